@@ -1,0 +1,57 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// Under AddressSanitizer every allocation gets a block of its own, so that overruns are seen.
+#ifdef __SANITIZE_ADDRESS__
+enum { BLOCK_BYTES = 1, ALIGNMENT = 1 };
+#else
+enum { BLOCK_BYTES = 64 << 10, ALIGNMENT = alignof(max_align_t) };
+#endif
+
+struct arena_block {
+    struct arena_block *older;
+    size_t used;
+    size_t size;
+    alignas(max_align_t) unsigned char bytes[];
+};
+
+void *allocated_or_exit(void *pointer)
+{
+    if (!pointer) {
+        fputs("cudawhy: out of memory\n", stderr);
+        exit(2);
+    }
+    return pointer;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    struct arena_block *block = arena->newest;
+    if (!block || size > block->size - block->used) {
+        size_t block_size = size > BLOCK_BYTES ? size : BLOCK_BYTES;
+        block = allocated_or_exit(calloc(1, sizeof(*block) + block_size));
+        block->size = block_size;
+        // A large allocation goes behind the newest block, whose free space stays in use.
+        bool behind = arena->newest && size >= BLOCK_BYTES;
+        struct arena_block **link = behind ? &arena->newest->older : &arena->newest;
+        block->older = *link;
+        *link = block;
+    }
+    void *memory = block->bytes + block->used;
+    block->used += size;
+    return memory;
+}
+
+void arena_deinit(struct arena *arena)
+{
+    while (arena->newest) {
+        struct arena_block *older = arena->newest->older;
+        free(arena->newest);
+        arena->newest = older;
+    }
+}

@@ -1,0 +1,53 @@
+#include "base/map.h"
+
+#include <stdint.h>
+#include <string.h>
+
+struct map_slot {
+    const char *key;
+    void *value;
+    uint64_t hash;
+};
+
+static uint64_t hash_fnv1a(const char *key)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (; *key; key++)
+        hash = (hash ^ (unsigned char)*key) * 0x100000001b3;
+    return hash;
+}
+
+static struct map_slot *slot_for(const struct map *map, const char *key, uint64_t hash)
+{
+    for (size_t probe = hash >> 16;; probe++) {
+        struct map_slot *slot = &map->slots[probe & (map->capacity - 1)];
+        if (!slot->key || (slot->hash == hash && strcmp(slot->key, key) == 0))
+            return slot;
+    }
+}
+
+static void grow(struct arena *arena, struct map *map)
+{
+    struct map old = *map;
+    map->capacity = old.capacity ? 2 * old.capacity : 16;
+    map->slots = arena_alloc(arena, map->capacity * sizeof(*map->slots));
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (old.slots[i].key)
+            *slot_for(map, old.slots[i].key, old.slots[i].hash) = old.slots[i];
+    }
+}
+
+void *map_get(const struct map *map, const char *key)
+{
+    return map->count ? slot_for(map, key, hash_fnv1a(key))->value : NULL;
+}
+
+void map_put(struct arena *arena, struct map *map, const char *key, void *value)
+{
+    if (2 * map->count >= map->capacity)
+        grow(arena, map);
+    uint64_t hash = hash_fnv1a(key);
+    struct map_slot *slot = slot_for(map, key, hash);
+    map->count += !slot->key;
+    *slot = (struct map_slot){key, value, hash};
+}

@@ -1,0 +1,142 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *text_copy(struct arena *arena, const char *text, size_t length)
+{
+    return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+char *text_vformat(struct arena *arena, const char *format, va_list arguments)
+{
+    char *formatted = NULL;
+    int length = vasprintf(&formatted, format, arguments);
+    char *text = text_copy(arena, allocated_or_exit(length < 0 ? NULL : formatted), length);
+    free(formatted);
+    return text;
+}
+
+char *text_format(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *text_trim(struct arena *arena, const char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    return text_copy(arena, text, length);
+}
+
+bool text_is_set(const char *text)
+{
+    return text && *text;
+}
+
+bool text_equal(const char *text, const char *other)
+{
+    return text && other && strcmp(text, other) == 0;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    return text && strlen(text) >= strlen(suffix) &&
+           strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+}
+
+bool text_contains(const char *text, const char *part)
+{
+    return text && strstr(text, part);
+}
+
+bool text_matches_glob(const char *text, const char *pattern)
+{
+    return text && fnmatch(pattern, text, 0) == 0;
+}
+
+static text_list split(struct arena *arena, const char *text, const char *separators,
+                       bool keep_empty)
+{
+    text_list fields = {0};
+    for (bool more = text_is_set(text); more; text++) {
+        size_t length = strcspn(text, separators);
+        if (length || keep_empty)
+            VEC_PUSH(arena, fields, text_copy(arena, text, length));
+        text += length;
+        more = *text != '\0';
+    }
+    return fields;
+}
+
+text_list text_split(struct arena *arena, const char *text, const char *separators)
+{
+    return split(arena, text, separators, true);
+}
+
+text_list text_words(struct arena *arena, const char *text, const char *separators)
+{
+    return split(arena, text, separators, false);
+}
+
+char *text_join(struct arena *arena, text_list list, const char *separator)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < list.count; i++)
+        size += strlen(list.items[i]) + strlen(separator);
+    char *joined = arena_alloc(arena, size);
+    char *end = joined;
+    for (size_t i = 0; i < list.count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), list.items[i]);
+    return joined;
+}
+
+bool text_list_has(text_list list, const char *text)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        if (text_equal(list.items[i], text))
+            return true;
+    }
+    return false;
+}
+
+void text_list_add_once(struct arena *arena, text_list *list, const char *text)
+{
+    if (!text_list_has(*list, text))
+        VEC_PUSH(arena, *list, text);
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+void text_list_sort(text_list list)
+{
+    if (list.count)
+        qsort(list.items, list.count, sizeof(*list.items), compare_texts);
+}
+
+const char *text_shell_word(struct arena *arena, const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+    if (*text && text[strspn(text, plain)] == '\0')
+        return text;
+    return text_format(arena, "'%s'", text_join(arena, text_split(arena, text, "'"), "'\\''"));
+}

@@ -1,0 +1,20 @@
+// A growing array in an arena. A zeroed one is empty; a push may move the items.
+#pragma once
+
+#include "base/arena.h"
+
+#define VEC(type)        \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+// `item` must not push to the same array.
+#define VEC_PUSH(arena, vec, ...)                                                            \
+    ((vec).items = vec_make_room(arena, (vec).items, (vec).count, &(vec).capacity,           \
+                                 sizeof(*(vec).items)),                                      \
+     (vec).items[(vec).count] = (__VA_ARGS__), (void)(vec).count++)
+
+__attribute__((returns_nonnull)) void *vec_make_room(struct arena *arena, void *items, size_t count,
+                                                     size_t *capacity, size_t item_size);

@@ -1,0 +1,136 @@
+#include "formats/bytes.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum { SCAN_CHUNK = 64 << 10 };
+
+struct cursor cursor_over(const void *data, size_t size)
+{
+    return (struct cursor){.data = data, .size = size};
+}
+
+struct cursor cursor_at(struct cursor cursor, uint64_t offset)
+{
+    cursor.overrun = !cursor.data || offset > cursor.size;
+    cursor.offset = cursor.overrun ? cursor.size : offset;
+    return cursor;
+}
+
+const uint8_t *cursor_take(struct cursor *cursor, size_t size)
+{
+    if (cursor->overrun || !cursor->data || size > cursor->size - cursor->offset) {
+        cursor->overrun = true;
+        return NULL;
+    }
+    cursor->offset += size;
+    return cursor->data + cursor->offset - size;
+}
+
+uint8_t cursor_u8(struct cursor *cursor)
+{
+    const uint8_t *bytes = cursor_take(cursor, 1);
+    return bytes ? bytes[0] : 0;
+}
+
+uint16_t cursor_u16(struct cursor *cursor)
+{
+    const uint8_t *bytes = cursor_take(cursor, 2);
+    return bytes ? bytes[0] | bytes[1] << 8 : 0;
+}
+
+uint32_t cursor_u32(struct cursor *cursor)
+{
+    const uint8_t *bytes = cursor_take(cursor, 4);
+    return bytes ? bytes_u32(bytes) : 0;
+}
+
+uint64_t cursor_u64(struct cursor *cursor)
+{
+    const uint8_t *bytes = cursor_take(cursor, 8);
+    return bytes ? bytes_u32(bytes) | (uint64_t)bytes_u32(bytes + 4) << 32 : 0;
+}
+
+const char *cursor_string_at(struct cursor cursor, uint64_t offset)
+{
+    if (offset >= cursor.size || !memchr(cursor.data + offset, '\0', cursor.size - offset))
+        return NULL;
+    return (const char *)cursor.data + offset;
+}
+
+bool source_holds(const struct source *source, struct extent extent)
+{
+    return extent.offset <= source->size && extent.size <= source->size - extent.offset;
+}
+
+struct cursor source_peek(struct source *source, uint64_t offset, void *buffer, size_t size)
+{
+    return cursor_over(buffer, offset < source->size ? source->read(source, offset, buffer, size) : 0);
+}
+
+struct cursor source_load(struct arena *arena, struct source *source, struct extent extent)
+{
+    if (!source_holds(source, extent) || extent.size > SOURCE_LOAD_LIMIT)
+        return (struct cursor){.overrun = true};
+    struct cursor loaded =
+        source_peek(source, extent.offset, arena_alloc(arena, extent.size), extent.size);
+    loaded.overrun = loaded.size != extent.size;
+    return loaded;
+}
+
+static bool scan_chunk(struct cursor chunk, uint64_t chunk_offset, const struct scan *scan)
+{
+    for (size_t at = 0; at < chunk.size; at++) {
+        const uint8_t *match =
+            memmem(chunk.data + at, chunk.size - at, scan->needle, scan->needle_size);
+        // A match in the overlap belongs to the next chunk.
+        if (!match || match - chunk.data >= SCAN_CHUNK)
+            break;
+        at = match - chunk.data;
+        if (!scan->visit(scan->context, cursor_over(match, chunk.size - at), chunk_offset + at))
+            return false;
+    }
+    return true;
+}
+
+void source_scan(struct source *source, struct extent extent, struct scan scan)
+{
+    if (!source_holds(source, extent))
+        return;
+    uint8_t buffer[SCAN_CHUNK + SCAN_CONTEXT];
+    uint64_t chunks = (extent.size + SCAN_CHUNK - 1) / SCAN_CHUNK;
+    for (uint64_t i = 0; i < chunks; i++) {
+        uint64_t start = (scan.from_end ? chunks - 1 - i : i) * SCAN_CHUNK;
+        size_t size = extent.size - start < sizeof(buffer) ? extent.size - start : sizeof(buffer);
+        uint64_t offset = extent.offset + start;
+        if (!scan_chunk(source_peek(source, offset, buffer, size), offset, &scan))
+            return;
+    }
+}
+
+struct text_search {
+    struct arena *arena;
+    size_t marker_size;
+    const char *found;
+};
+
+static bool keep_text(void *context, struct cursor match, uint64_t offset)
+{
+    (void)offset;
+    struct text_search *search = context;
+    size_t end = search->marker_size;
+    while (end < match.size && end < SCAN_CONTEXT && match.data[end] >= ' ' && match.data[end] <= '~')
+        end++;
+    search->found = text_copy(search->arena, (const char *)match.data + search->marker_size,
+                              end - search->marker_size);
+    return false;
+}
+
+const char *source_text_after(struct arena *arena, struct source *source, struct extent extent,
+                              const char *marker, bool from_end)
+{
+    struct text_search search = {arena, strlen(marker), NULL};
+    source_scan(source, extent, (struct scan){marker, strlen(marker), from_end, keep_text, &search});
+    return search.found;
+}

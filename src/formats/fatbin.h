@@ -1,0 +1,42 @@
+// NVIDIA's fat binaries: containers of device code, one for each compiled source file.
+// The layout is not documented; docs/binaries.md says what is relied on and how it was checked.
+#pragma once
+
+#include "base/text.h"
+#include "base/version.h"
+#include "formats/bytes.h"
+
+enum fatbin_kind { FATBIN_PTX = 1, FATBIN_SASS = 2 };
+
+struct fatbin_target {
+    enum fatbin_kind kind;
+    int architecture; // 86 for compute capability 8.6
+    char suffix;      // 'a', 'f' or 0
+    int ptx_major;    // the PTX ISA version; 0 for SASS
+    int ptx_minor;
+};
+
+// The containers that offer one and the same set of targets.
+struct fatbin_group {
+    VEC(struct fatbin_target) targets;
+    size_t containers; // those with kernels: nvcc also emits containers that hold none
+    uint64_t ptx_bytes;
+};
+
+struct fatbin {
+    VEC(struct fatbin_group) groups;
+    bool damaged; // the walk stopped early
+};
+
+// Hops over the headers in a section of containers; nothing is decompressed.
+void fatbin_read(struct arena *arena, struct source *source, struct extent section,
+                 struct fatbin *fatbin);
+// Looks for containers anywhere in the extent, for a file that has lost its section headers.
+void fatbin_search(struct arena *arena, struct source *source, struct extent extent,
+                   struct fatbin *fatbin);
+
+// The distinct targets of one kind, oldest first: "sm_90a", "compute_120".
+text_list fatbin_target_names(struct arena *arena, const struct fatbin *fatbin,
+                              enum fatbin_kind kind);
+// The newest PTX ISA version in it.
+struct version fatbin_ptx_isa(const struct fatbin *fatbin);
