@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.16)
+project(cudawhy VERSION 0.1.0 LANGUAGES C)
+
+option(CUDAWHY_CHECKED "Sanitizers, warnings as errors, and the unit tests" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+if(CUDAWHY_CHECKED)
+  add_compile_options(-Werror -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libpcre2-8)
+
+set(generated "${CMAKE_BINARY_DIR}/generated")
+file(GLOB tables CONFIGURE_DEPENDS data/*.tsv)
+add_custom_command(
+  OUTPUT "${generated}/tables.c" "${generated}/tables.h"
+  COMMAND "${CMAKE_COMMAND}" "-DDATA=${PROJECT_SOURCE_DIR}/data" "-DOUT=${generated}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/tables.cmake"
+  DEPENDS ${tables} cmake/tables.cmake)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${cli_sources})
+
+add_library(cudawhy_core STATIC ${library_sources} "${generated}/tables.c")
+target_include_directories(cudawhy_core PUBLIC src "${generated}")
+target_link_libraries(cudawhy_core PUBLIC PkgConfig::LIBRARIES)
+
+add_executable(cudawhy ${cli_sources})
+target_compile_definitions(cudawhy PRIVATE CUDAWHY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cudawhy PRIVATE cudawhy_core)
+install(TARGETS cudawhy RUNTIME DESTINATION bin)
+
+if(CUDAWHY_CHECKED)
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  enable_testing()
+  file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/test_*.c)
+  foreach(unit_test IN LISTS unit_tests)
+    get_filename_component(name "${unit_test}" NAME_WE)
+    add_executable(${name} "${unit_test}")
+    target_link_libraries(${name} PRIVATE cudawhy_core PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()

@@ -1,0 +1,153 @@
+// cuDNN: one file up to release 7; from 8 a small front, libcudnn, and the parts that it opens.
+#include "identify/candidates.h"
+#include "identify/methods.h"
+#include "knowledge/libraries.h"
+
+#include <string.h>
+
+static const char PART_PREFIX[] = "libcudnn_";
+
+enum { FIRST_SPLIT_MAJOR = 8, MAX_FRONT_BYTES = 1 << 20, MAX_NAMES_BYTES = 4 << 20, MAX_PARTS = 64 };
+
+static bool keep_part_name(void *context, struct cursor match, uint64_t offset)
+{
+    (void)offset;
+    const struct reading *reading = context;
+    const char *name = cursor_string_at(match, strlen(PART_PREFIX));
+    size_t length = name ? strspn(name, "abcdefghijklmnopqrstuvwxyz_") : 0;
+    if (length && (text_equal(name + length, ".so") || text_matches_glob(name + length, ".so.[0-9]"))) {
+        const char *part = text_copy(reading->arena, name, length);
+        if (!text_equal(part, reading->identity->cudnn_part))
+            text_list_add_once(reading->arena, &reading->identity->cudnn_parts_named, part);
+    }
+    return reading->identity->cudnn_parts_named.count < MAX_PARTS;
+}
+
+static void read_part_names(const struct reading *reading)
+{
+    const struct elf *elf = reading->specimen->symbols->elf;
+    struct extent data = elf_constant_data(elf, reading->specimen->sections);
+    if (data.size > MAX_NAMES_BYTES)
+        data.size = MAX_NAMES_BYTES;
+    source_scan(elf->source, data,
+                (struct scan){PART_PREFIX, strlen(PART_PREFIX), false, keep_part_name, (void *)reading});
+}
+
+// The front formats "%s.%d.%d.%d" with its own version: minor and major go in r9d and r8d, and the
+// patch is pushed just before or after them.
+static void add_x86_front_versions(struct cursor code, struct candidates *versions)
+{
+    enum { REACH = 24 };
+    for (size_t at = REACH; at + REACH < code.size; at++) {
+        const uint8_t *major = code.data + at;
+        if (major[0] != 0x41 || major[1] != 0xb8 || bytes_u32(major + 2) >= 100)
+            continue;
+        bool has_minor = major[-6] == 0x41 && major[-5] == 0xb9 && bytes_u32(major - 4) < 100;
+        if (!has_minor && memcmp(major - 3, "\x45\x31\xc9", 3) != 0) // xor r9d, r9d
+            continue;
+        for (const uint8_t *push = major - REACH; push < major + REACH; push++) {
+            if (push[0] == 0x6a && push[1] < 32)
+                candidates_add(versions, version_make(major[2], has_minor ? major[-4] : 0, push[1]));
+        }
+    }
+}
+
+static void add_aarch64_front_versions(constant_list constants, struct candidates *versions)
+{
+    for (size_t i = 2; i < constants.count; i++) {
+        const struct constant *patch = &constants.items[i - 2];
+        const struct constant *minor = patch + 1;
+        const struct constant *major = patch + 2;
+        if (patch->register_number == 6 && minor->register_number == 5 &&
+            major->register_number == 4 && (patch->value | minor->value | major->value) < 128)
+            candidates_add(versions, version_make((int)major->value, (int)minor->value, (int)patch->value));
+    }
+}
+
+static struct version read_front_version(const struct reading *reading)
+{
+    const struct elf *elf = reading->specimen->symbols->elf;
+    struct extent text = elf_code(elf, reading->specimen->sections);
+    struct candidates versions = {.expected = reading->identity->version};
+    if (text.size > MAX_FRONT_BYTES)
+        return (struct version){0};
+    struct code code = {elf, 0, source_load(reading->scratch, elf->source, text)};
+    if (elf->machine == ELF_MACHINE_X86_64)
+        add_x86_front_versions(code.bytes, &versions);
+    else
+        add_aarch64_front_versions(code_constants(reading->scratch, code, 0), &versions);
+    return candidates_winner(&versions);
+}
+
+static struct code code_before(const struct reading *reading, struct elf_export anchor, size_t size)
+{
+    size = anchor.address < size ? anchor.address : size;
+    return code_at(reading->scratch, reading->specimen->symbols->elf, anchor.address - size, size);
+}
+
+// An engine library hands `version | tag << 32` to its logger, soon after the anchor. Up to 9.19
+// it also compares its version with graph's, shortly before the anchor.
+static void add_engine_versions(const struct reading *reading, struct elf_export anchor,
+                                struct candidates *versions)
+{
+    enum { BEFORE = 8 << 10, STEP = 64 << 10, MAX_STEPS = 8, ENOUGH = 3, MAX_TAG = 0x40 };
+    const struct elf *elf = reading->specimen->symbols->elf;
+    if (elf->machine == ELF_MACHINE_X86_64)
+        candidates_add_all(versions,
+                           code_constants(reading->scratch, code_before(reading, anchor, BEFORE),
+                                          CONSTANT_COMPARED),
+                           number_as_wide);
+    if (version_known(candidates_winner(versions)))
+        return;
+    *versions = (struct candidates){.expected = versions->expected};
+    int seen = 0;
+    for (uint64_t step = 0; step < MAX_STEPS && seen < ENOUGH; step++) {
+        struct code code = code_at(reading->scratch, elf, anchor.address + step * STEP, STEP);
+        constant_list constants = code_constants(reading->scratch, code, CONSTANT_WIDE);
+        VEC_EACH (constant, constants) {
+            struct version version = number_as_wide(constant->value & UINT32_MAX);
+            uint64_t tag = constant->value >> 32;
+            if (tag && tag < MAX_TAG && version.part[0] == versions->expected.part[0] && seen++ < ENOUGH)
+                candidates_add(versions, version);
+        }
+    }
+}
+
+static struct version read_part_version(const struct reading *reading)
+{
+    const struct identity *identity = reading->identity;
+    const struct cudnn_parts_row *part = cudnn_part_find(identity->version.part[0], identity->cudnn_part);
+    struct candidates versions = {.expected = identity->version};
+    struct elf_export anchor;
+    if (!part || !elf_find_export(reading->specimen->symbols, part->symbol, &anchor))
+        return (struct version){0};
+    if (text_equal(part->method, "variable")) {
+        struct code variable = code_at(reading->scratch, reading->specimen->symbols->elf, anchor.address, 4);
+        candidates_add(&versions, number_as_packed(cursor_u32(&variable.bytes)));
+    } else if (text_equal(part->method, "check")) {
+        anchor.address += anchor.size < GETTER_BYTES ? anchor.size : 0;
+        struct code check = code_before(reading, anchor, 256 + anchor.size % GETTER_BYTES);
+        candidates_add_all(&versions, code_constants(reading->scratch, check, CONSTANT_COMPARED),
+                           number_as_packed);
+    } else {
+        add_engine_versions(reading, anchor, &versions);
+    }
+    return candidates_winner(&versions);
+}
+
+struct version read_cudnn_version(const struct reading *reading)
+{
+    struct identity *identity = reading->identity;
+    const char *soname = reading->specimen->symbols->elf->soname;
+    const char *stem = library_stem(reading->arena, soname ? soname : reading->specimen->file_name);
+    if (text_starts_with(stem, PART_PREFIX))
+        identity->cudnn_part = stem + strlen(PART_PREFIX);
+    bool is_front = !identity->cudnn_part && identity->version.part[0] >= FIRST_SPLIT_MAJOR;
+    if (is_front || text_equal(identity->cudnn_part, "graph"))
+        read_part_names(reading);
+
+    struct version version = read_part_version(reading);
+    if (!version_known(version))
+        version = read_number_getter(reading);
+    return is_front && !version_known(version) ? read_front_version(reading) : version;
+}

@@ -1,0 +1,64 @@
+#include "identify/ld_so.h"
+
+
+#include <string.h>
+
+enum { MAX_LOADER_BYTES = 4 << 20 };
+
+// The default folders are the first run of adjacent strings such as "/lib64/", "/usr/lib64/".
+static text_list read_default_folders(struct arena *arena, struct cursor file)
+{
+    text_list folders = {0};
+    for (size_t at = 1; at < file.size && !folders.count; at++) {
+        const uint8_t *slash = memchr(file.data + at, '/', file.size - at);
+        if (!slash)
+            break;
+        at = slash - file.data;
+        bool starts_string = slash[-1] < ' ' || slash[-1] > '~';
+        const char *text = starts_string ? cursor_string_at(file, at) : NULL;
+        while (text_matches_glob(text, "/*lib*/") && !text_contains(text, " ")) {
+            VEC_PUSH(arena, folders, text_copy(arena, text, strlen(text) - 1));
+            at += strlen(text) + 1;
+            text = cursor_string_at(file, at);
+        }
+    }
+    return folders;
+}
+
+static const char *string_ending_in(struct arena *arena, struct cursor file, const char *end)
+{
+    const uint8_t *match = memmem(file.data, file.size, end, strlen(end) + 1);
+    if (!match)
+        return NULL;
+    const uint8_t *start = match;
+    while (start > file.data && start[-1] > ' ' && start[-1] <= '~')
+        start--;
+    return *start == '/' ? text_format(arena, "%s", (const char *)start) : NULL;
+}
+
+// Loaders before 2.33 do not say their release.
+static struct version read_release(struct arena *scratch, const struct elf *elf)
+{
+    struct extent whole = {0, elf->source->size};
+    return version_cut(
+        version_parse(source_text_after(scratch, elf->source, whole, "release version ", false)), 2);
+}
+
+void read_ld_so_build(struct arena *arena, const struct elf *elf, struct ld_so_build *build)
+{
+    *build = (struct ld_so_build){0};
+    if (elf->source->size > MAX_LOADER_BYTES)
+        return;
+    struct arena scratch = {0};
+    struct cursor file = source_load(&scratch, elf->source, (struct extent){0, elf->source->size});
+    if (!file.overrun) {
+        build->glibc = read_release(&scratch, elf);
+        build->default_folders = read_default_folders(arena, file);
+        build->cache_path = string_ending_in(arena, file, "/etc/ld.so.cache");
+    }
+    // $LIB is the first default folder from its "lib" on: "lib64", "lib/x86_64-linux-gnu".
+    for (const char *next = build->default_folders.count ? build->default_folders.items[0] : NULL;
+         next && (next = strstr(next, "/lib")); next++)
+        build->lib_token = next + 1;
+    arena_deinit(&scratch);
+}

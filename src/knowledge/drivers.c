@@ -1,0 +1,94 @@
+#include "knowledge/drivers.h"
+
+#include <stddef.h>
+
+enum { FIRST_SHARED_BRANCH = 580 }; // from here on Windows and Linux number their branches alike
+
+const struct driver_branches_row *driver_branch_find(struct version driver)
+{
+    FOR_EACH_ROW (row, driver_branches) {
+        if (version_known(driver) && !version_differs(version_parse(row->branch), driver))
+            return row;
+    }
+    return NULL;
+}
+
+bool driver_is_newer_than_tables(struct version driver)
+{
+    FOR_EACH_ROW (row, driver_branches) {
+        if (!version_below(version_parse(row->branch), driver))
+            return false;
+    }
+    return true;
+}
+
+struct cuda_support driver_cuda(struct version driver)
+{
+    struct cuda_support support = {0};
+    FOR_EACH_ROW (row, driver_branches) {
+        if (version_at_least(driver, version_parse(row->branch))) {
+            support.cuda = version_parse(row->max_cuda);
+            support.certain =
+                row == driver_branch_find(driver) && table_confirms(row->source, "max_cuda");
+        }
+    }
+    return support;
+}
+
+struct cuda_support windows_driver_cuda(struct version driver)
+{
+    if (driver.part[0] >= FIRST_SHARED_BRANCH)
+        return (struct cuda_support){driver_cuda(driver).cuda, false};
+    struct cuda_support support = {0};
+    FOR_EACH_ROW (row, toolkits) {
+        if (version_at_least(driver, version_parse(row->windows_driver_full)))
+            support = (struct cuda_support){version_cut(version_parse(row->toolkit), 2), true};
+    }
+    return support;
+}
+
+struct version driver_for_all_of(struct version cuda, bool windows)
+{
+    FOR_EACH_ROW (row, toolkits) {
+        if (!version_known(cuda) || version_differs(version_parse(row->toolkit), cuda))
+            continue;
+        struct version driver = version_parse(row->linux_driver_full);
+        if (windows && table_has(row->windows_driver_full))
+            return version_parse(row->windows_driver_full);
+        if (version_known(driver))
+            return windows ? version_cut(driver, 1) : driver;
+    }
+    return (struct version){0};
+}
+
+struct version driver_to_start(struct version cuda, bool windows)
+{
+    if (cuda.part[0] < 11)
+        return driver_for_all_of(cuda, windows);
+    struct version floor = {0};
+    FOR_EACH_ROW (row, toolkits) {
+        struct version toolkit = version_parse(row->toolkit);
+        if (!windows && toolkit.part[0] == cuda.part[0] && version_at_least(cuda, toolkit))
+            floor = version_parse(row->linux_min_minor_compat);
+    }
+    return windows ? driver_for_all_of(version_cut(cuda, 1), true) : floor;
+}
+
+struct version ptx_first_cuda(struct version isa)
+{
+    FOR_EACH_ROW (row, ptx_versions) {
+        if (version_known(isa) && !version_differs(version_parse(row->ptx_isa), isa))
+            return version_parse(row->cuda);
+    }
+    return (struct version){0};
+}
+
+const struct jetson_releases_row *jetson_release_find(struct version l4t)
+{
+    FOR_EACH_ROW (row, jetson_releases) {
+        if (version_at_least(l4t, version_parse(row->l4t_first)) &&
+            version_at_least(version_parse(row->l4t_last), l4t))
+            return row;
+    }
+    return NULL;
+}

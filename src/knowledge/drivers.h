@@ -1,0 +1,25 @@
+// Which driver runs which CUDA. Driver numbers are Linux's unless a name says otherwise.
+#pragma once
+
+#include "base/version.h"
+#include "knowledge/table.h"
+
+struct cuda_support {
+    struct version cuda;
+    bool certain; // otherwise the driver runs at least this, as far as is known
+};
+
+const struct driver_branches_row *driver_branch_find(struct version driver);
+bool driver_is_newer_than_tables(struct version driver);
+struct cuda_support driver_cuda(struct version driver);
+struct cuda_support windows_driver_cuda(struct version driver);
+
+// The lowest driver on which a runtime of this CUDA starts.
+struct version driver_to_start(struct version cuda, bool windows);
+// The lowest driver that has all of this CUDA's features, and compiles its PTX.
+struct version driver_for_all_of(struct version cuda, bool windows);
+
+// The first CUDA that knows this PTX ISA version; unknown for one that the table lacks.
+struct version ptx_first_cuda(struct version isa);
+
+const struct jetson_releases_row *jetson_release_find(struct version l4t);

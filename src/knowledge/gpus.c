@@ -1,0 +1,140 @@
+#include "knowledge/gpus.h"
+
+#include "base/regex.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+const struct architectures_row *architecture_find(struct version cc)
+{
+    FOR_EACH_ROW (row, architectures) {
+        if (text_equal(row->cc, cc.text))
+            return row;
+    }
+    return NULL;
+}
+
+const struct pci_chips_row *pci_chip_find(const char *device_id)
+{
+    FOR_EACH_ROW (row, pci_chips) {
+        if (device_id && strlen(device_id) == 4 && strstr(row->pci_device_ids, device_id))
+            return row;
+    }
+    return NULL;
+}
+
+struct version gpu_parse_cc(const char *text)
+{
+    struct arena scratch = {0};
+    struct version cc = version_parse(regex_first(&scratch, "\\A(\\d\\d?\\.\\d)\\z", text));
+    const char *digits = regex_first(&scratch, "(?i)\\A(?:sm|compute)?_?(\\d{2,3})[af]?\\z", text);
+    if (digits) {
+        int number = version_parse(digits).part[0];
+        cc = version_make(number / 10, number % 10, -1);
+        // A bare number may as well be a product, such as the GTX 750.
+        if (isdigit((unsigned char)text[0]) && !architecture_find(cc))
+            cc = (struct version){0};
+    }
+    arena_deinit(&scratch);
+    return cc;
+}
+
+static bool is_one_of(const char *word, const char *spaced_words)
+{
+    for (const char *at = spaced_words; (at = strstr(at + 1, word));) {
+        if (at[-1] == ' ' && at[strlen(word)] == ' ')
+            return true;
+    }
+    return false;
+}
+
+// Lowercase runs of letters or of digits, without the brands, which people leave out.
+static text_list name_words(struct arena *arena, const char *name)
+{
+    text_list words = {0};
+    while (*name) {
+        size_t length = strspn(name, "0123456789");
+        while (!isdigit((unsigned char)*name) && isalpha((unsigned char)name[length]))
+            length++;
+        char *word = text_copy(arena, name, length);
+        for (size_t i = 0; i < length; i++)
+            word[i] = (char)tolower((unsigned char)word[i]);
+        if (length && !is_one_of(word, " nvidia geforce tesla quadro "))
+            VEC_PUSH(arena, words, word);
+        name += length ? length : 1;
+    }
+    return words;
+}
+
+// How many words of the product the name has; 0 if it means another product.
+static size_t match(struct arena *arena, text_list name, const char *product_name)
+{
+    static const char series[] = " rtx gtx gt ";
+    // What may follow a product's name without making it another chip.
+    static const char variants[] = " sxm pcie pg gb g hbm e nvl laptop gpu generation mobile with"
+                                   " max q design ti super d blackwell workstation edition ";
+    // A product's name may end in a remark: "GB10 (DGX Spark)", "Titan X (Pascal)".
+    text_list product = name_words(arena, product_name);
+    size_t needed = name_words(arena, text_split(arena, product_name, "(").items[0]).count;
+    size_t skipped = is_one_of(product.items[0], series) && !is_one_of(name.items[0], series);
+    size_t same = 0;
+    while (same < name.count && skipped + same < product.count &&
+           text_equal(name.items[same], product.items[skipped + same]))
+        same++;
+    if (skipped + same < needed)
+        return 0;
+    for (size_t i = same; i < name.count && !text_starts_with(product_name, "Tesla"); i++) {
+        if (!isdigit((unsigned char)name.items[i][0]) && !is_one_of(name.items[i], variants))
+            return 0;
+    }
+    return same;
+}
+
+const struct gpus_row *gpu_find(const char *name, bool *ambiguous)
+{
+    struct arena scratch = {0};
+    text_list words = name_words(&scratch, name);
+    const struct gpus_row *best = NULL;
+    size_t best_length = 0;
+    *ambiguous = false;
+    FOR_EACH_ROW (row, gpus) {
+        size_t length = words.count ? match(&scratch, words, row->name) : 0;
+        if (length > best_length) {
+            best = row;
+            best_length = length;
+            *ambiguous = text_contains(row->cc, " ");
+        } else if (best && length == best_length) {
+            *ambiguous |= !text_equal(row->cc, best->cc);
+        }
+    }
+    arena_deinit(&scratch);
+    return *ambiguous ? NULL : best;
+}
+
+static bool is_tegra(int architecture)
+{
+    const struct architectures_row *row =
+        architecture_find(version_make(architecture / 10, architecture % 10, -1));
+    return row && text_equal(row->last_driver_branch, "-");
+}
+
+// Thor is 10.1 up to CUDA 12.9 and 11.0 from then on.
+static int current_number(int architecture)
+{
+    return architecture == 101 ? 110 : architecture;
+}
+
+bool gpu_runs(struct version cc, const struct fatbin_target *target, struct version built_with)
+{
+    int gpu = current_number(cc.part[0] * 10 + cc.part[1]);
+    int code = current_number(target->architecture);
+    if (code == gpu)
+        return true;
+    if (code > gpu || target->suffix == 'a')
+        return false;
+    if (target->kind == FATBIN_PTX && !target->suffix)
+        return true;
+    bool orin_shares_code = gpu == 87 && version_at_least(built_with, version_parse("13.2"));
+    return code / 10 == gpu / 10 && !is_tegra(code) && (!is_tegra(gpu) || orin_shares_code);
+}

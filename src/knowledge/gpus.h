@@ -1,0 +1,19 @@
+// GPUs by PCI id and by name, and which device code runs on them. `cc` is compute capability.
+#pragma once
+
+#include "base/version.h"
+#include "formats/fatbin.h"
+#include "knowledge/table.h"
+
+const struct architectures_row *architecture_find(struct version cc);
+// `device_id` is four lowercase hex digits.
+const struct pci_chips_row *pci_chip_find(const char *device_id);
+
+// Reads "8.6", "86", "sm_86", "sm_90a" and "compute_86".
+struct version gpu_parse_cc(const char *text);
+// The product meant by a name as people and drivers write it: "rtx3080", "NVIDIA A100-SXM4-80GB".
+// NULL for an unknown name and for one that is sold with more than one compute capability.
+const struct gpus_row *gpu_find(const char *name, bool *ambiguous);
+
+// Leaves aside whether the driver can compile the PTX. `built_with` is the toolkit, if known.
+bool gpu_runs(struct version cc, const struct fatbin_target *target, struct version built_with);

@@ -1,0 +1,63 @@
+// glibc's dynamic loader, simulated over a world: one process, from its start through each
+// dlopen(). It follows elf/dl-load.c, dl-deps.c, dl-open.c and rtld.c; docs/loader.md has the rules.
+// Unlike the real one it goes on after a miss, so that every fault is seen at once.
+#pragma once
+
+#include "loader/load_map.h"
+
+struct loader;
+
+// Is shown each finished search, and may change its outcome: see stack/substitutes.h.
+struct search_hook {
+    void (*revise)(const struct search_hook *hook, const struct loader *loader, struct request *request);
+    const void *context;
+};
+
+struct loader {
+    const struct world *world;
+    struct search_hook hook;
+    struct load_map map;
+
+    uint16_t machine;
+    struct ld_so_build build;
+    struct object *program; // NULL when a library is examined alone
+    bool is_secure;
+    search_path library_path;
+    search_path default_path;
+    const struct processor *processor; // read when first needed
+
+    struct map names;  // every name, path and SONAME by which an object is known
+    struct map misses; // names whose failure was fatal
+};
+
+enum open_flag { OPEN_GLOBAL = 1, OPEN_LAZY = 2 };
+
+struct loader_mark {
+    size_t objects;
+    size_t requests;
+    size_t link_faults;
+};
+
+// Starts the program or, given a library, a process that holds only that and what it needs.
+// A readable file that is not ELF gives a process with nothing in it. Returns the file's object.
+struct object *loader_start(struct loader *loader, const struct world *world,
+                            struct search_hook hook, const char *path);
+
+// The path of the tree's own glibc loader, or NULL if it has none.
+const char *loader_of_tree(struct tree *tree);
+
+// dlopen(name) as called from `caller`. Returns the object, or NULL if it was not found or is only
+// assumed. What a failure had already loaded stays, unless the caller rewinds.
+struct object *loader_open(struct loader *loader, struct object *caller, const char *name,
+                           unsigned flags, enum load_time when);
+// As loader_open() for a caller that survives a failure, which is undone. Returns whether it worked.
+bool loader_try_open(struct loader *loader, struct object *caller, const char *name, unsigned flags,
+                     enum load_time when);
+
+struct loader_mark loader_mark(const struct loader *loader);
+// The name of the first library since the mark that failed to load or to link, or NULL.
+const char *loader_failure_since(const struct loader *loader, struct loader_mark mark);
+void loader_rewind(struct loader *loader, struct loader_mark mark);
+
+// The loaded object that a request for `name` would get, or NULL.
+struct object *loader_find(const struct loader *loader, const char *name);

@@ -1,0 +1,116 @@
+#include "loader/linking.h"
+
+struct scope {
+    object_list objects;
+    bool is_whole; // no library in it is missing, assumed or damaged
+    bool binds_now;
+};
+
+// A provider that defines no versions at all earns only a warning from the loader.
+static bool lacks_version(const struct object *provider, const char *version)
+{
+    VEC_EACH (definition, provider->elf->version_definitions) {
+        if (text_equal(definition->name, version))
+            return false;
+    }
+    return provider->elf->version_definitions.count > 0;
+}
+
+static bool versions_are_defined(struct loader *loader, const struct object *user)
+{
+    size_t earlier_faults = loader->map.link_faults.count;
+    VEC_EACH (need, user->elf->version_needs) {
+        const struct object *provider = loader_find(loader, need->file);
+        if (provider && !need->weak && lacks_version(provider, need->name))
+            VEC_PUSH(loader->world->arena, loader->map.link_faults,
+                     (struct link_fault){user, provider, need->name, .fails_at_load = true});
+    }
+    return loader->map.link_faults.count == earlier_faults;
+}
+
+// Which object defines a symbol does not matter here, so the likeliest is asked first.
+static bool is_defined(const struct scope *scope, const struct object *user,
+                       const struct elf_import *import, const struct object **likeliest)
+{
+    if (*likeliest && binary_satisfies((*likeliest)->binary, import))
+        return true;
+    VEC_EACH (object, scope->objects) {
+        if (!(import->copied && *object == user) && binary_satisfies((*object)->binary, import)) {
+            *likeliest = *object == user ? NULL : *object;
+            return true;
+        }
+    }
+    return false;
+}
+
+// One fault for each pair of user and provider; it names a symbol that fails at load, if any does.
+static void add_symbol_fault(struct loader *loader, size_t first_fault, struct link_fault fault)
+{
+    for (size_t i = first_fault; i < loader->map.link_faults.count; i++) {
+        struct link_fault *same = &loader->map.link_faults.items[i];
+        if (same->provider == fault.provider) {
+            fault.further_symbols = ++same->further_symbols;
+            *same = fault.fails_at_load && !same->fails_at_load ? fault : *same;
+            return;
+        }
+    }
+    VEC_PUSH(loader->world->arena, loader->map.link_faults, fault);
+}
+
+static void check_symbols(struct loader *loader, const struct scope *scope, const struct object *user)
+{
+    size_t first_fault = loader->map.link_faults.count;
+    const struct object *likeliest = NULL;
+    elf_import_list imports = binary_imports(user->binary);
+    VEC_EACH (import, imports) {
+        if (is_defined(scope, user, import, &likeliest))
+            continue;
+        const struct object *provider = import->version ? loader_find(loader, import->version->file) : NULL;
+        bool can_tell = import->version ? provider && !binary_symbols_are_damaged(provider->binary)
+                                        : scope->is_whole;
+        enum elf_binding binding = can_tell ? binary_binding(user->binary, import) : ELF_NEVER_BOUND;
+        if (binding == ELF_NEVER_BOUND)
+            continue;
+        bool at_load = binding != ELF_BOUND_AT_CALL || scope->binds_now || user->elf->binds_now;
+        add_symbol_fault(loader, first_fault,
+                         (struct link_fault){user, provider, import->version ? import->version->name : NULL,
+                                             import->name, .fails_at_load = at_load});
+    }
+}
+
+static struct scope scope_of(struct loader *loader, struct object *root, unsigned flags)
+{
+    struct arena *arena = loader->world->arena;
+    struct scope scope = {
+        // Without a program, whatever loads the library may define the rest.
+        .is_whole = loader->program != NULL,
+        .binds_now = !(flags & OPEN_LAZY) || text_is_set(world_variable(loader->world, "LD_BIND_NOW")),
+    };
+    object_list closure = object_closure(arena, root);
+    VEC_EACH (object, closure) {
+        (*object)->is_global |= (flags & OPEN_GLOBAL) != 0;
+        if (!(*object)->is_global)
+            VEC_PUSH(arena, scope.objects, *object);
+    }
+    VEC_EACH (object, loader->map.objects) {
+        if ((*object)->is_global)
+            VEC_PUSH(arena, scope.objects, *object);
+    }
+    return scope;
+}
+
+void link_objects(struct loader *loader, struct object *root, size_t first_object, unsigned flags)
+{
+    struct scope scope = scope_of(loader, root, flags);
+    VEC_EACH (object, scope.objects) {
+        bool damaged = binary_symbols_are_damaged((*object)->binary);
+        scope.is_whole &= !damaged && !(*object)->lacks_a_need;
+        if (damaged)
+            doubt_add(loader->world->arena, &loader->map.doubts, (*object)->file->path,
+                      "its symbol tables are damaged");
+    }
+    for (size_t i = first_object; i < loader->map.objects.count; i++) {
+        if (versions_are_defined(loader, loader->map.objects.items[i]))
+            check_symbols(loader, &scope, loader->map.objects.items[i]);
+    }
+}

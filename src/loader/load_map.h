@@ -1,0 +1,97 @@
+// What a simulated process has asked for and loaded, in order, with every place that was tried.
+#pragma once
+
+#include "world/world.h"
+
+enum found_by {
+    FOUND_NOWHERE,
+    FOUND_BY_PATH,
+    FOUND_BY_PRELOAD,
+    FOUND_BY_RPATH,
+    FOUND_BY_ENV,
+    FOUND_BY_RUNPATH,
+    FOUND_BY_CACHE,
+    FOUND_BY_DEFAULT,
+    FOUND_BY_APP_DIR,
+};
+
+enum load_status { LOAD_FOUND, LOAD_MISSING, LOAD_UNUSABLE, LOAD_ASSUMED, LOAD_UNKNOWN };
+enum load_time { LOAD_AT_START, LOAD_AT_USE, LOAD_OPTIONAL };
+
+struct search_folder {
+    const char *path;
+    bool was_relative;
+    text_list subfolders; // those of the processor that exist, best first
+};
+
+typedef VEC(struct search_folder) search_path;
+
+struct object {
+    const char *opened_as; // symlinks unresolved
+    struct node *file;
+    struct binary *binary;
+    const struct elf *elf;
+    struct object *parent; // whose DT_NEEDED first loaded it; NULL after dlopen()
+    search_path rpath;
+    search_path runpath;
+    VEC(struct object *) needs;
+    enum load_time when;
+    bool lacks_a_need; // so a symbol that nothing defines may belong to what is not there
+    bool is_global;
+    bool was_unloaded;
+};
+
+typedef VEC(struct object *) object_list;
+
+struct attempt {
+    const char *path;
+    enum found_by step;
+    const char *passed_over; // why, if something is there: "is for aarch64"
+};
+
+struct request {
+    const char *name;
+    struct object *requester;
+    enum load_time when;
+    bool by_dlopen;
+    bool is_preload;
+    VEC(struct attempt) attempts;
+
+    enum load_status status;
+    enum found_by found_by;
+    const struct object *path_owner; // whose RPATH or RUNPATH it was
+    const char *opened_as;           // the file at which the search ended, usable or not
+    struct node *file;
+    const char *problem;   // why that file is unusable: "is empty"
+    struct object *object; // NULL unless a file was loaded
+};
+
+// A version or a symbol that the libraries which were chosen do not define.
+struct link_fault {
+    const struct object *user;
+    const struct object *provider; // NULL if nothing says which library should define it
+    const char *version;
+    const char *symbol; // NULL if the whole version is missing
+    size_t further_symbols;
+    bool fails_at_load; // otherwise only when the function is first called
+};
+
+// Something that the files cannot settle.
+struct doubt {
+    const char *what;
+    const char *reason;
+};
+
+typedef VEC(struct doubt) doubt_list;
+
+struct load_map {
+    object_list objects;
+    // One for each file loaded or assumed and each name missed. Reuse of an object adds none.
+    VEC(struct request *) requests;
+    VEC(struct link_fault) link_faults;
+    doubt_list doubts;
+};
+
+void doubt_add(struct arena *arena, doubt_list *doubts, const char *what, const char *reason);
+// The object and all that it needs, breadth first.
+object_list object_closure(struct arena *arena, struct object *root);

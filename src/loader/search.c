@@ -1,0 +1,185 @@
+#include "loader/search.h"
+
+#include "base/path.h"
+#include "loader/processor.h"
+#include "loader/search_path.h"
+
+enum verdict { CANDIDATE_LOADS, CANDIDATE_SKIPPED, CANDIDATE_FATAL };
+
+struct candidate {
+    enum verdict verdict;
+    const char *problem; // NULL if it loads, or if nothing is there
+};
+
+static bool glibc_is_at_least(const struct loader *loader, const char *release)
+{
+    return version_at_least(loader->build.glibc, version_parse(release));
+}
+
+static struct candidate judge_binary(const struct loader *loader, const struct elf *elf)
+{
+    struct arena *arena = loader->world->arena;
+    bool header_is_sound = elf->status == ELF_OK || elf->status >= ELF_NOT_LOADABLE;
+    if (header_is_sound && elf->machine != loader->machine)
+        return (struct candidate){CANDIDATE_SKIPPED, text_format(arena, "is for %s", elf_machine_name(elf->machine))};
+    if (elf->status != ELF_OK)
+        return (struct candidate){elf->status == ELF_OTHER_CLASS ? CANDIDATE_SKIPPED : CANDIDATE_FATAL,
+                                  text_format(arena, "is %s", elf_status_text(elf))};
+    if (elf->is_program || !elf->is_dynamic)
+        return (struct candidate){CANDIDATE_FATAL, "is not a shared library"};
+    return (struct candidate){CANDIDATE_LOADS, NULL};
+}
+
+static struct candidate judge(const struct loader *loader, const char *path)
+{
+    struct tree *tree = loader->world->tree;
+    struct node *file = tree_find(tree, path);
+    struct binary *binary = binary_of(tree, file);
+    if (binary)
+        return judge_binary(loader, binary_header(binary));
+    if (file->presence == PRESENT && file->kind != NODE_FILE)
+        return (struct candidate){CANDIDATE_FATAL, tree_problem_text(tree, path)};
+    bool something_is_there = file->presence == UNREADABLE || tree_find_link(tree, path)->presence == PRESENT;
+    return (struct candidate){CANDIDATE_SKIPPED, something_is_there ? tree_problem_text(tree, path) : NULL};
+}
+
+const char *search_objection(const struct loader *loader, const char *path)
+{
+    return judge(loader, path).problem;
+}
+
+// From 2.41 dlopen() no longer makes the stack executable for a library that asks for it.
+static bool stack_is_refused(const struct loader *loader, const struct request *request)
+{
+    const struct world *world = loader->world;
+    const struct object *origin = request->requester;
+    while (origin->parent)
+        origin = origin->parent;
+    bool after_start = request->by_dlopen || origin != loader->map.objects.items[0];
+    return after_start && glibc_is_at_least(loader, "2.41") &&
+           binary_header(binary_of(world->tree, request->file))->needs_executable_stack &&
+           !loader->map.objects.items[0]->elf->needs_executable_stack &&
+           !text_contains(world_variable(world, "GLIBC_TUNABLES"), "glibc.rtld.execstack=2");
+}
+
+// Returns whether the search ends at this file.
+static bool try_file(const struct loader *loader, struct request *request, const char *path,
+                     enum found_by step)
+{
+    struct candidate candidate = judge(loader, path);
+    VEC_PUSH(loader->world->arena, request->attempts, (struct attempt){path, step, candidate.problem});
+    if (candidate.verdict == CANDIDATE_SKIPPED)
+        return false;
+    request->opened_as = path;
+    request->file = tree_find(loader->world->tree, path);
+    request->found_by = request->is_preload ? FOUND_BY_PRELOAD : step;
+    request->problem = candidate.problem;
+    if (!request->problem && stack_is_refused(loader, request))
+        request->problem = "needs an executable stack, which glibc refuses from 2.41 on";
+    request->status = request->problem ? LOAD_UNUSABLE : LOAD_FOUND;
+    return true;
+}
+
+// An error other than "no such file" and "permission denied" ends a list, but only in a folder
+// that is taken to exist; a relative one always is.
+static bool abandons_list(const struct loader *loader, const struct search_folder *folder, const char *path)
+{
+    struct tree *tree = loader->world->tree;
+    enum presence presence = tree_find(tree, path)->presence;
+    bool unusual = presence == LINK_LOOP || (presence == NOT_A_FOLDER && !glibc_is_at_least(loader, "2.39"));
+    return unusual && (folder->was_relative || tree_is_folder(tree, folder->path));
+}
+
+static bool try_folders(const struct loader *loader, struct request *request, search_path folders,
+                        enum found_by step)
+{
+    struct arena *arena = loader->world->arena;
+    VEC_EACH (folder, folders) {
+        VEC_EACH (subfolder, folder->subfolders) {
+            if (try_file(loader, request, path_join(arena, *subfolder, request->name), step))
+                return true;
+        }
+        const char *path = path_join(arena, folder->path, request->name);
+        if (try_file(loader, request, path, step))
+            return true;
+        if (abandons_list(loader, folder, path))
+            return false;
+    }
+    return false;
+}
+
+static bool try_own_folders(const struct loader *loader, struct request *request,
+                            const struct object *owner, enum found_by step)
+{
+    bool found = try_folders(loader, request, step == FOUND_BY_RPATH ? owner->rpath : owner->runpath, step);
+    request->path_owner = found ? owner : NULL;
+    return found;
+}
+
+static bool try_rpaths(const struct loader *loader, struct request *request)
+{
+    if (request->requester->elf->runpath)
+        return false;
+    bool reached_program = false;
+    for (const struct object *owner = request->requester; owner; owner = owner->parent) {
+        if (try_own_folders(loader, request, owner, FOUND_BY_RPATH))
+            return true;
+        reached_program |= owner == loader->program;
+    }
+    return loader->program && !reached_program &&
+           try_own_folders(loader, request, loader->program, FOUND_BY_RPATH);
+}
+
+// Entries for glibc-hwcaps folders come first, and the best that the processor supports wins.
+static const char *cache_lookup(struct loader *loader, const char *name)
+{
+    enum { FLAGS_X86_64 = 0x0303, FLAGS_AARCH64 = 0x0a03 };
+    uint32_t flags = loader->machine == ELF_MACHINE_AARCH64 ? FLAGS_AARCH64 : FLAGS_X86_64;
+    const char *cache_path = loader->build.cache_path;
+    struct binary *file = cache_path ? binary_at(loader->world->tree, cache_path) : NULL;
+    ldcache entries = file ? binary_ld_cache(file) : (ldcache){0};
+    const char *best = NULL;
+    size_t best_rank = 0;
+    VEC_EACH (entry, entries) {
+        if (entry->flags != flags || !ldcache_names_equal(entry->name, name))
+            continue;
+        size_t rank = entry->hwcaps_level ? processor_level_rank(loader, entry->hwcaps_level) : 0;
+        if (rank > best_rank) {
+            best = entry->path;
+            best_rank = rank;
+        }
+        if (!entry->hwcaps_level && (best || processor_has_legacy(loader, entry->legacy_hwcap)))
+            return best ? best : entry->path;
+    }
+    return best;
+}
+
+static bool try_cache(struct loader *loader, struct request *request)
+{
+    const char *path = cache_lookup(loader, request->name);
+    if (!path)
+        return false;
+    VEC_EACH (folder, loader->build.default_folders) {
+        if (request->requester->elf->no_default_folders && path_is_under(path, *folder))
+            return false;
+    }
+    return try_file(loader, request, world_path(loader->world, path), FOUND_BY_CACHE);
+}
+
+void search_for(struct loader *loader, struct request *request)
+{
+    struct object *requester = request->requester;
+    request->status = LOAD_MISSING;
+    if (text_contains(request->name, "/")) {
+        const char *path = search_path_expand(loader, requester, request->name);
+        if (path)
+            try_file(loader, request, world_path(loader->world, path), FOUND_BY_PATH);
+        return;
+    }
+    if (try_rpaths(loader, request) ||
+        try_folders(loader, request, loader->library_path, FOUND_BY_ENV) ||
+        try_own_folders(loader, request, requester, FOUND_BY_RUNPATH) || try_cache(loader, request))
+        return;
+    if (!requester->elf->no_default_folders)
+        try_folders(loader, request, loader->default_path, FOUND_BY_DEFAULT);
+}

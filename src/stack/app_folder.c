@@ -1,0 +1,156 @@
+#include "stack/app_folder.h"
+
+#include "base/path.h"
+#include "knowledge/libraries.h"
+
+struct member {
+    const char *path;
+    struct binary *binary;
+    bool is_needed;
+    bool uses_cuda;
+    VEC(struct member *) users;
+};
+
+typedef VEC(struct member *) member_list;
+
+struct walk {
+    const struct world *world;
+    struct app_folder *app;
+    doubt_list *doubts;
+    uint16_t machine; // of the tree; 0 if it does not show one
+    member_list members;
+    struct map by_path;
+};
+
+static void offer(struct walk *walk, const char *path)
+{
+    struct arena *arena = walk->world->arena;
+    text_list *offers = map_get(&walk->app->offers, path_name(path));
+    if (!offers) {
+        offers = ARENA_NEW(arena, text_list);
+        map_put(arena, &walk->app->offers, path_name(path), offers);
+    }
+    VEC_PUSH(arena, *offers, path);
+}
+
+static void visit_file(struct walk *walk, const char *path, struct node *file)
+{
+    const struct world *world = walk->world;
+    bool named_as_library = text_ends_with(path, ".so") || text_contains(path_name(path), ".so.");
+    if (named_as_library && tree_exists(world->tree, path))
+        offer(walk, path);
+    bool may_be_binary = named_as_library || file->executable || !text_contains(path_name(path), ".") ||
+                         text_ends_with(path, ".node") || text_ends_with(path, ".mexa64");
+    if (file->kind == NODE_LINK || !may_be_binary)
+        return;
+    struct binary *binary = binary_of(world->tree, file);
+    const struct elf *elf = binary ? binary_header(binary) : NULL;
+    if (!elf || elf->status != ELF_OK) {
+        if (named_as_library && !(elf && elf->status == ELF_OTHER_CLASS))
+            doubt_add(world->arena, walk->doubts, path,
+                      elf ? text_format(world->arena, "it is %s", elf_status_text(elf))
+                          : text_format(world->arena, "it %s", tree_problem_text(world->tree, path)));
+    } else if (walk->machine ? elf->machine == walk->machine
+                             : elf->machine == ELF_MACHINE_X86_64 || elf->machine == ELF_MACHINE_AARCH64) {
+        struct member *member = ARENA_NEW(world->arena, struct member);
+        *member = (struct member){.path = path, .binary = binary};
+        VEC_PUSH(world->arena, walk->members, member);
+        map_put(world->arena, &walk->by_path, path, member);
+    }
+}
+
+// Links to folders are not followed, so the walk cannot circle or leave the application.
+static bool walk_folders(struct walk *walk)
+{
+    const struct world *world = walk->world;
+    text_list folders = {0};
+    VEC_PUSH(world->arena, folders, walk->app->path);
+    size_t entries = 0;
+    for (size_t i = 0; i < folders.count; i++) {
+        text_list names = tree_list(world->tree, folders.items[i]);
+        entries += names.count;
+        if (entries > APP_FOLDER_MAX_ENTRIES)
+            return false;
+        text_list_sort(names);
+        VEC_EACH (name, names) {
+            const char *path = path_join(world->arena, folders.items[i], *name);
+            struct node *node = tree_find_link(world->tree, path);
+            if (node->presence != PRESENT || node->kind != NODE_FOLDER)
+                visit_file(walk, path, node);
+            else if (!text_equal(path, "/proc") && !text_equal(path, "/sys") && !text_equal(path, "/dev"))
+                VEC_PUSH(world->arena, folders, path);
+        }
+    }
+    return true;
+}
+
+static bool uses_cuda_itself(struct arena *arena, struct binary *binary)
+{
+    VEC_EACH (name, binary_header(binary)->needed) {
+        if (component_for_stem(library_stem(arena, path_name(*name))))
+            return true;
+    }
+    if (binary_identity(binary)->component || binary_has_device_code(binary))
+        return true;
+    return (binary_header(binary)->is_program || binary_imports_name(binary, "dlmopen")) &&
+           binary_static_cudart(binary)->present;
+}
+
+static void link_members(struct walk *walk)
+{
+    struct arena *arena = walk->world->arena;
+    VEC_EACH (user, walk->members) {
+        VEC_EACH (name, binary_header((*user)->binary)->needed) {
+            const text_list *offers = map_get(&walk->app->offers, path_name(*name));
+            for (size_t i = 0; offers && i < offers->count; i++) {
+                struct member *needed = map_get(&walk->by_path, tree_find(walk->world->tree, offers->items[i])->path);
+                if (needed && needed != *user) {
+                    needed->is_needed = true;
+                    VEC_PUSH(arena, needed->users, *user);
+                }
+            }
+        }
+    }
+}
+
+static void mark_cuda_users(struct walk *walk)
+{
+    struct arena *arena = walk->world->arena;
+    member_list marked = {0};
+    VEC_EACH (member, walk->members) {
+        (*member)->uses_cuda = uses_cuda_itself(arena, (*member)->binary);
+        if ((*member)->uses_cuda)
+            VEC_PUSH(arena, marked, *member);
+    }
+    for (size_t i = 0; i < marked.count; i++) {
+        VEC_EACH (user, marked.items[i]->users) {
+            if (!(*user)->uses_cuda)
+                VEC_PUSH(arena, marked, *user);
+            (*user)->uses_cuda = true;
+        }
+    }
+}
+
+bool app_folder_read(const struct world *world, const char *path, struct app_folder *app,
+                     text_list *programs, doubt_list *doubts)
+{
+    const char *native = loader_of_tree(world->tree);
+    struct walk walk = {world, app, doubts, native ? binary_header(binary_at(world->tree, native))->machine : 0, {0}, {0}};
+    *app = (struct app_folder){.path = path};
+    if (!walk_folders(&walk))
+        return false;
+    link_members(&walk);
+    mark_cuda_users(&walk);
+    text_list runtimes = {0};
+    VEC_EACH (member, walk.members) {
+        const struct identity *identity = binary_identity((*member)->binary);
+        if ((*member)->uses_cuda && !(*member)->is_needed && !identity->component)
+            VEC_PUSH(world->arena, *programs, (*member)->path);
+        if (identity_is(identity, "cudart"))
+            VEC_PUSH(world->arena, runtimes, (*member)->path);
+    }
+    // An application that opens its runtime by name shows no user; the runtime then stands for it.
+    if (!programs->count)
+        *programs = runtimes;
+    return true;
+}

@@ -1,0 +1,199 @@
+#include "stack/copies.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+#include "knowledge/libraries.h"
+#include "loader/search.h"
+
+static const char *const USUAL_FOLDERS[] = {
+    "usr/local/cuda*/lib64", "usr/local/cuda*/lib", "usr/local/cuda*/compat", "usr/local/lib",
+    "usr/local/nvidia/lib64", "opt/cuda*/lib64",    "opt/cudnn*/lib*",        "usr/lib/wsl/lib",
+};
+static const char *const PREFIX_VARIABLES[] = {"CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "CONDA_PREFIX"};
+
+struct folder {
+    const char *path;
+    const struct node *node;
+    bool is_configured; // in ld.so.conf
+    text_list libraries;
+};
+
+struct survey {
+    struct simulation *simulation;
+    VEC(struct folder) folders;
+};
+
+static void add_folder(struct survey *survey, const char *path, bool is_configured)
+{
+    const struct world *world = survey->simulation->world;
+    const struct node *node = tree_find(world->tree, path);
+    VEC_EACH (known, survey->folders) {
+        known->is_configured |= known->node == node && is_configured;
+        if (known->node == node)
+            return;
+    }
+    struct folder folder = {text_contains(path, "/..") ? node->path : path, node, is_configured, {0}};
+    text_list names = tree_list(world->tree, path);
+    VEC_EACH (name, names) {
+        if (text_starts_with(*name, "libcu") || text_starts_with(*name, "libn"))
+            VEC_PUSH(world->arena, folder.libraries, *name);
+    }
+    text_list_sort(folder.libraries);
+    if (folder.libraries.count)
+        VEC_PUSH(world->arena, survey->folders, folder);
+}
+
+static void add_matches(struct survey *survey, const char *parent, const char *pattern)
+{
+    text_list folders = tree_glob(survey->simulation->world->tree, parent, pattern);
+    VEC_EACH (folder, folders)
+        add_folder(survey, *folder, false);
+}
+
+static void add_configured_folders(struct survey *survey)
+{
+    const struct world *world = survey->simulation->world;
+    text_list files = tree_glob(world->tree, "/etc", "ld.so.conf.d/*.conf");
+    VEC_PUSH(world->arena, files, "/etc/ld.so.conf");
+    VEC_EACH (file, files) {
+        text_list folders = regex_all(world->arena, "^\\h*(/[^#\\n]*[^#\\s])", tree_read_text(world->tree, world->arena, *file));
+        VEC_EACH (folder, folders)
+            add_folder(survey, *folder, true);
+    }
+}
+
+static void choose_folders(struct survey *survey)
+{
+    const struct simulation *simulation = survey->simulation;
+    const struct world *world = simulation->world;
+    VEC_EACH (folder, simulation->loader.library_path)
+        add_folder(survey, folder->path, false);
+    VEC_EACH (build, simulation->process.builds)
+        add_matches(survey, path_parent(world->arena, build->folder), "nvidia/*/lib");
+    for (size_t i = 0; i < COUNT_OF(USUAL_FOLDERS); i++)
+        add_matches(survey, "/", USUAL_FOLDERS[i]);
+    for (size_t i = 0; i < COUNT_OF(PREFIX_VARIABLES); i++) {
+        const char *prefix = world_variable(world, PREFIX_VARIABLES[i]);
+        if (text_is_set(prefix))
+            add_matches(survey, world_path(world, prefix), "lib*");
+    }
+    add_configured_folders(survey);
+    VEC_EACH (folder, simulation->loader.default_path)
+        add_folder(survey, folder->path, false);
+    VEC_EACH (request, simulation->loader.map.requests) {
+        if (!component_for_stem(library_stem(world->arena, path_name((*request)->name))))
+            continue;
+        if ((*request)->opened_as)
+            add_folder(survey, path_parent(world->arena, (*request)->opened_as), false);
+        VEC_EACH (folder, (*request)->requester->runpath)
+            add_folder(survey, folder->path, false);
+    }
+}
+
+static bool is_on(const struct world *world, search_path folders, const struct node *node)
+{
+    VEC_EACH (folder, folders) {
+        if (tree_find(world->tree, folder->path) == node)
+            return true;
+    }
+    return false;
+}
+
+static bool is_cached(const struct loader *loader, const char *name, const struct node *file)
+{
+    struct tree *tree = loader->world->tree;
+    struct binary *cache = loader->build.cache_path ? binary_at(tree, loader->build.cache_path) : NULL;
+    ldcache entries = cache ? binary_ld_cache(cache) : (ldcache){0};
+    VEC_EACH (entry, entries) {
+        if (text_equal(entry->name, name) && tree_find(tree, world_path(loader->world, entry->path)) == file)
+            return true;
+    }
+    return false;
+}
+
+static bool is_searched(const struct loader *loader, const struct library *library, const struct folder *folder)
+{
+    bool searched = is_on(loader->world, loader->library_path, folder->node) ||
+                    is_on(loader->world, loader->default_path, folder->node);
+    VEC_EACH (object, loader->map.objects) {
+        if (text_equal((*object)->file->path, library->needed_by))
+            searched |= is_on(loader->world, (*object)->runpath, folder->node) ||
+                        is_on(loader->world, (*object)->rpath, folder->node);
+    }
+    return searched;
+}
+
+static struct copy describe_copy(const struct loader *loader, const struct library *library,
+                                 const struct folder *folder, struct node *file)
+{
+    const struct world *world = loader->world;
+    struct arena *arena = world->arena;
+    struct binary *binary = binary_of(world->tree, file);
+    struct copy copy = {file->path, folder->path, binary_header(binary)->soname, *binary_identity(binary), NULL, false, false};
+    // Of cuDNN's fallback names, the SONAME is the one that every layout has.
+    const char *name = library->identity.cudnn_part && copy.soname ? copy.soname : path_name(library->name);
+    copy.has_requested_name = tree_find(world->tree, path_join(arena, folder->path, name)) == file;
+    copy.is_searched = is_searched(loader, library, folder) || is_cached(loader, name, file);
+    const char *objection = search_objection(loader, file->path);
+    if (objection)
+        copy.reason = text_format(arena, "it %s", objection);
+    else if (!copy.has_requested_name && copy.soname && !text_equal(copy.soname, name))
+        copy.reason = text_format(arena, "it is `%s`, and `%s` is asked for", copy.soname, name);
+    else if (!copy.has_requested_name)
+        copy.reason = text_format(arena, "`%s` does not point to it", path_join(arena, folder->path, name));
+    else if (library->path && (copy.is_searched || library->found_by == FOUND_BY_PATH))
+        copy.reason = text_format(arena, "`%s` comes first", library->path);
+    else if (library->status == LOAD_ASSUMED)
+        copy.reason = "another driver is assumed";
+    else if (folder->is_configured)
+        copy.reason = "its folder is in ld.so.conf, but ldconfig has not been run since";
+    else
+        copy.reason = "its folder is on no search path";
+    copy.has_requested_name &= !objection;
+    return copy;
+}
+
+static bool is_known(const struct process *process, const struct node *file)
+{
+    VEC_EACH (library, process->libraries) {
+        if (text_equal(library->path, file->path))
+            return true;
+        VEC_EACH (copy, library->copies) {
+            if (text_equal(copy->path, file->path))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void find_copies_of(const struct survey *survey, struct library *library)
+{
+    struct simulation *simulation = survey->simulation;
+    const struct world *world = simulation->world;
+    const char *start = text_format(world->arena, "%s.so", library->stem);
+    VEC_EACH (folder, survey->folders) {
+        VEC_EACH (name, folder->libraries) {
+            struct node *file = text_starts_with(*name, start)
+                                    ? tree_find(world->tree, path_join(world->arena, folder->path, *name))
+                                    : NULL;
+            if (!file || !binary_of(world->tree, file) || is_known(&simulation->process, file))
+                continue;
+            struct copy copy = describe_copy(&simulation->loader, library, folder, file);
+            if (!copy.identity.is_stub)
+                VEC_PUSH(world->arena, library->copies, copy);
+        }
+    }
+}
+
+void find_copies(struct simulation *simulation)
+{
+    struct survey survey = {.simulation = simulation};
+    if (simulation->process.uses_cuda)
+        choose_folders(&survey);
+    VEC_EACH (library, simulation->process.libraries) {
+        // One entry for cuDNN says enough, unless a part is what is wrong.
+        bool is_sound_part = library->identity.cudnn_part && library_is_loaded(library);
+        if (library->identity.component && !is_sound_part && library->when != LOAD_OPTIONAL)
+            find_copies_of(&survey, library);
+    }
+}

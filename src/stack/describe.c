@@ -1,0 +1,182 @@
+#include "stack/describe.h"
+
+#include "base/path.h"
+#include "knowledge/libraries.h"
+#include "stack/substitutes.h"
+
+#include <string.h>
+
+// The file in the same folder whose code answers when this one is asked for its version.
+static struct version sibling_version(const struct world *world, const struct library *library)
+{
+    struct arena *arena = world->arena;
+    int major = library->identity.version.part[0];
+    const char *sibling = identity_is(&library->identity, "cublas") ? "libcublasLt"
+                          : !identity_is(&library->identity, "cudnn") ? NULL
+                          : major == 8                  ? "libcudnn_ops_infer"
+                                                                    : "libcudnn_graph";
+    struct binary *binary =
+        sibling ? binary_at(world->tree, text_format(arena, "%s/%s.so.%d", path_parent(arena, library->path), sibling, major))
+                : NULL;
+    return binary && !binary_identity(binary)->only_soname ? binary_identity(binary)->version : (struct version){0};
+}
+
+// Labels only refine what the SONAME says, and only where the code says nothing.
+static void settle_version(const struct world *world, struct library *library)
+{
+    library->version = library->identity.version;
+    library->version_from = version_known(library->version) ? VERSION_FROM_BYTES : VERSION_UNKNOWN;
+    if (!library->identity.only_soname || library->identity.is_stub)
+        return;
+    bool is_driver = identity_is(&library->identity, "driver");
+    const struct {
+        struct version version;
+        enum version_source source;
+    } labels[] = {
+        {sibling_version(world, library), VERSION_FROM_SIBLING},
+        {text_contains(library->owner.package, library->identity.component->component) ? library->owner.version
+                                                                                        : (struct version){0},
+         VERSION_FROM_PACKAGE},
+        {library_name_version(path_name(library->path)), VERSION_FROM_NAME},
+    };
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        struct version version = labels[i].version;
+        // "libcuda.so.1.1" and "libnvrtc.so.11.2" look like versions, and are not.
+        bool is_release = is_driver ? version.part[0] >= 100 : version.count >= 3;
+        if (is_release && !version_differs(version, library->version)) {
+            library->version = version;
+            library->version_from = labels[i].source;
+            return;
+        }
+    }
+}
+
+static void describe_file(struct simulation *simulation, struct binary *binary, struct library *library)
+{
+    library->identity = *binary_identity(binary);
+    library->in_system_folder = is_in_system_folder(&simulation->loader, library->opened_as);
+    const struct components_row *component = library->identity.component;
+    if (!component)
+        return;
+    // Six letters are enough to tell packages apart, and cuBLASLt comes in cuBLAS's.
+    const char *keyword = text_format(simulation->world->arena, "%.6s", component->component);
+    library->owner = owner_of_library(simulation->owners, library->path, keyword);
+    settle_version(simulation->world, library);
+}
+
+static struct library describe_request(struct simulation *simulation, const struct request *request)
+{
+    const struct world *world = simulation->world;
+    struct library library = {
+        .name = request->name,
+        .stem = library_stem(world->arena, path_name(request->name)),
+        .status = request->status,
+        .when = request->when,
+        .by_dlopen = request->by_dlopen,
+        .is_preload = request->is_preload,
+        .is_interpreter = text_equal(request->name, simulation->root->elf->interpreter),
+        .needed_by = request->requester->file->path,
+        .path = request->file ? request->file->path : NULL,
+        .opened_as = request->opened_as,
+        .problem = request->problem,
+        .found_by = request->found_by,
+        .path_owner = request->path_owner ? request->path_owner->file->path : NULL,
+        .attempts = {request->attempts.items, request->attempts.count, request->attempts.count},
+    };
+    if (request->object) {
+        describe_file(simulation, request->object->binary, &library);
+    } else {
+        library.identity.component = component_for_stem(library.stem);
+        if (text_starts_with(library.stem, "libcudnn_"))
+            library.identity.cudnn_part = library.stem + strlen("libcudnn_");
+    }
+    if (request->status == LOAD_ASSUMED && !request->file && identity_is(&library.identity, "driver"))
+        library.version = world->host.assumed_driver;
+    if (request->found_by == FOUND_BY_APP_DIR)
+        simulation_doubt(simulation, library.path,
+                         "it is on no search path; the application's launcher is assumed to add its folder");
+    return library;
+}
+
+// A library that is the target itself was never requested, yet the rules must see it.
+static void describe_root(struct simulation *simulation)
+{
+    struct object *root = simulation->root;
+    if (!binary_identity(root->binary)->component)
+        return;
+    struct request request = {root->opened_as, root, .found_by = FOUND_BY_PATH,
+                              .opened_as = root->opened_as, .file = root->file, .object = root};
+    struct library library = describe_request(simulation, &request);
+    library.needed_by = NULL;
+    VEC_PUSH(simulation->world->arena, simulation->process.libraries, library);
+}
+
+static void describe_link_faults(struct simulation *simulation)
+{
+    struct process *process = &simulation->process;
+    VEC_EACH (fault, simulation->loader.map.link_faults) {
+        struct symbol_fault described = {fault->user->file->path, NULL, fault->version, fault->symbol,
+                                         fault->further_symbols, fault->fails_at_load};
+        VEC_EACH (library, process->libraries) {
+            if (fault->provider && text_equal(library->path, fault->provider->file->path))
+                described.provider = library;
+        }
+        bool matters = fault->user->when != LOAD_OPTIONAL;
+        if (matters)
+            VEC_PUSH(simulation->world->arena, process->symbol_faults, described);
+    }
+}
+
+static bool is_brought_along(const struct simulation *simulation, const struct library *library)
+{
+    if (simulation->app && path_is_under(library->path, simulation->app->path))
+        return true;
+    return !text_matches_glob(library->path, "/usr/local/cuda*") && !library->in_system_folder &&
+           (library->found_by == FOUND_BY_RPATH || library->found_by == FOUND_BY_RUNPATH ||
+            text_contains(library->path, "-packages/"));
+}
+
+static void describe_runtimes(struct simulation *simulation)
+{
+    struct arena *arena = simulation->world->arena;
+    struct process *process = &simulation->process;
+    VEC_EACH (library, process->libraries) {
+        if (library->path && library_is_loaded(library) && identity_is(&library->identity, "cudart"))
+            VEC_PUSH(arena, process->runtimes,
+                     (struct runtime){version_cut(library->version, 2), library->path, false,
+                                      is_brought_along(simulation, library)});
+    }
+    VEC_EACH (object, simulation->loader.map.objects) {
+        const struct static_cudart *linked = simulation_static_cudart(simulation, *object);
+        if (linked)
+            VEC_PUSH(arena, process->runtimes, (struct runtime){linked->version, (*object)->file->path, true, true});
+    }
+}
+
+static void describe_kernels(struct simulation *simulation)
+{
+    VEC_EACH (object, simulation->loader.map.objects) {
+        struct binary *binary = (*object)->binary;
+        if (binary_identity(binary)->component || !binary_has_device_code(binary))
+            continue;
+        const struct fatbin *code = binary_device_code(binary);
+        if (code->damaged)
+            simulation_doubt(simulation, (*object)->file->path, "its device code is damaged or of an unknown form");
+        else
+            VEC_PUSH(simulation->world->arena, simulation->process.kernels,
+                     (struct kernels){(*object)->file->path, code});
+    }
+}
+
+void describe_process(struct simulation *simulation)
+{
+    describe_root(simulation);
+    VEC_EACH (request, simulation->loader.map.requests) {
+        struct library library = describe_request(simulation, *request);
+        VEC_PUSH(simulation->world->arena, simulation->process.libraries, library);
+    }
+    describe_link_faults(simulation);
+    describe_runtimes(simulation);
+    if (simulation->world->host.gpus.count)
+        describe_kernels(simulation);
+}

@@ -1,0 +1,12 @@
+// From a world and a target to the facts of each process.
+#pragma once
+
+#include "stack/facts.h"
+
+struct question {
+    const char *target; // NULL for this shell's Python and the machine itself
+    text_list imports;  // Python modules for one process; empty for each framework alone
+};
+
+// Returns NULL, or one line that says why the target cannot be examined.
+const char *examine(const struct world *world, const struct question *question, struct examination *examination);

@@ -1,0 +1,19 @@
+#include "stack/facts.h"
+
+bool library_is_loaded(const struct library *library)
+{
+    return library && (library->status == LOAD_FOUND || library->status == LOAD_ASSUMED);
+}
+
+const struct library *process_library(const struct process *process, const char *component)
+{
+    const struct library *miss = NULL;
+    VEC_EACH (library, process->libraries) {
+        if (!identity_is(&library->identity, component) || library->identity.cudnn_part)
+            continue;
+        if (library_is_loaded(library))
+            return library;
+        miss = miss ? miss : library;
+    }
+    return miss;
+}

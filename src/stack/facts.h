@@ -1,0 +1,147 @@
+// What is known of each process, in the terms that the rules judge. Any fact may be unknown: NULL,
+// or a version without parts.
+#pragma once
+
+#include "loader/load_map.h"
+
+enum version_source {
+    VERSION_UNKNOWN,
+    VERSION_FROM_BYTES,
+    VERSION_FROM_SIBLING, // the bytes of the file beside it that answers for its version
+    VERSION_FROM_PACKAGE,
+    VERSION_FROM_NAME,
+};
+
+struct owner {
+    const char *manager; // "pip", "uv", "conda", "dpkg"
+    const char *package;
+    const char *prefix; // of the conda environment
+    struct version version;
+    bool is_nobody; // the package databases were read, and none claims the file
+};
+
+// One of NVIDIA's libraries that lies on the disk and is not loaded.
+struct copy {
+    const char *path;
+    const char *folder; // as the user would name it
+    const char *soname;
+    struct identity identity;
+    const char *reason;
+    bool has_requested_name; // its folder offers it under the name that is asked for
+    bool is_searched;        // its folder would be reached, if nothing came before it
+};
+
+struct library {
+    const char *name;
+    const char *stem; // "libcudnn_ops"
+    enum load_status status;
+    enum load_time when;
+    bool by_dlopen;
+    bool is_preload;
+    bool is_interpreter;
+    const char *needed_by;
+
+    const char *path;      // symlinks resolved; NULL unless a file was chosen
+    const char *opened_as;
+    const char *problem;   // why that file is unusable
+    enum found_by found_by;
+    const char *path_owner; // whose RPATH or RUNPATH
+    bool in_system_folder;
+    VEC(struct attempt) attempts;
+
+    struct identity identity; // of a library that was not found, only the component
+    struct version version;
+    enum version_source version_from;
+    struct owner owner;
+    VEC(struct copy) copies;
+};
+
+struct symbol_fault {
+    const char *user;
+    const struct library *provider;
+    const char *version;
+    const char *symbol;
+    size_t further_symbols;
+    bool fails_at_load;
+};
+
+// A process may hold several: most of NVIDIA's libraries have one linked in.
+struct runtime {
+    struct version cuda;
+    const char *path; // of libcudart, or of the file that it is linked into
+    bool is_static;
+    bool is_own; // the program brings it along
+};
+
+struct kernels {
+    const char *path;
+    const struct fatbin *code;
+};
+
+enum cudnn_demand {
+    CUDNN_NOT_OLDER,  // the same major, and at least the minor that it was built against
+    CUDNN_SAME_MINOR,
+    CUDNN_ONLY_LOGS,  // compares, and goes on whatever it finds
+    CUDNN_UNCHECKED,  // the user has switched the check off
+};
+
+struct build {
+    const char *module;
+    const char *title;
+    const char *release; // as written: "2.5.1+cu124"
+    struct version version;
+    const char *folder;
+    struct owner owner;
+    bool is_cpu_only;
+    bool falls_back_to_cpu;
+    struct version cuda;
+    struct version cudnn;
+    const char *cudnn_from; // in words: "its code"
+    bool cudnn_is_doubtful;
+    enum cudnn_demand cudnn_demand;
+    bool refuses_any_unfit_gpu; // even one that it would not use
+};
+
+// Something that people read a version from, and that is not the library.
+struct label {
+    const struct library *library;
+    const char *what; // in words: "the variable `CUDNN_VERSION`"
+    struct version says;
+};
+
+struct process {
+    const char *id;
+    const char *program;
+    struct environment environment;
+    bool uses_cuda;
+    bool is_machine; // stands for any program that the machine's own toolkit builds
+    const char *foreign_machine; // the processor that it is for, if the tree is for another
+
+    VEC(struct build) builds;
+    VEC(struct library) libraries;
+    VEC(struct symbol_fault) symbol_faults;
+    VEC(struct runtime) runtimes;
+    VEC(struct kernels) kernels;
+    VEC(struct label) labels;
+    doubt_list doubts;
+};
+
+struct toolkit {
+    const char *folder;
+    const char *cudart;
+    struct version version;
+};
+
+struct examination {
+    const char *subject; // "python 3.11", "program", "folder"
+    const char *path;
+    struct host host;
+    struct toolkit toolkit; // looked for only when no target is given
+    VEC(struct process) processes;
+    doubt_list doubts;
+};
+
+// The first library of that component that has a file or is assumed, else the first miss, else NULL.
+// Of cuDNN it gives the front.
+const struct library *process_library(const struct process *process, const char *component);
+bool library_is_loaded(const struct library *library);

@@ -1,0 +1,44 @@
+// A Python framework: what it was built against, and the loads that its import makes. Each has one
+// file here, and one line in registry.c.
+#pragma once
+
+#include "stack/python/python.h"
+#include "stack/simulation.h"
+
+// The import of one framework into a process that is already a Python.
+struct import {
+    struct simulation *simulation;
+    const struct python *python;
+    struct object *ctypes; // the caller of dlopen() for ctypes.CDLL
+    struct build *build;   // has `module`, `title` and `folder`; the script fills in the rest
+};
+
+struct framework {
+    const char *module;
+    const char *title;
+    void (*import)(const struct import *import);
+};
+
+extern const struct framework TORCH, TENSORFLOW, MXNET;
+// Ends with NULL.
+extern const struct framework *const FRAMEWORKS[];
+
+// Starts the interpreter, with the extension modules that every framework imports first.
+struct import import_prepare(struct simulation *simulation, const struct python *python, const char *id);
+void import_framework(struct import import, const struct framework *framework, const char *folder);
+
+// Paths are relative to the framework's folder.
+const char *import_path(const struct import *import, const char *path);
+const char *import_read(const struct import *import, const char *path);
+// The first file that matches one of the patterns, which are separated by spaces; or NULL.
+const char *import_find(const struct import *import, const char *patterns);
+struct object *import_open(const struct import *import, const char *path, unsigned flags);
+
+// Sets the owner, and the release if none is known yet. Returns the distribution's METADATA text.
+const char *import_read_package(const struct import *import, const char *names, const char *binary);
+// Keeps the first cuDNN version that is offered, so callers go from the best source to the worst.
+void import_offer_cudnn(const struct import *import, struct version version, const char *from);
+// The last resorts for the CUDA and cuDNN versions: conda's record, then the table of releases.
+void import_offer_known_builds(const struct import *import);
+// Whether the object, or anything that it needs, asks for a library whose name starts so.
+bool import_links(const struct import *import, struct object *object, const char *start);

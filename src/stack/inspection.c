@@ -1,0 +1,27 @@
+#include "stack/inspection.h"
+
+const char *inspect_file(const struct world *world, const char *path, struct inspection *inspection)
+{
+    struct arena *arena = world->arena;
+    struct node *file = tree_find(world->tree, world_path(world, path));
+    struct binary *binary = binary_of(world->tree, file);
+    if (!binary)
+        return text_format(arena, "`%s` %s", path, tree_problem_text(world->tree, world_path(world, path)));
+    const struct elf *elf = binary_header(binary);
+    if (elf->status != ELF_OK)
+        return text_format(arena, "`%s` is %s", path, elf_status_text(elf));
+    const struct fatbin *code = binary_device_code(binary);
+    *inspection = (struct inspection){
+        .path = path,
+        .resolved = file->path,
+        .elf = elf,
+        .identity = *binary_exact_identity(binary),
+        .static_cudart = *binary_static_cudart(binary),
+        .built_against_cudnn = binary_built_against(binary)->cudnn,
+        .sass = fatbin_target_names(arena, code, FATBIN_SASS),
+        .ptx = fatbin_target_names(arena, code, FATBIN_PTX),
+        .ptx_isa = fatbin_ptx_isa(code),
+        .device_code_is_damaged = code->damaged,
+    };
+    return NULL;
+}

@@ -1,0 +1,23 @@
+// Which package a file came from. Only the packages whose names suggest it are read, since a
+// system has thousands.
+#pragma once
+
+#include "stack/facts.h"
+
+// Keeps the listings and file lists that have been read. A zeroed one with a world is ready.
+struct owners {
+    const struct world *world;
+    struct map listings;
+    struct map texts;
+};
+
+// `keyword` is a word that the package's name would hold: "cudnn".
+struct owner owner_of_library(struct owners *owners, const char *path, const char *keyword);
+
+// The Python distribution that supplies a package. `names` is a regular expression for its name.
+// Where several are installed over one another, the one that lists `binary` at its size wins.
+// Stores the path of its METADATA, or NULL.
+struct owner owner_of_package(struct owners *owners, const char *folder, const char *names,
+                              const char *binary, const char **metadata);
+// The version of `dependency` that a conda package asks for, as its lower bound or its pin.
+struct version conda_dependency(struct owners *owners, const struct owner *package, const char *dependency);

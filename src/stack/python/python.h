@@ -1,0 +1,34 @@
+// A Python installation and its sys.path, worked out from files as CPython's getpath.py and
+// site.py would.
+#pragma once
+
+#include "loader/load_map.h"
+
+struct python {
+    const char *executable; // as it is started, which decides whether it is in a venv
+    const char *tag;        // "python3.11"
+    const char *venv;       // NULL outside one
+    const char *prefix;     // of the base installation
+    const char *stdlib;
+    bool sees_base_packages;
+    text_list path;  // sys.path, without the entries that do not exist
+    text_list sites; // those of them that are site directories
+    doubt_list doubts;
+};
+
+struct python_start {
+    const char *executable;
+    const char *script; // NULL for an interactive start
+    const char *flags;  // the letters of its options, as on a #! line
+};
+
+bool python_is_interpreter_name(const char *name);
+void python_read(const struct world *world, struct python_start start, struct python *python);
+
+// The folder of a package or the file of a module, as `import` would choose it; NULL if none.
+const char *python_find_module(const struct world *world, const struct python *python, const char *name);
+
+// For python_read().
+void python_compute_path(const struct world *world, struct python_start start, struct python *python);
+// A file that configures Python or pyenv. NULL, and a doubt, if it is there but is not text.
+const char *python_read_setting(const struct world *world, const char *path, doubt_list *doubts);

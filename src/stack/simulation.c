@@ -1,0 +1,62 @@
+#include "stack/simulation.h"
+
+#include "base/path.h"
+#include "stack/copies.h"
+#include "stack/describe.h"
+#include "stack/labels.h"
+#include "stack/substitutes.h"
+#include "stack/vendor_loads.h"
+
+void simulation_start(struct simulation *simulation, const char *id, const char *path)
+{
+    const struct world *world = simulation->world;
+    simulation->process = (struct process){.id = id, .program = path, .environment = world->environment};
+    simulation->root = loader_start(&simulation->loader, world, substitutes_hook(simulation->app), path);
+    const char *native = loader_of_tree(world->tree);
+    uint16_t machine = simulation->root->elf->machine;
+    if (native && machine && binary_header(binary_at(world->tree, native))->machine != machine)
+        simulation->process.foreign_machine = elf_machine_name(machine);
+}
+
+struct process simulation_finish(struct simulation *simulation)
+{
+    make_vendor_loads(simulation);
+    describe_process(simulation);
+    find_copies(simulation);
+    read_labels(simulation);
+    VEC_EACH (doubt, simulation->loader.map.doubts)
+        simulation_doubt(simulation, doubt->what, doubt->reason);
+    return simulation->process;
+}
+
+void simulation_doubt(struct simulation *simulation, const char *what, const char *reason)
+{
+    doubt_add(simulation->world->arena, &simulation->process.doubts, what, reason);
+}
+
+const struct build *simulation_build_of(const struct simulation *simulation, const struct object *object)
+{
+    VEC_EACH (build, simulation->process.builds) {
+        if (path_is_under(object->opened_as, build->folder))
+            return build;
+    }
+    return NULL;
+}
+
+const struct static_cudart *simulation_static_cudart(const struct simulation *simulation,
+                                                     const struct object *object)
+{
+    struct binary *binary = object->binary;
+    if (binary_identity(binary)->component)
+        return NULL;
+    VEC_EACH (name, object->elf->needed) {
+        if (text_starts_with(*name, "libcudart"))
+            return NULL;
+    }
+    // A static runtime imports both of these, which little else does. A framework is not searched
+    // on the strength of its device code alone: its constant data runs to hundreds of megabytes.
+    bool likely = (binary_imports_name(binary, "dlmopen") && binary_imports_name(binary, "dlvsym")) ||
+                  (object == simulation->root && !simulation->process.builds.count) ||
+                  (!simulation_build_of(simulation, object) && binary_has_device_code(binary));
+    return likely && binary_static_cudart(binary)->present ? binary_static_cudart(binary) : NULL;
+}

@@ -1,0 +1,33 @@
+// One process while it is being simulated: the loader's state, and the facts gathered so far.
+#pragma once
+
+#include "loader/glibc.h"
+#include "stack/facts.h"
+#include "stack/owners.h"
+
+// The libraries that an application's folder holds, by file name.
+struct app_folder {
+    const char *path;
+    struct map offers; // of text_list
+};
+
+struct simulation {
+    const struct world *world;
+    struct owners *owners;
+    const struct app_folder *app; // NULL unless the target is such a folder
+    struct loader loader;
+    struct object *root;
+    struct process process;
+};
+
+// `simulation` has its world, owners and app set, and must stay in place from here on.
+void simulation_start(struct simulation *simulation, const char *id, const char *path);
+// Makes the loads that NVIDIA's libraries make at run time, and returns the process's facts.
+struct process simulation_finish(struct simulation *simulation);
+
+void simulation_doubt(struct simulation *simulation, const char *what, const char *reason);
+// The build of the framework that the file belongs to, or NULL.
+const struct build *simulation_build_of(const struct simulation *simulation, const struct object *object);
+// A runtime linked into an object that is not NVIDIA's, or NULL. Reads only likely files.
+const struct static_cudart *simulation_static_cudart(const struct simulation *simulation,
+                                                     const struct object *object);

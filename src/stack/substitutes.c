@@ -1,0 +1,101 @@
+#include "stack/substitutes.h"
+
+#include "base/path.h"
+#include "loader/search.h"
+
+static const char *const DRIVER_LIBRARIES[] = {"libcuda.so", "libcuda.so.1", "libnvidia-*.so.[0-9]",
+                                               "libnvcuvid.so.1", "libnvoptix.so.1"};
+// Where Kubernetes, NixOS, Apptainer and WSL put the driver.
+static const char *const DRIVER_MOUNTS[] = {"/usr/local/nvidia", "/run/opengl-driver",
+                                            "/.singularity.d/libs", "/usr/lib/wsl"};
+
+static bool is_driver_library(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(DRIVER_LIBRARIES); i++) {
+        if (text_matches_glob(name, DRIVER_LIBRARIES[i]))
+            return true;
+    }
+    return false;
+}
+
+bool is_in_system_folder(const struct loader *loader, const char *path)
+{
+    const struct world *world = loader->world;
+    for (size_t i = 0; i < COUNT_OF(DRIVER_MOUNTS); i++) {
+        if (path_is_under(path, DRIVER_MOUNTS[i]))
+            return true;
+    }
+    const struct node *folder = tree_find(world->tree, path_parent(world->arena, path));
+    VEC_EACH (system, loader->build.default_folders) {
+        if (tree_find(world->tree, *system) == folder)
+            return true;
+    }
+    return false;
+}
+
+static bool found_the_systems_driver(const struct loader *loader, const struct request *request)
+{
+    if (is_in_system_folder(loader, request->opened_as))
+        return true;
+    struct binary *binary = binary_of(loader->world->tree, request->file);
+    return request->found_by == FOUND_BY_CACHE && !text_contains(request->file->path, "/compat") &&
+           !(binary && binary_identity(binary)->is_stub);
+}
+
+static void leave_without_file(struct request *request, enum load_status status)
+{
+    request->status = status;
+    request->found_by = FOUND_NOWHERE;
+    request->opened_as = request->problem = NULL;
+    request->file = NULL;
+}
+
+static void revise_driver(const struct loader *loader, struct request *request)
+{
+    const struct world *world = loader->world;
+    bool missing = request->status == LOAD_MISSING;
+    if (version_known(world->host.assumed_driver) && (missing || found_the_systems_driver(loader, request)))
+        leave_without_file(request, LOAD_ASSUMED);
+    else if (missing && !world->is_live && !world->host.shows_kernel)
+        leave_without_file(request, LOAD_UNKNOWN);
+}
+
+static size_t shared_length(const char *left, const char *right)
+{
+    size_t length = 0;
+    while (left[length] && left[length] == right[length])
+        length++;
+    return length;
+}
+
+// Of several copies, a launcher is likeliest to offer the one nearest to its user.
+static void supply_from_folder(const struct app_folder *app, const struct loader *loader, struct request *request)
+{
+    const text_list *offers = map_get(&app->offers, request->name);
+    const char *user = request->requester->opened_as;
+    const char *nearest = NULL;
+    for (size_t i = 0; offers && i < offers->count; i++) {
+        const char *offer = offers->items[i];
+        if (!search_objection(loader, offer) && (!nearest || shared_length(offer, user) > shared_length(nearest, user)))
+            nearest = offer;
+    }
+    if (!nearest)
+        return;
+    request->status = LOAD_ASSUMED;
+    request->found_by = FOUND_BY_APP_DIR;
+    request->opened_as = nearest;
+    request->file = tree_find(loader->world->tree, nearest);
+}
+
+static void revise(const struct search_hook *hook, const struct loader *loader, struct request *request)
+{
+    if (is_driver_library(request->name))
+        revise_driver(loader, request);
+    else if (hook->context && request->status == LOAD_MISSING)
+        supply_from_folder(hook->context, loader, request);
+}
+
+struct search_hook substitutes_hook(const struct app_folder *app)
+{
+    return (struct search_hook){revise, app};
+}

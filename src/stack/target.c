@@ -1,0 +1,125 @@
+#include "stack/target.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+#include "stack/python/pyenv.h"
+
+enum { MAX_SCRIPT_HOPS = 8 };
+
+static const char *resolve_file(const struct world *world, const char *path, int hops, struct target *target);
+
+static const char *complain(const struct world *world, const char *path, const char *problem)
+{
+    return text_format(world->arena, "`%s` %s", path, problem);
+}
+
+static const char *resolve_command(const struct world *world, const char *word, int hops, struct target *target)
+{
+    const char *path = text_contains(word, "/") ? world_path(world, word) : world_find_command(world, word);
+    return path ? resolve_file(world, path, hops + 1, target) : complain(world, word, "is not on PATH");
+}
+
+// The command of a #! line, behind `env` and its options; the options of a Python go in `flags`.
+static const char *shebang_command(const struct world *world, const char *line, const char **flags)
+{
+    text_list words = text_words(world->arena, line, " \t");
+    size_t at = 0;
+    if (words.count && text_equal(path_name(words.items[0]), "env")) {
+        for (at = 1; at < words.count && (words.items[at][0] == '-' || text_contains(words.items[at], "="));)
+            at++;
+    }
+    for (size_t i = at + 1; i < words.count; i++) {
+        const char *letters = regex_first(world->arena, "^-([A-VYZa-z]+)$", words.items[i]);
+        *flags = text_format(world->arena, "%s%s", *flags, letters ? letters : "");
+    }
+    return at < words.count ? words.items[at] : "";
+}
+
+static const char *resolve_script(const struct world *world, const char *path, const char *shebang,
+                                  int hops, struct target *target)
+{
+    struct arena *arena = world->arena;
+    const char *command = shebang_command(world, shebang, &target->python.flags);
+    if (!python_is_interpreter_name(path_name(command))) {
+        target->python.flags = "";
+        const char *pyenv = pyenv_root_of_shim(world, path);
+        const char *chosen = pyenv ? pyenv_which(world, pyenv, path_name(path), &target->doubts) : NULL;
+        if (pyenv)
+            return chosen ? resolve_file(world, chosen, hops + 1, target)
+                          : complain(world, path, "is a pyenv shim, and no selected version has that command");
+        // pip and uv start a script through sh where the interpreter's path is long or has a space.
+        command = regex_first(arena, "\\A.*\\n'''exec' (?|\"(/[^\"]*)\"|'(/[^']*)'|(/\\S*))",
+                              tree_read_text(world->tree, arena, path));
+    }
+    if (!command) {
+        *target = (struct target){TARGET_LAUNCHER, path, .doubts = target->doubts};
+        return NULL;
+    }
+    target->python.script = path;
+    return resolve_command(world, command, hops, target);
+}
+
+static const char *default_python(const struct world *world)
+{
+    return world_find_command(world, "python") ? "python" : "python3";
+}
+
+static const char *resolve_file(const struct world *world, const char *path, int hops, struct target *target)
+{
+    struct node *file = tree_find(world->tree, path);
+    struct binary *binary = binary_of(world->tree, file);
+    if (!binary || hops > MAX_SCRIPT_HOPS)
+        return complain(world, path, binary ? "starts itself in a circle" : tree_problem_text(world->tree, path));
+    const struct elf *elf = binary_header(binary);
+    const char *shebang = binary_shebang(binary);
+    bool named_python = python_is_interpreter_name(path_name(path)) || python_is_interpreter_name(path_name(file->path));
+    if (named_python && !(shebang && pyenv_root_of_shim(world, path))) {
+        target->kind = TARGET_PYTHON;
+        target->path = target->python.executable = path;
+        return NULL;
+    }
+    if (shebang)
+        return resolve_script(world, path, shebang, hops, target);
+    if (text_ends_with(path, ".py"))
+        return resolve_script(world, path, default_python(world), hops, target);
+    if (text_ends_with(path, ".whl") || text_equal(path_name(path), "kernel.json"))
+        return complain(world, path, "is of a kind that cudawhy does not read; name the Python instead");
+    if (elf->status != ELF_OK)
+        return complain(world, path, text_format(world->arena, "is %s", elf_status_text(elf)));
+    if (elf->machine != ELF_MACHINE_X86_64 && elf->machine != ELF_MACHINE_AARCH64)
+        return complain(world, path, "is for a processor other than x86_64 and aarch64");
+    target->kind = TARGET_BINARY;
+    target->path = path;
+    return NULL;
+}
+
+static const char *resolve_folder(const struct world *world, const char *folder, struct target *target)
+{
+    struct tree *tree = world->tree;
+    bool is_prefix = tree_exists(tree, path_join(world->arena, folder, "pyvenv.cfg")) ||
+                     tree_exists(tree, path_join(world->arena, folder, "conda-meta")) ||
+                     tree_glob(tree, folder, "lib/python[23]*/site-packages").count;
+    static const char *const interpreters[] = {"bin/python", "bin/python3"};
+    for (size_t i = 0; is_prefix && i < COUNT_OF(interpreters); i++) {
+        const char *path = path_join(world->arena, folder, interpreters[i]);
+        if (tree_find_link(tree, path)->presence == PRESENT)
+            return resolve_file(world, path, 0, target);
+    }
+    target->kind = TARGET_FOLDER;
+    target->path = tree_find(tree, folder)->path;
+    return NULL;
+}
+
+const char *target_resolve(const struct world *world, const char *word, struct target *target)
+{
+    *target = (struct target){.python.flags = ""};
+    word = word ? word : default_python(world);
+    if (!*word)
+        return "the target is an empty word";
+    const char *path = text_contains(word, "/") ? NULL : world_find_command(world, word);
+    path = path ? path : world_path(world, word);
+    if (!text_contains(word, "/") && tree_find_link(world->tree, path)->presence != PRESENT)
+        return complain(world, word, "is neither a command on PATH nor a file here");
+    return tree_is_folder(world->tree, path) ? resolve_folder(world, path, target)
+                                             : resolve_file(world, path, 0, target);
+}

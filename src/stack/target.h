@@ -1,0 +1,16 @@
+// What the word on the command line stands for.
+#pragma once
+
+#include "stack/python/python.h"
+
+enum target_kind { TARGET_BINARY, TARGET_PYTHON, TARGET_FOLDER, TARGET_LAUNCHER };
+
+struct target {
+    enum target_kind kind;
+    const char *path;
+    struct python_start python;
+    doubt_list doubts;
+};
+
+// Returns NULL, or one line that says why the word cannot be examined.
+const char *target_resolve(const struct world *world, const char *word, struct target *target);

@@ -1,0 +1,129 @@
+#include "stack/vendor_loads.h"
+
+#include "knowledge/libraries.h"
+
+static const char DRIVER_NAME[] = "libcuda.so.1";
+
+// Each name gets a whole search before the next is tried. If all fail, the failure that is kept is
+// the first in which a file was found, or else the last.
+static void open_first_of(struct loader *loader, struct object *caller, text_list names, enum load_time when)
+{
+    const char *kept = NULL;
+    VEC_EACH (name, names) {
+        struct loader_mark mark = loader_mark(loader);
+        struct object *object = loader_open(loader, caller, *name, 0, when);
+        if (object && !loader_failure_since(loader, mark))
+            return;
+        if (!kept && loader->map.requests.count > mark.requests && loader->map.requests.items[mark.requests]->file)
+            kept = *name;
+        loader_rewind(loader, mark);
+    }
+    loader_open(loader, caller, kept ? kept : names.items[names.count - 1], 0, when);
+}
+
+static text_list cudnn_part_names(struct arena *arena, const char *part, struct version opener)
+{
+    text_list names = {0};
+    for (int parts = opener.part[0] >= 9 ? opener.count : 1; parts; parts--)
+        VEC_PUSH(arena, names, text_format(arena, "libcudnn_%s.so.%s", part, version_cut(opener, parts).text));
+    if (opener.part[0] >= 9)
+        VEC_PUSH(arena, names, text_format(arena, "libcudnn_%s.so", part));
+    return names;
+}
+
+// The file's own strings say which parts it opens, since the set grows with releases. The table
+// gives their order and which are needed, and stands in for strings that cannot be read.
+static void open_cudnn_parts(struct simulation *simulation, struct object *opener)
+{
+    struct arena *arena = simulation->world->arena;
+    const struct identity *identity = binary_identity(opener->binary);
+    text_list named = identity->cudnn_parts_named;
+    int major = identity->version.part[0];
+    FOR_EACH_ROW (row, cudnn_parts) {
+        bool is_its_part = version_parse(row->major).part[0] == (major > 9 ? 9 : major) &&
+                           text_equal(row->opened_by, identity->cudnn_part ? identity->cudnn_part : "-");
+        bool required = text_equal(row->required, "yes");
+        if (!is_its_part || (named.count ? !text_list_has(named, row->part) : !required))
+            continue;
+        // A file that names no part and has a version of its own may be the whole of cuDNN.
+        required &= named.count || identity->only_soname;
+        open_first_of(&simulation->loader, opener, cudnn_part_names(arena, row->part, identity->version),
+                      required ? LOAD_AT_USE : LOAD_OPTIONAL);
+    }
+    VEC_EACH (part, named) {
+        if (!cudnn_part_find(major, *part))
+            open_first_of(&simulation->loader, opener, cudnn_part_names(arena, *part, identity->version), LOAD_OPTIONAL);
+    }
+    if (major >= 9 && identity->only_soname)
+        simulation_doubt(simulation, opener->file->path,
+                         "its version could not be read, so the full names that it tries for its parts are not known");
+}
+
+static void open_nvrtc_builtins(struct simulation *simulation, struct object *nvrtc)
+{
+    struct arena *arena = simulation->world->arena;
+    struct version release = version_cut(binary_identity(nvrtc->binary)->version, 2);
+    if (release.count < 2) {
+        simulation_doubt(simulation, nvrtc->file->path, "its version, and so the name of its builtins, could not be read");
+        return;
+    }
+    const char *name = version_below(release, version_parse("11.1"))
+                           ? "libnvrtc-builtins.so"
+                           : text_format(arena, "libnvrtc-builtins.so.%s", release.text);
+    loader_open(&simulation->loader, nvrtc, name, 0, LOAD_AT_USE);
+}
+
+// Lower asks sooner: cuBLASLt asks while it is being loaded, the others at their first call.
+static int driver_turn(const struct simulation *simulation, const struct object *object)
+{
+    const struct identity *identity = binary_identity(object->binary);
+    if (identity_is(identity, "cublaslt"))
+        return 1;
+    if (identity_is(identity, "cudart") || simulation_static_cudart(simulation, object))
+        return 2;
+    if (!identity->component)
+        return binary_has_device_code(object->binary) ? 3 : 0;
+    bool computes = text_equal(identity->component->method, "number") || identity_is(identity, "cudnn") ||
+                    identity_is(identity, "driver");
+    return computes ? 3 : 0;
+}
+
+// Each user searches for itself, and the first to succeed decides for the process.
+static void open_driver(struct simulation *simulation)
+{
+    struct loader *loader = &simulation->loader;
+    struct object *first = NULL;
+    for (int turn = 1; turn <= 3; turn++) {
+        for (size_t i = 0; i < loader->map.objects.count; i++) {
+            struct object *object = loader->map.objects.items[i];
+            if (driver_turn(simulation, object) != turn)
+                continue;
+            first = first ? first : object;
+            simulation->process.uses_cuda = true;
+            struct loader_mark mark = loader_mark(loader);
+            if (loader_open(loader, object, DRIVER_NAME, 0, LOAD_AT_USE) && !loader_failure_since(loader, mark))
+                return;
+            loader_rewind(loader, mark);
+        }
+    }
+    if (simulation->process.uses_cuda)
+        loader_open(loader, first ? first : simulation->root, DRIVER_NAME, 0, LOAD_AT_USE);
+}
+
+void make_vendor_loads(struct simulation *simulation)
+{
+    struct loader *loader = &simulation->loader;
+    VEC_EACH (request, loader->map.requests) {
+        const char *stem = library_stem(simulation->world->arena, (*request)->name);
+        simulation->process.uses_cuda |= component_for_stem(stem) != NULL;
+    }
+    open_driver(simulation);
+    for (size_t i = 0; i < loader->map.objects.count; i++) {
+        struct object *object = loader->map.objects.items[i];
+        const struct identity *identity = binary_identity(object->binary);
+        if (identity_is(identity, "cudnn") && identity->version.part[0] >= 8)
+            open_cudnn_parts(simulation, object);
+        if (identity_is(identity, "nvrtc") && binary_imports_name(object->binary, "dlopen"))
+            open_nvrtc_builtins(simulation, object);
+    }
+}

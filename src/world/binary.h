@@ -1,0 +1,42 @@
+// A binary as the rest of the program knows it: parsed facts, each computed when first asked for
+// and then kept. No layer above reads a binary's bytes, so a recording of these answers can stand
+// in for the file.
+#pragma once
+
+#include "formats/elf_imports.h"
+#include "formats/fatbin.h"
+#include "formats/ldcache.h"
+#include "identify/built_against.h"
+#include "identify/identity.h"
+#include "identify/ld_so.h"
+#include "identify/static_cudart.h"
+#include "world/tree.h"
+
+// NULL unless the node is a regular file that can be read. Any such file is a binary, if only one
+// whose header says that it is not ELF.
+struct binary *binary_of(struct tree *tree, struct node *node);
+struct binary *binary_at(struct tree *tree, const char *path);
+
+const struct elf *binary_header(const struct binary *binary);
+// What follows "#!" on the first line of a script, or NULL.
+const char *binary_shebang(struct binary *binary);
+
+// Nothing can be said of the imports and exports of a file whose symbol tables are damaged.
+bool binary_symbols_are_damaged(struct binary *binary);
+elf_import_list binary_imports(struct binary *binary);
+bool binary_imports_name(struct binary *binary, const char *name);
+bool binary_satisfies(struct binary *binary, const struct elf_import *import);
+enum elf_binding binary_binding(struct binary *binary, const struct elf_import *import);
+
+const struct identity *binary_identity(struct binary *binary);
+// Also reads the build numbers that only a search through megabytes finds.
+const struct identity *binary_exact_identity(struct binary *binary);
+const struct static_cudart *binary_static_cudart(struct binary *binary);
+const struct built_against *binary_built_against(struct binary *binary);
+const struct ld_so_build *binary_ld_so_build(struct binary *binary);
+// The file read as ld.so.cache.
+ldcache binary_ld_cache(struct binary *binary);
+
+// Cheap: looks at the section headers alone.
+bool binary_has_device_code(struct binary *binary);
+const struct fatbin *binary_device_code(struct binary *binary);

@@ -1,0 +1,31 @@
+#include "world/environment.h"
+
+#include <string.h>
+
+static const char *value_if_named(const char *assignment, const char *name)
+{
+    bool named = text_starts_with(assignment, name) && assignment[strlen(name)] == '=';
+    return named ? assignment + strlen(name) + 1 : NULL;
+}
+
+const char *environment_get(struct environment environment, const char *name)
+{
+    VEC_EACH (assignment, environment.assignments) {
+        if (value_if_named(*assignment, name))
+            return value_if_named(*assignment, name);
+    }
+    return NULL;
+}
+
+struct environment environment_with(struct arena *arena, struct environment environment,
+                                    const char *name, const char *value)
+{
+    struct environment changed = {0};
+    VEC_EACH (assignment, environment.assignments) {
+        if (!value_if_named(*assignment, name))
+            VEC_PUSH(arena, changed.assignments, *assignment);
+    }
+    if (value)
+        VEC_PUSH(arena, changed.assignments, text_format(arena, "%s=%s", name, value));
+    return changed;
+}

@@ -1,0 +1,14 @@
+// A process's variables. A change makes a new list, so copies of a world stay apart.
+#pragma once
+
+#include "base/text.h"
+
+struct environment {
+    text_list assignments; // NAME=VALUE
+};
+
+// NULL if it is not set.
+const char *environment_get(struct environment environment, const char *name);
+// A NULL value unsets.
+struct environment environment_with(struct arena *arena, struct environment environment,
+                                    const char *name, const char *value);

@@ -1,0 +1,158 @@
+// Reads /proc and /sys. It never opens a device node or a PCI `config`, which would wake the GPU.
+#include "world/host.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+#include "knowledge/gpus.h"
+
+#include <string.h>
+
+static const char PCI_DEVICES[] = "/sys/bus/pci/devices";
+static const char DRIVER_GPUS[] = "/proc/driver/nvidia/gpus";
+
+static const char *field(struct tree *tree, const char *folder, const char *name, const char *pattern)
+{
+    struct arena *arena = tree->arena;
+    return regex_first(arena, pattern, tree_read_text(tree, arena, path_join(arena, folder, name)));
+}
+
+static void read_module(struct tree *tree, struct host *host)
+{
+    static const char path[] = "/proc/driver/nvidia/version";
+    const char *line = field(tree, "/", path, "\\A(.*)");
+    host->module = version_parse(regex_first(tree->arena, "\\s(\\d+\\.\\d[\\d.]*)(?:\\s|$)", line));
+    host->module_is_open = text_contains(line, "Open Kernel Module");
+    if (!version_known(host->module))
+        host->module = version_parse(field(tree, "/sys/module/nvidia", "version", "(\\S+)"));
+    host->module_is_unreadable = !version_known(host->module) && tree_exists(tree, path);
+}
+
+// The PCI id decides, since one product name may cover chips of several generations.
+static void identify_gpu(struct arena *arena, const char *device_id, struct gpu *gpu)
+{
+    const struct pci_chips_row *chip = pci_chip_find(device_id);
+    bool ambiguous = false;
+    const struct gpus_row *product = gpu->name ? gpu_find(gpu->name, &ambiguous) : NULL;
+    if (chip && table_has(chip->cc)) {
+        gpu->cc = version_parse(chip->cc);
+        gpu->cc_is_doubtful = !table_confirms(chip->source, "cc");
+    } else if (product) {
+        gpu->cc = version_parse(product->cc);
+        gpu->cc_is_doubtful = !table_confirms(product->source, "cc");
+    }
+    if (!gpu->name && device_id)
+        gpu->name = text_format(arena, "NVIDIA %s [10de:%s]", chip ? chip->chip : "GPU", device_id);
+    else if (!gpu->name)
+        gpu->name = "NVIDIA GPU";
+}
+
+static struct gpu read_gpu(struct tree *tree, const char *address)
+{
+    struct arena *arena = tree->arena;
+    const char *device = path_join(arena, PCI_DEVICES, address);
+    const char *information =
+        tree_read_text(tree, arena, text_format(arena, "%s/%s/information", DRIVER_GPUS, address));
+    const char *minor = regex_first(arena, "^Device Minor:\\s*(\\d{1,3})\\s*$", information);
+    const char *driver = tree_find_link(tree, path_join(arena, device, "driver"))->link_target;
+    struct gpu gpu = {
+        .name = regex_first(arena, "^Model:[ \\t]*+(?!Unknown)([^?\\n]*[^?\\s])", information),
+        .uuid = regex_first(arena, "^GPU UUID:\\s*(GPU-[-\\da-f]+)", information),
+        .bound_to = driver ? path_name(driver) : NULL,
+        .minor = minor ? version_parse(minor).part[0] : -1,
+    };
+    gpu.has_node = minor && tree_exists(tree, text_format(arena, "/dev/nvidia%d", gpu.minor));
+    identify_gpu(arena, field(tree, device, "device", "^0x([\\da-f]{4})\\s*$"), &gpu);
+    return gpu;
+}
+
+static void read_gpus(struct tree *tree, struct host *host)
+{
+    struct arena *arena = tree->arena;
+    // The driver's own list is the better one: it leaves out what nouveau or a guest holds.
+    text_list addresses = tree_list(tree, DRIVER_GPUS);
+    text_list devices = addresses.count ? (text_list){0} : tree_list(tree, PCI_DEVICES);
+    VEC_EACH (address, devices) {
+        const char *vendor = text_format(arena, "%s/%s/vendor", PCI_DEVICES, *address);
+        if (text_starts_with(tree_read_text(tree, arena, vendor), "0x10de") &&
+            field(tree, path_parent(arena, vendor), "class", "^(0x03)"))
+            VEC_PUSH(arena, addresses, *address);
+    }
+    text_list_sort(addresses);
+    VEC_EACH (address, addresses)
+        VEC_PUSH(arena, host->gpus, read_gpu(tree, *address));
+    // A sandbox may pass the device nodes through and show neither list.
+    bool has_gpu_node = tree_glob(tree, "/dev", "nvidia[0-9]*").count > 0;
+    host->shows_gpus = host->gpus.count || (tree_is_folder(tree, PCI_DEVICES) && !has_gpu_node);
+}
+
+static void read_nodes(struct tree *tree, struct host *host)
+{
+    host->shows_devices = tree_exists(tree, "/dev/null") || tree_list(tree, "/dev").count;
+    host->has_control_node = tree_exists(tree, host->kind == HOST_WSL ? "/dev/dxg" : "/dev/nvidiactl");
+    host->can_create_nodes = tree_exists(tree, "/usr/bin/nvidia-modprobe");
+    const struct node *control = tree_find(tree, "/dev/nvidiactl");
+    if (control->presence == PRESENT && control->kind == NODE_SPECIAL &&
+        !tree->storage->may_use(tree->storage, control->path))
+        host->forbidden_node = control->path;
+}
+
+static bool read_jetson(struct tree *tree, struct host *host)
+{
+    struct arena *arena = tree->arena;
+    const char *release = tree_read_text(tree, arena, "/etc/nv_tegra_release");
+    struct cursor names = tree_read(tree, arena, "/proc/device-tree/compatible");
+    FOR_EACH_ROW (chip, tegra_chips) {
+        if (names.size && memmem(names.data, names.size, chip->chip, strlen(chip->chip)))
+            VEC_PUSH(arena, host->gpus,
+                     (struct gpu){.name = chip->name, .cc = version_parse(chip->cc), .minor = -1});
+    }
+    const char *major = regex_first(arena, "\\bR(\\d+)", release);
+    const char *revision = regex_first(arena, "REVISION:\\s*([\\d.]+)", release);
+    if (major)
+        host->l4t = version_parse(text_format(arena, "%s.%s", major, revision ? revision : ""));
+    host->shows_gpus = host->gpus.count > 0;
+    return release || host->gpus.count || field(tree, "/sys/devices/soc0", "family", "(?i)(tegra)");
+}
+
+static bool is_container(struct tree *tree)
+{
+    return tree_exists(tree, "/.dockerenv") || tree_exists(tree, "/run/.containerenv") ||
+           tree_exists(tree, "/.singularity.d") ||
+           tree_exists(tree, "/run/secrets/kubernetes.io") ||
+           field(tree, "/proc/1", "cgroup", "/(docker|kubepods|libpod|lxc)");
+}
+
+void host_read(struct tree *tree, struct host *host)
+{
+    *host = (struct host){.in_container = is_container(tree)};
+    const char *kernel = field(tree, "/proc/sys/kernel", "osrelease", "(\\S+)");
+    if (tree_exists(tree, "/dev/dxg") || tree_is_folder(tree, "/usr/lib/wsl/lib") ||
+        regex_first(tree->arena, "(?i)(microsoft)", kernel)) {
+        host->kind = HOST_WSL;
+    } else if (read_jetson(tree, host)) {
+        host->kind = HOST_JETSON;
+    } else {
+        read_module(tree, host);
+        read_gpus(tree, host);
+    }
+    read_nodes(tree, host);
+    host->shows_kernel = kernel || version_known(host->module) || tree_exists(tree, "/proc/modules") ||
+                         tree_exists(tree, "/proc/version") || tree_is_folder(tree, PCI_DEVICES);
+    if (host->kind == HOST_LINUX && host->gpus.count && !version_known(host->module)) {
+        host->unloaded.kernel = kernel;
+        host_read_module_state(tree, &host->unloaded);
+    }
+}
+
+void host_assume_driver(struct host *host, struct version driver)
+{
+    host->assumed_driver = driver;
+    host->module = host->kind == HOST_LINUX ? driver : (struct version){0};
+    host->module_is_open = host->module_is_unreadable = false;
+}
+
+void host_assume_gpus(struct host *host, gpu_list gpus)
+{
+    host->gpus = gpus;
+    host->shows_gpus = host->gpus_are_assumed = true;
+}

@@ -1,0 +1,58 @@
+// The half of a world that is hardware and kernel: the driver's module and the GPUs.
+#pragma once
+
+#include "base/version.h"
+#include "world/tree.h"
+
+struct gpu {
+    const char *name;
+    struct version cc; // compute capability
+    bool cc_is_doubtful;
+    const char *uuid;
+    const char *bound_to; // the kernel driver that holds it: "nvidia", "nouveau", "vfio-pci"
+    int minor;            // the N of /dev/nvidiaN, or -1
+    bool has_node;
+};
+
+typedef VEC(struct gpu) gpu_list;
+
+enum host_kind { HOST_LINUX, HOST_WSL, HOST_JETSON };
+
+// Why no module is loaded; read only when there is a GPU and no module.
+struct module_state {
+    const char *kernel;       // the running release
+    const char *file;         // the module for that release
+    const char *other_kernel; // a release that does have one, where the running one has none
+    const char *disabled_by;  // the file that blacklists it
+    bool secure_boot;
+    bool is_unsigned;
+};
+
+struct host {
+    enum host_kind kind;
+    bool shows_kernel; // otherwise the tree says nothing of the module
+    bool shows_gpus;   // otherwise an empty list does not mean that there is none
+    bool in_container;
+
+    struct version module; // the one that is loaded
+    bool module_is_open;
+    bool module_is_unreadable;
+    struct module_state unloaded;
+    struct version l4t; // Jetson Linux
+
+    gpu_list gpus;
+    bool shows_devices;
+    bool has_control_node;      // /dev/nvidiactl, or /dev/dxg under WSL
+    const char *forbidden_node; // one that this user may not open
+    bool can_create_nodes;      // nvidia-modprobe is installed
+
+    struct version assumed_driver;
+    bool gpus_are_assumed;
+};
+
+void host_read(struct tree *tree, struct host *host);
+void host_read_module_state(struct tree *tree, struct module_state *state);
+
+// What-if overlays: each replaces what was read.
+void host_assume_driver(struct host *host, struct version driver);
+void host_assume_gpus(struct host *host, gpu_list gpus);

@@ -1,0 +1,163 @@
+#include "world/tree.h"
+
+#include "base/path.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+// Linux's own limits (MAXSYMLINKS, PATH_MAX).
+enum { MAX_LINKS = 40, MAX_PATH_BYTES = 4096 };
+
+static struct node *failure(struct tree *tree, enum presence presence, const char *path)
+{
+    struct node *node = ARENA_NEW(tree->arena, struct node);
+    *node = (struct node){.presence = presence, .path = path};
+    return node;
+}
+
+static struct node *describe(struct tree *tree, const char *path)
+{
+    struct node *node = map_get(&tree->nodes, path);
+    if (!node) {
+        node = failure(tree, ABSENT, text_copy(tree->arena, path, strlen(path)));
+        tree->storage->describe(tree->storage, node);
+        map_put(tree->arena, &tree->nodes, node->path, node);
+    }
+    return node;
+}
+
+static struct node *step(struct tree *tree, struct arena *scratch, struct node *folder, const char *name)
+{
+    if (folder->kind != NODE_FOLDER)
+        return failure(tree, NOT_A_FOLDER, folder->path);
+    if (text_equal(name, ".") || !*name)
+        return folder;
+    return describe(tree, text_equal(name, "..") ? path_parent(scratch, folder->path)
+                                                 : path_join(scratch, folder->path, name));
+}
+
+static struct node *resolve(struct tree *tree, const char *path, bool follow_last)
+{
+    if (strlen(path) >= MAX_PATH_BYTES)
+        return failure(tree, ABSENT, path);
+    struct arena scratch = {0};
+    struct node *node = describe(tree, "/");
+    int links = 0;
+    for (const char *rest = path; node->presence == PRESENT && *rest;) {
+        rest += strspn(rest, "/");
+        size_t length = strcspn(rest, "/");
+        struct node *next = step(tree, &scratch, node, text_copy(&scratch, rest, length));
+        rest += length;
+        if (next->presence != PRESENT || next->kind != NODE_LINK || (!*rest && !follow_last)) {
+            node = next;
+        } else if (++links > MAX_LINKS) {
+            node = failure(tree, LINK_LOOP, next->path);
+        } else {
+            rest = text_format(&scratch, "%s%s", next->link_target, rest);
+            node = rest[0] == '/' ? describe(tree, "/") : node;
+        }
+    }
+    arena_deinit(&scratch);
+    return node;
+}
+
+struct node *tree_find(struct tree *tree, const char *path)
+{
+    return resolve(tree, path, true);
+}
+
+struct node *tree_find_link(struct tree *tree, const char *path)
+{
+    return resolve(tree, path, false);
+}
+
+bool tree_exists(struct tree *tree, const char *path)
+{
+    return tree_find(tree, path)->presence == PRESENT;
+}
+
+bool tree_is_file(struct tree *tree, const char *path)
+{
+    const struct node *node = tree_find(tree, path);
+    return node->presence == PRESENT && node->kind == NODE_FILE;
+}
+
+bool tree_is_folder(struct tree *tree, const char *path)
+{
+    const struct node *node = tree_find(tree, path);
+    return node->presence == PRESENT && node->kind == NODE_FOLDER;
+}
+
+const char *tree_problem_text(struct tree *tree, const char *path)
+{
+    const struct node *node = tree_find(tree, path);
+    const struct node *link = tree_find_link(tree, path);
+    if (node->presence == LINK_LOOP)
+        return "is a loop of symbolic links";
+    if (node->presence == ABSENT || node->presence == NOT_A_FOLDER)
+        return link->presence == PRESENT ? "is a link to a file that does not exist" : "does not exist";
+    if (node->presence == PRESENT && node->kind != NODE_FILE)
+        return node->kind == NODE_FOLDER ? "is a folder" : "is a pipe, socket or device";
+    return "cannot be read by this user";
+}
+
+text_list tree_list(struct tree *tree, const char *folder)
+{
+    if (!tree_is_folder(tree, folder))
+        return (text_list){0};
+    return tree->storage->list(tree->storage, tree_find(tree, folder)->path);
+}
+
+text_list tree_glob(struct tree *tree, const char *folder, const char *pattern)
+{
+    struct arena *arena = tree->arena;
+    text_list paths = {0};
+    VEC_PUSH(arena, paths, folder);
+    text_list parts = text_words(arena, pattern, "/");
+    VEC_EACH (part, parts) {
+        text_list matches = {0};
+        VEC_EACH (parent, paths) {
+            bool wild = strpbrk(*part, "*?[");
+            text_list names = wild ? tree_list(tree, *parent) : (text_list){part, 1, 1};
+            VEC_EACH (name, names) {
+                if ((!wild || fnmatch(*part, *name, FNM_PERIOD) == 0) &&
+                    tree_exists(tree, path_join(arena, *parent, *name)))
+                    VEC_PUSH(arena, matches, path_join(arena, *parent, *name));
+            }
+        }
+        paths = matches;
+    }
+    text_list_sort(paths);
+    return paths;
+}
+
+struct cursor tree_read(struct tree *tree, struct arena *arena, const char *path)
+{
+    enum { KERNEL_FILE_BYTES = 8 << 10 }; // files under /proc claim to be empty
+    struct source *source = tree_is_file(tree, path)
+                                ? tree->storage->open(tree->storage, tree_find(tree, path)->path)
+                                : NULL;
+    if (!source || source->size > TREE_MAX_TEXT_BYTES)
+        return (struct cursor){.overrun = true};
+    size_t size = source->size ? source->size : KERNEL_FILE_BYTES;
+    void *bytes = arena_alloc(arena, size + 1);
+    return cursor_over(bytes, source->read(source, 0, bytes, size));
+}
+
+const char *tree_read_text(struct tree *tree, struct arena *arena, const char *path)
+{
+    struct cursor bytes = tree_read(tree, arena, path);
+    if (bytes.overrun)
+        return NULL;
+    char *text = (char *)bytes.data;
+    text += text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    char *end = strchr(text, '\r');
+    if (!end)
+        return text;
+    for (const char *next = end; *next; next++) {
+        if (next[0] != '\r' || next[1] != '\n')
+            *end++ = (char)(*next == '\r' ? '\n' : *next);
+    }
+    *end = '\0';
+    return text;
+}

@@ -1,0 +1,68 @@
+// A read-only tree of files. Paths are as seen inside it, and symlinks and `..` never leave it.
+// Each name is asked about once, so a diagnosis sees one consistent state.
+#pragma once
+
+#include "base/map.h"
+#include "base/text.h"
+#include "formats/bytes.h"
+
+enum presence {
+    PRESENT,
+    ABSENT,
+    UNREADABLE,   // permission was denied on the way, or the device failed
+    LINK_LOOP,
+    NOT_A_FOLDER, // the path goes on after a file
+};
+
+enum node_kind { NODE_FILE, NODE_FOLDER, NODE_LINK, NODE_SPECIAL };
+
+struct node {
+    enum presence presence;
+    enum node_kind kind;
+    const char *path; // with every symlink resolved
+    const char *link_target;
+    uint64_t device;
+    uint64_t inode;
+    bool executable;
+    bool raises_privileges; // set-user-ID or set-group-ID, to someone other than this user
+    struct binary *binary;  // kept here by binary_of()
+};
+
+// Where the files come from. Every `path` is absolute and free of symlinks up to its last name.
+struct storage {
+    void (*describe)(struct storage *storage, struct node *node);
+    text_list (*list)(struct storage *storage, const char *path);
+    // NULL if the file may not be read. The source lives as long as the storage.
+    struct source *(*open)(struct storage *storage, const char *path);
+    // Whether this user may read and write the device node.
+    bool (*may_use)(struct storage *storage, const char *path);
+};
+
+struct tree {
+    struct arena *arena;
+    struct storage *storage;
+    struct map nodes;
+};
+
+enum { TREE_MAX_TEXT_BYTES = 16 << 20 };
+
+// Follows every symlink. `path` is absolute. Never NULL: see the node's `presence`.
+struct node *tree_find(struct tree *tree, const char *path);
+// As tree_find(), but a symlink in the last place is the result.
+struct node *tree_find_link(struct tree *tree, const char *path);
+
+bool tree_exists(struct tree *tree, const char *path);
+bool tree_is_file(struct tree *tree, const char *path);
+bool tree_is_folder(struct tree *tree, const char *path);
+// Why a path gives no regular file, in words that follow its name: "does not exist".
+const char *tree_problem_text(struct tree *tree, const char *path);
+
+// The names in a folder, in the order in which it holds them.
+text_list tree_list(struct tree *tree, const char *folder);
+// The existing paths that match, sorted. Only `pattern`, which may have slashes, has wildcards.
+text_list tree_glob(struct tree *tree, const char *folder, const char *pattern);
+
+// A regular file's content, up to TREE_MAX_TEXT_BYTES; overrun if it has none to give.
+struct cursor tree_read(struct tree *tree, struct arena *arena, const char *path);
+// As tree_read(), with NULL for none, without a UTF-8 byte-order mark, and with "\n" line ends.
+const char *tree_read_text(struct tree *tree, struct arena *arena, const char *path);
