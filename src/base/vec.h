@@ -11,15 +11,16 @@
     }
 
 // `item` must not push to the same array.
-#define VEC_PUSH(arena, vec, ...)                                                            \
-    ((vec).items = vec_make_room(arena, (vec).items, (vec).count, &(vec).capacity,           \
-                                 sizeof(*(vec).items)),                                      \
+#define VEC_PUSH(arena, vec, ...)                                                               \
+    ((vec).items =                                                                              \
+         vec_make_room(arena, (vec).items, (vec).count, &(vec).capacity, sizeof(*(vec).items)), \
      (vec).items[(vec).count] = (__VA_ARGS__), (void)(vec).count++)
 
 __attribute__((returns_nonnull)) void *vec_make_room(struct arena *arena, void *items, size_t count,
                                                      size_t *capacity, size_t item_size);
 
 // Loops with `item` pointing at each element in turn. The body must not push to the same array.
-#define VEC_EACH(item, vec)                                                         \
-    for (__typeof__((vec).items) item = (vec).items, item##_end = item ? item + (vec).count : NULL; \
+#define VEC_EACH(item, vec)                                                       \
+    for (__typeof__(&*(vec).items) item = (vec).items,                            \
+                                   item##_end = item ? item + (vec).count : NULL; \
          item != item##_end; item++)

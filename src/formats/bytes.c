@@ -66,7 +66,8 @@ bool source_holds(const struct source *source, struct extent extent)
 
 struct cursor source_peek(struct source *source, uint64_t offset, void *buffer, size_t size)
 {
-    return cursor_over(buffer, offset < source->size ? source->read(source, offset, buffer, size) : 0);
+    return cursor_over(buffer,
+                       offset < source->size ? source->read(source, offset, buffer, size) : 0);
 }
 
 struct cursor source_load(struct arena *arena, struct source *source, struct extent extent)
@@ -120,7 +121,8 @@ static bool keep_text(void *context, struct cursor match, uint64_t offset)
     (void)offset;
     struct text_search *search = context;
     size_t end = search->marker_size;
-    while (end < match.size && end < SCAN_CONTEXT && match.data[end] >= ' ' && match.data[end] <= '~')
+    while (end < match.size && end < SCAN_CONTEXT && match.data[end] >= ' ' &&
+           match.data[end] <= '~')
         end++;
     search->found = text_copy(search->arena, (const char *)match.data + search->marker_size,
                               end - search->marker_size);
@@ -131,6 +133,7 @@ const char *source_text_after(struct arena *arena, struct source *source, struct
                               const char *marker, bool from_end)
 {
     struct text_search search = {arena, strlen(marker), NULL};
-    source_scan(source, extent, (struct scan){marker, strlen(marker), from_end, keep_text, &search});
+    source_scan(source, extent,
+                (struct scan){marker, strlen(marker), from_end, keep_text, &search});
     return search.found;
 }

@@ -202,7 +202,8 @@ static void read_tables(struct elf *elf, struct cursor dynamic)
         .symbol_versions = dynamic_table(elf, dynamic, DT_VERSYM),
         .gnu_hash = dynamic_table(elf, dynamic, DT_GNU_HASH),
         .sysv_hash = dynamic_table(elf, dynamic, DT_HASH),
-        .data_relocations = {dynamic_table(elf, dynamic, DT_RELA), dynamic_value(dynamic, DT_RELASZ)},
+        .data_relocations = {dynamic_table(elf, dynamic, DT_RELA),
+                             dynamic_value(dynamic, DT_RELASZ)},
         .call_relocations = {dynamic_table(elf, dynamic, DT_JMPREL),
                              dynamic_value(dynamic, DT_PLTRELSZ)},
     };

@@ -24,7 +24,8 @@ static void mark_bindings(const struct elf_symbols *symbols, struct extent table
 {
     struct source *source = symbols->elf->source;
     uint8_t buffer[RECORDS_PER_READ * sizeof(Elf64_Rela)];
-    for (uint64_t done = 0; source_holds(source, table) && done < table.size; done += sizeof(buffer)) {
+    for (uint64_t done = 0; source_holds(source, table) && done < table.size;
+         done += sizeof(buffer)) {
         size_t size = table.size - done < sizeof(buffer) ? table.size - done : sizeof(buffer);
         struct cursor records = source_peek(source, table.offset + done, buffer, size);
         for (const uint8_t *record; (record = cursor_take(&records, sizeof(Elf64_Rela)));) {

@@ -6,8 +6,10 @@ enum { MAX_NOTE_BYTES = 64 << 10 };
 
 static struct extent section_bytes(struct cursor headers, size_t index)
 {
-    struct cursor type = cursor_at(headers, index * sizeof(Elf64_Shdr) + offsetof(Elf64_Shdr, sh_type));
-    struct cursor place = cursor_at(headers, index * sizeof(Elf64_Shdr) + offsetof(Elf64_Shdr, sh_offset));
+    struct cursor type =
+        cursor_at(headers, index * sizeof(Elf64_Shdr) + offsetof(Elf64_Shdr, sh_type));
+    struct cursor place =
+        cursor_at(headers, index * sizeof(Elf64_Shdr) + offsetof(Elf64_Shdr, sh_offset));
     struct extent bytes = {.offset = cursor_u64(&place)};
     bytes.size = cursor_u32(&type) == SHT_NOBITS ? 0 : cursor_u64(&place);
     return bytes;

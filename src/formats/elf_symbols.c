@@ -131,7 +131,8 @@ static bool name_is(const struct elf *elf, uint32_t offset, const char *name)
     uint64_t at = elf->tables.strings.offset + offset;
     for (size_t left = strlen(name) + 1; left;) {
         size_t size = left < sizeof(buffer) ? left : sizeof(buffer);
-        if (source_peek(elf->source, at, buffer, size).size != size || memcmp(buffer, name, size) != 0)
+        if (source_peek(elf->source, at, buffer, size).size != size ||
+            memcmp(buffer, name, size) != 0)
             return false;
         at += size;
         name += size;
@@ -194,7 +195,8 @@ static bool look_up(const struct elf_symbols *symbols, const struct elf_import *
     if (!symbols->gnu_layout) {
         uint32_t index = word_at(symbols->buckets, sysv_hash(import->name) % buckets);
         // No linker makes a chain this long; a damaged one may be a circle.
-        for (int steps = 0; index && steps < MAX_CHAIN; steps++, index = word_at(symbols->chains, index)) {
+        for (int steps = 0; index && steps < MAX_CHAIN;
+             steps++, index = word_at(symbols->chains, index)) {
             if (matches(symbols, index, import, found))
                 return true;
         }

@@ -36,8 +36,7 @@ static uint32_t word_at(struct cursor bytes, uint64_t offset)
 }
 
 // Extension offsets count from the start of the file, also in the combined form.
-static const char *hwcaps_level(struct cursor file, uint32_t extensions,
-                                uint32_t index)
+static const char *hwcaps_level(struct cursor file, uint32_t extensions, uint32_t index)
 {
     struct cursor directory = cursor_at(file, extensions);
     if (cursor_u32(&directory) != EXTENSION_MAGIC)

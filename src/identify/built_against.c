@@ -81,10 +81,12 @@ static const struct {
 static const char *returned_suffix(struct arena *arena, const struct elf_symbols *symbols,
                                    const char *function)
 {
-    address_list addresses = code_addresses_taken(arena, code_of_export(arena, symbols, function, 128));
+    address_list addresses =
+        code_addresses_taken(arena, code_of_export(arena, symbols, function, 128));
     if (!addresses.count)
         return NULL;
-    const char *text = cursor_string_at(code_at(arena, symbols->elf, addresses.items[0], 16).bytes, 0);
+    const char *text =
+        cursor_string_at(code_at(arena, symbols->elf, addresses.items[0], 16).bytes, 0);
     return text && text[strspn(text, "0123456789.")] == '\0' ? text : NULL;
 }
 
@@ -92,15 +94,19 @@ void read_built_against(struct arena *arena, const struct elf_symbols *symbols,
                         struct built_against *built)
 {
     *built = (struct built_against){
-        .cuda_suffix = returned_suffix(arena, symbols, "_ZN9perftools8gputools8internal14GetCudaVersionEv"),
-        .cudnn_suffix = returned_suffix(arena, symbols, "_ZN9perftools8gputools8internal15GetCudnnVersionEv"),
+        .cuda_suffix =
+            returned_suffix(arena, symbols, "_ZN9perftools8gputools8internal14GetCudaVersionEv"),
+        .cudnn_suffix =
+            returned_suffix(arena, symbols, "_ZN9perftools8gputools8internal15GetCudnnVersionEv"),
     };
     struct elf_export ignored;
     for (size_t i = 0; i < COUNT_OF(TENSORFLOW_OPENERS); i++)
         built->opens_libraries |= elf_find_export(symbols, TENSORFLOW_OPENERS[i], &ignored);
     struct arena scratch = {0};
-    for (size_t i = 0; symbols->elf->machine == ELF_MACHINE_X86_64 && i < COUNT_OF(CUDNN_CHECKS); i++) {
-        struct code check = code_of_export(&scratch, symbols, CUDNN_CHECKS[i].function, FUNCTION_BYTES);
+    for (size_t i = 0; symbols->elf->machine == ELF_MACHINE_X86_64 && i < COUNT_OF(CUDNN_CHECKS);
+         i++) {
+        struct code check =
+            code_of_export(&scratch, symbols, CUDNN_CHECKS[i].function, FUNCTION_BYTES);
         if (check.bytes.size)
             built->cudnn = CUDNN_CHECKS[i].read(&scratch, check);
     }

@@ -6,10 +6,10 @@
 #include "identify/machine_code.h"
 
 // Each gives unknown for a number that cannot be such a version.
-struct version number_as_cuda(uint64_t number);    // 12040 is 12.4
-struct version number_as_narrow(uint64_t number);  // 7102 is 7.1.2
-struct version number_as_wide(uint64_t number);    // 91002 is 9.10.2
-struct version number_as_packed(uint64_t number);  // 0x090a02 is 9.10.2
+struct version number_as_cuda(uint64_t number);   // 12040 is 12.4
+struct version number_as_narrow(uint64_t number); // 7102 is 7.1.2
+struct version number_as_wide(uint64_t number);   // 91002 is 9.10.2
+struct version number_as_packed(uint64_t number); // 0x090a02 is 9.10.2
 
 typedef struct version number_decoder(uint64_t number);
 

@@ -7,7 +7,12 @@
 
 static const char PART_PREFIX[] = "libcudnn_";
 
-enum { FIRST_SPLIT_MAJOR = 8, MAX_FRONT_BYTES = 1 << 20, MAX_NAMES_BYTES = 4 << 20, MAX_PARTS = 64 };
+enum {
+    FIRST_SPLIT_MAJOR = 8,
+    MAX_FRONT_BYTES = 1 << 20,
+    MAX_NAMES_BYTES = 4 << 20,
+    MAX_PARTS = 64
+};
 
 static bool keep_part_name(void *context, struct cursor match, uint64_t offset)
 {
@@ -15,7 +20,8 @@ static bool keep_part_name(void *context, struct cursor match, uint64_t offset)
     const struct reading *reading = context;
     const char *name = cursor_string_at(match, strlen(PART_PREFIX));
     size_t length = name ? strspn(name, "abcdefghijklmnopqrstuvwxyz_") : 0;
-    if (length && (text_equal(name + length, ".so") || text_matches_glob(name + length, ".so.[0-9]"))) {
+    if (length &&
+        (text_equal(name + length, ".so") || text_matches_glob(name + length, ".so.[0-9]"))) {
         const char *part = text_copy(reading->arena, name, length);
         if (!text_equal(part, reading->identity->cudnn_part))
             text_list_add_once(reading->arena, &reading->identity->cudnn_parts_named, part);
@@ -29,8 +35,9 @@ static void read_part_names(const struct reading *reading)
     struct extent data = elf_constant_data(elf, reading->specimen->sections);
     if (data.size > MAX_NAMES_BYTES)
         data.size = MAX_NAMES_BYTES;
-    source_scan(elf->source, data,
-                (struct scan){PART_PREFIX, strlen(PART_PREFIX), false, keep_part_name, (void *)reading});
+    source_scan(
+        elf->source, data,
+        (struct scan){PART_PREFIX, strlen(PART_PREFIX), false, keep_part_name, (void *)reading});
 }
 
 // The front formats "%s.%d.%d.%d" with its own version: minor and major go in r9d and r8d, and the
@@ -47,7 +54,8 @@ static void add_x86_front_versions(struct cursor code, struct candidates *versio
             continue;
         for (const uint8_t *push = major - REACH; push < major + REACH; push++) {
             if (push[0] == 0x6a && push[1] < 32)
-                candidates_add(versions, version_make(major[2], has_minor ? major[-4] : 0, push[1]));
+                candidates_add(versions,
+                               version_make(major[2], has_minor ? major[-4] : 0, push[1]));
         }
     }
 }
@@ -60,7 +68,8 @@ static void add_aarch64_front_versions(constant_list constants, struct candidate
         const struct constant *major = patch + 2;
         if (patch->register_number == 6 && minor->register_number == 5 &&
             major->register_number == 4 && (patch->value | minor->value | major->value) < 128)
-            candidates_add(versions, version_make((int)major->value, (int)minor->value, (int)patch->value));
+            candidates_add(versions,
+                           version_make((int)major->value, (int)minor->value, (int)patch->value));
     }
 }
 
@@ -107,7 +116,8 @@ static void add_engine_versions(const struct reading *reading, struct elf_export
         VEC_EACH (constant, constants) {
             struct version version = number_as_wide(constant->value & UINT32_MAX);
             uint64_t tag = constant->value >> 32;
-            if (tag && tag < MAX_TAG && version.part[0] == versions->expected.part[0] && seen++ < ENOUGH)
+            if (tag && tag < MAX_TAG && version.part[0] == versions->expected.part[0] &&
+                seen++ < ENOUGH)
                 candidates_add(versions, version);
         }
     }
@@ -116,13 +126,15 @@ static void add_engine_versions(const struct reading *reading, struct elf_export
 static struct version read_part_version(const struct reading *reading)
 {
     const struct identity *identity = reading->identity;
-    const struct cudnn_parts_row *part = cudnn_part_find(identity->version.part[0], identity->cudnn_part);
+    const struct cudnn_parts_row *part =
+        cudnn_part_find(identity->version.part[0], identity->cudnn_part);
     struct candidates versions = {.expected = identity->version};
     struct elf_export anchor;
     if (!part || !elf_find_export(reading->specimen->symbols, part->symbol, &anchor))
         return (struct version){0};
     if (text_equal(part->method, "variable")) {
-        struct code variable = code_at(reading->scratch, reading->specimen->symbols->elf, anchor.address, 4);
+        struct code variable =
+            code_at(reading->scratch, reading->specimen->symbols->elf, anchor.address, 4);
         candidates_add(&versions, number_as_packed(cursor_u32(&variable.bytes)));
     } else if (text_equal(part->method, "check")) {
         anchor.address += anchor.size < GETTER_BYTES ? anchor.size : 0;

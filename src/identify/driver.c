@@ -21,9 +21,9 @@ static void read_compat_note(const struct reading *reading)
         elf_section_named(reading->specimen->sections, ".note.cuda.fwd_compatibility");
     struct cursor body =
         elf_note(reading->scratch, reading->specimen->symbols->elf, section, "NVIDIA Corporation");
-    json_t *note = body.overrun ? NULL
-                                : json_loadb((const char *)body.data, body.size,
-                                             JSON_DISABLE_EOF_CHECK, NULL);
+    json_t *note =
+        body.overrun ? NULL
+                     : json_loadb((const char *)body.data, body.size, JSON_DISABLE_EOF_CHECK, NULL);
     struct identity *identity = reading->identity;
     identity->has_compat_note = note != NULL;
     json_t *branches = json_object_get(note, "driver");

@@ -33,10 +33,12 @@ struct version read_stored_cuda(const struct reading *reading, struct version ex
     struct code getter = getter_of(reading);
     struct candidates versions = {.expected = expected};
     candidates_add_all(&versions, code_constants(scratch, getter, CONSTANT_STORED), number_as_cuda);
-    address_list callees = version_known(versions.found) ? (address_list){0} : code_callees(scratch, getter);
+    address_list callees =
+        version_known(versions.found) ? (address_list){0} : code_callees(scratch, getter);
     VEC_EACH (callee, callees) {
         struct code start = code_at(scratch, getter.elf, *callee, *callee ? callee_bytes : 0);
-        candidates_add_all(&versions, code_constants(scratch, start, CONSTANT_STORED), number_as_cuda);
+        candidates_add_all(&versions, code_constants(scratch, start, CONSTANT_STORED),
+                           number_as_cuda);
     }
     return candidates_winner(&versions);
 }
@@ -73,6 +75,7 @@ struct version read_compiler_version(const struct reading *reading)
                                            "Cuda compilation tools, release ", false);
     text_list words = text_words(reading->scratch, banner, ", V");
     struct version build = version_parse(words.count > 1 ? words.items[1] : NULL);
-    bool agrees = !version_differs(build, release) && !version_differs(build, reading->identity->version);
+    bool agrees =
+        !version_differs(build, release) && !version_differs(build, reading->identity->version);
     return version_known(build) && agrees ? build : release;
 }

@@ -16,7 +16,7 @@ struct identity {
     bool has_compat_note;
     text_list compat_branches; // the kernel modules that a forward-compatibility driver accepts
 
-    const char *cudnn_part;    // "ops" for libcudnn_ops; NULL for libcudnn itself
+    const char *cudnn_part;      // "ops" for libcudnn_ops; NULL for libcudnn itself
     text_list cudnn_parts_named; // the parts that this file opens at run time
 };
 

@@ -1,6 +1,5 @@
 #include "identify/ld_so.h"
 
-
 #include <string.h>
 
 enum { MAX_LOADER_BYTES = 4 << 20 };
@@ -41,7 +40,8 @@ static struct version read_release(struct arena *scratch, const struct elf *elf)
 {
     struct extent whole = {0, elf->source->size};
     return version_cut(
-        version_parse(source_text_after(scratch, elf->source, whole, "release version ", false)), 2);
+        version_parse(source_text_after(scratch, elf->source, whole, "release version ", false)),
+        2);
 }
 
 void read_ld_so_build(struct arena *arena, const struct elf *elf, struct ld_so_build *build)

@@ -44,7 +44,8 @@ static void x86_constants(struct arena *arena, struct cursor bytes, unsigned kin
                           constant_list *constants)
 {
     for (size_t at = 0; at < bytes.size; at++) {
-        for (const struct x86_form *form = X86_FORMS; form < X86_FORMS + COUNT_OF(X86_FORMS); form++) {
+        for (const struct x86_form *form = X86_FORMS; form < X86_FORMS + COUNT_OF(X86_FORMS);
+             form++) {
             size_t same = 0;
             while ((form->kind & kinds) && same < form->size && at + same < bytes.size &&
                    (bytes.data[at + same] & form->masks[same]) == form->bytes[same])
@@ -132,8 +133,10 @@ static void aarch64_callees(struct arena *arena, struct code code, address_list 
         } else if ((instruction & 0x9f000000) == 0x90000000) { // adrp
             uint64_t distance = sign_extend((instruction >> 3 & ~3U) | (instruction >> 29 & 3), 21);
             pages[instruction & 31] = (here & ~(uint64_t)0xfff) + (distance << 12);
-        } else if ((instruction & 0xffc00000) == 0xf9400000 && pages[instruction >> 5 & 31]) { // ldr
-            uint64_t slot = pages[instruction >> 5 & 31] + 8 * (uint64_t)(instruction >> 10 & 0xfff);
+        } else if ((instruction & 0xffc00000) == 0xf9400000 &&
+                   pages[instruction >> 5 & 31]) { // ldr
+            uint64_t slot =
+                pages[instruction >> 5 & 31] + 8 * (uint64_t)(instruction >> 10 & 0xfff);
             VEC_PUSH(arena, *targets, pointer_at(code.elf, slot));
         }
     }
@@ -153,7 +156,8 @@ address_list code_addresses_taken(struct arena *arena, struct code code)
 {
     address_list addresses = {0};
     const uint8_t *bytes = code.bytes.data;
-    for (size_t at = 0; code.elf->machine == ELF_MACHINE_X86_64 && at + 7 <= code.bytes.size; at++) {
+    for (size_t at = 0; code.elf->machine == ELF_MACHINE_X86_64 && at + 7 <= code.bytes.size;
+         at++) {
         if (bytes[at] == 0x48 && bytes[at + 1] == 0x8d && (bytes[at + 2] & 0xc7) == 0x05)
             VEC_PUSH(arena, addresses, x86_relative(code, at + 3));
     }

@@ -12,11 +12,11 @@ struct code {
 
 // AArch64 builds every constant in a register, so there each one is of all kinds.
 enum constant_kind {
-    CONSTANT_RETURNED = 1,  // mov eax, imm32
-    CONSTANT_ARGUMENT = 2,  // mov edi, imm32
-    CONSTANT_STORED = 4,    // mov dword [reg], imm32
-    CONSTANT_COMPARED = 8,  // cmp reg or dword [reg], imm32
-    CONSTANT_WIDE = 16,     // mov reg, imm64
+    CONSTANT_RETURNED = 1, // mov eax, imm32
+    CONSTANT_ARGUMENT = 2, // mov edi, imm32
+    CONSTANT_STORED = 4,   // mov dword [reg], imm32
+    CONSTANT_COMPARED = 8, // cmp reg or dword [reg], imm32
+    CONSTANT_WIDE = 16,    // mov reg, imm64
 };
 
 struct constant {

@@ -58,13 +58,15 @@ struct static_cudart find_static_cudart(const struct specimen *specimen)
     const struct elf *elf = specimen->symbols->elf;
     struct arena scratch = {0};
     struct static_cudart runtime = {
-        .present = source_text_after(&scratch, elf->source, elf_constant_data(elf, specimen->sections),
-                                     "CUDA driver version is insufficient for CUDA runtime version",
-                                     false) != NULL,
+        .present =
+            source_text_after(&scratch, elf->source, elf_constant_data(elf, specimen->sections),
+                              "CUDA driver version is insufficient for CUDA runtime version",
+                              false) != NULL,
     };
     arena_deinit(&scratch);
     struct search search = {.symbols = specimen->symbols};
-    for (size_t i = 0; runtime.present && !search.versions.found.count && i < COUNT_OF(SHAPES); i++) {
+    for (size_t i = 0; runtime.present && !search.versions.found.count && i < COUNT_OF(SHAPES);
+         i++) {
         search.shape = &SHAPES[i];
         if (search.shape->machine == elf->machine)
             source_scan(elf->source, elf_code(elf, specimen->sections),

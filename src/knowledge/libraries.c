@@ -89,7 +89,8 @@ const struct sonames_row *soname_find(const char *soname, struct version cuda)
     FOR_EACH_ROW (row, sonames) {
         if (!text_equal(row->soname, soname))
             continue;
-        if (version_known(cuda) && !version_differs(version_cut(cuda, 1), version_parse(row->cuda_first)))
+        if (version_known(cuda) &&
+            !version_differs(version_cut(cuda, 1), version_parse(row->cuda_first)))
             return row;
         if (found && !text_equal(found->pip_package, row->pip_package) && !version_known(cuda))
             return NULL;
@@ -99,8 +100,7 @@ const struct sonames_row *soname_find(const char *soname, struct version cuda)
 }
 
 const struct framework_builds_row *framework_build_find(const char *framework,
-                                                        struct version version,
-                                                        struct version cuda)
+                                                        struct version version, struct version cuda)
 {
     const struct framework_builds_row *found = NULL;
     FOR_EACH_ROW (row, framework_builds) {

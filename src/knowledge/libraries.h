@@ -24,6 +24,5 @@ const char *soname_in_toolkit(const char *stem, struct version cuda);
 const struct sonames_row *soname_find(const char *soname, struct version cuda);
 
 // A row of the same major and minor, and of that CUDA if it is known; the same patch is preferred.
-const struct framework_builds_row *framework_build_find(const char *framework,
-                                                        struct version version,
-                                                        struct version cuda);
+const struct framework_builds_row *
+framework_build_find(const char *framework, struct version version, struct version cuda);

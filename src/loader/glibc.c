@@ -81,7 +81,8 @@ static struct object *map_object(struct loader *loader, struct request wanted)
     if (!object)
         VEC_PUSH(arena, loader->map.requests, request);
     if (!object && usable) {
-        object = request->object = add_object(loader, request->opened_as, request->file, request->when);
+        object = request->object =
+            add_object(loader, request->opened_as, request->file, request->when);
         object->parent = request->by_dlopen ? NULL : request->requester;
         read_search_paths(loader, object);
     }
@@ -112,8 +113,10 @@ static void map_preloads(struct loader *loader, struct object *root)
 {
     const struct world *world = loader->world;
     struct arena *arena = world->arena;
-    text_list names = text_words(arena, loader->is_secure ? NULL : world_variable(world, "LD_PRELOAD"), " :");
-    text_list lines = regex_all(arena, "^([^#\\n]+)", tree_read_text(world->tree, arena, "/etc/ld.so.preload"));
+    text_list names =
+        text_words(arena, loader->is_secure ? NULL : world_variable(world, "LD_PRELOAD"), " :");
+    text_list lines =
+        regex_all(arena, "^([^#\\n]+)", tree_read_text(world->tree, arena, "/etc/ld.so.preload"));
     text_list listed = text_words(arena, text_join(arena, lines, " "), " \t:");
     VEC_EACH (name, listed)
         VEC_PUSH(arena, names, *name);
@@ -149,7 +152,9 @@ static void map_interpreter(struct loader *loader, struct object *root)
                                 .requester = root};
     search_for(loader, request);
     if (request->status == LOAD_FOUND) {
-        request->object = request->file == root->file ? root : add_object(loader, request->opened_as, request->file, LOAD_AT_START);
+        request->object = request->file == root->file ? root
+                                                      : add_object(loader, request->opened_as,
+                                                                   request->file, LOAD_AT_START);
         loader->build = *binary_ld_so_build(request->object->binary);
         VEC_PUSH(world->arena, root->needs, request->object);
     } else if (named) {
@@ -169,9 +174,11 @@ static void note_what_changes_the_search(struct loader *loader, const struct obj
     const struct world *world = loader->world;
     if (loader->is_secure)
         doubt_add(world->arena, &loader->map.doubts, root->file->path,
-                  "it is set-user-ID or set-group-ID, so the loader ignores LD_LIBRARY_PATH and LD_PRELOAD");
+                  "it is set-user-ID or set-group-ID, so the loader ignores LD_LIBRARY_PATH and "
+                  "LD_PRELOAD");
     else if (text_is_set(world_variable(world, "LD_AUDIT")))
-        doubt_add(world->arena, &loader->map.doubts, "LD_AUDIT", "an audit module may change any search");
+        doubt_add(world->arena, &loader->map.doubts, "LD_AUDIT",
+                  "an audit module may change any search");
 }
 
 struct object *loader_start(struct loader *loader, const struct world *world,
@@ -179,7 +186,8 @@ struct object *loader_start(struct loader *loader, const struct world *world,
 {
     struct node *file = tree_find(world->tree, path);
     const struct elf *elf = binary_header(binary_of(world->tree, file));
-    *loader = (struct loader){.world = world, .hook = hook, .machine = platform_of(elf->machine)->machine};
+    *loader = (struct loader){
+        .world = world, .hook = hook, .machine = platform_of(elf->machine)->machine};
     bool is_program = elf->is_program || (elf->interpreter && !elf->soname);
     // A program's $ORIGIN comes from /proc/self/exe, in which symlinks are resolved.
     struct object *root = add_object(loader, is_program ? file->path : path, file, LOAD_AT_START);
@@ -205,7 +213,8 @@ struct object *loader_open(struct loader *loader, struct object *caller, const c
                            unsigned flags, enum load_time when)
 {
     size_t first_object = loader->map.objects.count;
-    struct object *object = map_object(loader, (struct request){name, caller, .when = when, .by_dlopen = true});
+    struct object *object =
+        map_object(loader, (struct request){name, caller, .when = when, .by_dlopen = true});
     map_dependencies(loader, first_object);
     if (object)
         link_objects(loader, object, first_object, flags);
@@ -238,7 +247,8 @@ const char *loader_failure_since(const struct loader *loader, struct loader_mark
     const struct load_map *map = &loader->map;
     for (size_t i = mark.requests; i < map->requests.count; i++) {
         const struct request *request = map->requests.items[i];
-        if (!request->is_preload && (request->status == LOAD_MISSING || request->status == LOAD_UNUSABLE))
+        if (!request->is_preload &&
+            (request->status == LOAD_MISSING || request->status == LOAD_UNUSABLE))
             return request->name;
     }
     for (size_t i = mark.link_faults; i < map->link_faults.count; i++) {

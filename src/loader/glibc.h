@@ -1,6 +1,6 @@
 // glibc's dynamic loader, simulated over a world: one process, from its start through each
-// dlopen(). It follows elf/dl-load.c, dl-deps.c, dl-open.c and rtld.c; docs/loader.md has the rules.
-// Unlike the real one it goes on after a miss, so that every fault is seen at once.
+// dlopen(). It follows elf/dl-load.c, dl-deps.c, dl-open.c and rtld.c; docs/loader.md has the
+// rules. Unlike the real one it goes on after a miss, so that every fault is seen at once.
 #pragma once
 
 #include "loader/load_map.h"
@@ -9,7 +9,8 @@ struct loader;
 
 // Is shown each finished search, and may change its outcome: see stack/substitutes.h.
 struct search_hook {
-    void (*revise)(const struct search_hook *hook, const struct loader *loader, struct request *request);
+    void (*revise)(const struct search_hook *hook, const struct loader *loader,
+                   struct request *request);
     const void *context;
 };
 
@@ -50,7 +51,8 @@ const char *loader_of_tree(struct tree *tree);
 // assumed. What a failure had already loaded stays, unless the caller rewinds.
 struct object *loader_open(struct loader *loader, struct object *caller, const char *name,
                            unsigned flags, enum load_time when);
-// As loader_open() for a caller that survives a failure, which is undone. Returns whether it worked.
+// As loader_open() for a caller that survives a failure, which is undone. Returns whether it
+// worked.
 bool loader_try_open(struct loader *loader, struct object *caller, const char *name, unsigned flags,
                      enum load_time when);
 

@@ -57,7 +57,8 @@ static void add_symbol_fault(struct loader *loader, size_t first_fault, struct l
     VEC_PUSH(loader->world->arena, loader->map.link_faults, fault);
 }
 
-static void check_symbols(struct loader *loader, const struct scope *scope, const struct object *user)
+static void check_symbols(struct loader *loader, const struct scope *scope,
+                          const struct object *user)
 {
     size_t first_fault = loader->map.link_faults.count;
     const struct object *likeliest = NULL;
@@ -65,15 +66,18 @@ static void check_symbols(struct loader *loader, const struct scope *scope, cons
     VEC_EACH (import, imports) {
         if (is_defined(scope, user, import, &likeliest))
             continue;
-        const struct object *provider = import->version ? loader_find(loader, import->version->file) : NULL;
+        const struct object *provider =
+            import->version ? loader_find(loader, import->version->file) : NULL;
         bool can_tell = import->version ? provider && !binary_symbols_are_damaged(provider->binary)
                                         : scope->is_whole;
-        enum elf_binding binding = can_tell ? binary_binding(user->binary, import) : ELF_NEVER_BOUND;
+        enum elf_binding binding =
+            can_tell ? binary_binding(user->binary, import) : ELF_NEVER_BOUND;
         if (binding == ELF_NEVER_BOUND)
             continue;
         bool at_load = binding != ELF_BOUND_AT_CALL || scope->binds_now || user->elf->binds_now;
         add_symbol_fault(loader, first_fault,
-                         (struct link_fault){user, provider, import->version ? import->version->name : NULL,
+                         (struct link_fault){user, provider,
+                                             import->version ? import->version->name : NULL,
                                              import->name, .fails_at_load = at_load});
     }
 }
@@ -84,7 +88,8 @@ static struct scope scope_of(struct loader *loader, struct object *root, unsigne
     struct scope scope = {
         // Without a program, whatever loads the library may define the rest.
         .is_whole = loader->program != NULL,
-        .binds_now = !(flags & OPEN_LAZY) || text_is_set(world_variable(loader->world, "LD_BIND_NOW")),
+        .binds_now =
+            !(flags & OPEN_LAZY) || text_is_set(world_variable(loader->world, "LD_BIND_NOW")),
     };
     object_list closure = object_closure(arena, root);
     VEC_EACH (object, closure) {

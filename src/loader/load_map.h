@@ -47,6 +47,7 @@ struct attempt {
     const char *path;
     enum found_by step;
     const char *passed_over; // why, if something is there: "is for aarch64"
+    bool is_foreign;         // for another processor or system
 };
 
 struct request {

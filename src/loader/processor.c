@@ -73,7 +73,8 @@ const char *processor_platform(struct loader *loader)
 
 size_t processor_level_rank(struct loader *loader, const char *level)
 {
-    text_list levels = version_known(loader->build.glibc) ? processor_of(loader)->levels : (text_list){0};
+    text_list levels =
+        version_known(loader->build.glibc) ? processor_of(loader)->levels : (text_list){0};
     for (size_t i = 0; i < levels.count; i++) {
         if (text_equal(levels.items[i], level))
             return i + 1;
@@ -83,7 +84,8 @@ size_t processor_level_rank(struct loader *loader, const char *level)
 
 bool processor_has_legacy(struct loader *loader, uint64_t hwcap)
 {
-    for (size_t i = 0; hwcap && searches_legacy_folders(loader) && i < COUNT_OF(LEGACY_NAMES); i++) {
+    for (size_t i = 0; hwcap && searches_legacy_folders(loader) && i < COUNT_OF(LEGACY_NAMES);
+         i++) {
         if (LEGACY_NAMES[i].cache_bit >= 0 &&
             text_list_has(processor_of(loader)->legacy_names, LEGACY_NAMES[i].name))
             hwcap &= ~((uint64_t)1 << LEGACY_NAMES[i].cache_bit);
@@ -122,7 +124,8 @@ text_list processor_subfolders(struct loader *loader, const char *folder)
     const char *levels = path_join(world->arena, node->path, "glibc-hwcaps");
     for (size_t i = tree_exists(world->tree, levels) ? COUNT_OF(LEVELS) : 0; i--;) {
         if (processor_level_rank(loader, LEVELS[i].name))
-            add_if_folder(world, text_format(world->arena, "%s/glibc-hwcaps/%s", folder, LEVELS[i].name),
+            add_if_folder(world,
+                          text_format(world->arena, "%s/glibc-hwcaps/%s", folder, LEVELS[i].name),
                           &subfolders);
     }
     for (size_t i = 0; searches_legacy_folders(loader) && i < COUNT_OF(LEGACY_NAMES); i++) {

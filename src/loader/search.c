@@ -21,9 +21,11 @@ static struct candidate judge_binary(const struct loader *loader, const struct e
     struct arena *arena = loader->world->arena;
     bool header_is_sound = elf->status == ELF_OK || elf->status >= ELF_NOT_LOADABLE;
     if (header_is_sound && elf->machine != loader->machine)
-        return (struct candidate){CANDIDATE_SKIPPED, text_format(arena, "is for %s", elf_machine_name(elf->machine))};
+        return (struct candidate){CANDIDATE_SKIPPED,
+                                  text_format(arena, "is for %s", elf_machine_name(elf->machine))};
     if (elf->status != ELF_OK)
-        return (struct candidate){elf->status == ELF_OTHER_CLASS ? CANDIDATE_SKIPPED : CANDIDATE_FATAL,
+        return (struct candidate){elf->status == ELF_OTHER_CLASS ? CANDIDATE_SKIPPED
+                                                                 : CANDIDATE_FATAL,
                                   text_format(arena, "is %s", elf_status_text(elf))};
     if (elf->is_program || !elf->is_dynamic)
         return (struct candidate){CANDIDATE_FATAL, "is not a shared library"};
@@ -39,8 +41,10 @@ static struct candidate judge(const struct loader *loader, const char *path)
         return judge_binary(loader, binary_header(binary));
     if (file->presence == PRESENT && file->kind != NODE_FILE)
         return (struct candidate){CANDIDATE_FATAL, tree_problem_text(tree, path)};
-    bool something_is_there = file->presence == UNREADABLE || tree_find_link(tree, path)->presence == PRESENT;
-    return (struct candidate){CANDIDATE_SKIPPED, something_is_there ? tree_problem_text(tree, path) : NULL};
+    bool something_is_there =
+        file->presence == UNREADABLE || tree_find_link(tree, path)->presence == PRESENT;
+    return (struct candidate){CANDIDATE_SKIPPED,
+                              something_is_there ? tree_problem_text(tree, path) : NULL};
 }
 
 const char *search_objection(const struct loader *loader, const char *path)
@@ -62,12 +66,23 @@ static bool stack_is_refused(const struct loader *loader, const struct request *
            !text_contains(world_variable(world, "GLIBC_TUNABLES"), "glibc.rtld.execstack=2");
 }
 
+static bool is_foreign(const struct loader *loader, const char *path)
+{
+    struct binary *binary = binary_at(loader->world->tree, path);
+    const struct elf *elf = binary ? binary_header(binary) : NULL;
+    return elf &&
+           (elf->foreign_format || elf->status == ELF_OTHER_CLASS ||
+            elf->status == ELF_OTHER_SYSTEM || (elf->machine && elf->machine != loader->machine));
+}
+
 // Returns whether the search ends at this file.
 static bool try_file(const struct loader *loader, struct request *request, const char *path,
                      enum found_by step)
 {
     struct candidate candidate = judge(loader, path);
-    VEC_PUSH(loader->world->arena, request->attempts, (struct attempt){path, step, candidate.problem});
+    VEC_PUSH(loader->world->arena, request->attempts,
+             (struct attempt){path, step, candidate.problem,
+                              candidate.problem && is_foreign(loader, path)});
     if (candidate.verdict == CANDIDATE_SKIPPED)
         return false;
     request->opened_as = path;
@@ -82,11 +97,13 @@ static bool try_file(const struct loader *loader, struct request *request, const
 
 // An error other than "no such file" and "permission denied" ends a list, but only in a folder
 // that is taken to exist; a relative one always is.
-static bool abandons_list(const struct loader *loader, const struct search_folder *folder, const char *path)
+static bool abandons_list(const struct loader *loader, const struct search_folder *folder,
+                          const char *path)
 {
     struct tree *tree = loader->world->tree;
     enum presence presence = tree_find(tree, path)->presence;
-    bool unusual = presence == LINK_LOOP || (presence == NOT_A_FOLDER && !glibc_is_at_least(loader, "2.39"));
+    bool unusual =
+        presence == LINK_LOOP || (presence == NOT_A_FOLDER && !glibc_is_at_least(loader, "2.39"));
     return unusual && (folder->was_relative || tree_is_folder(tree, folder->path));
 }
 
@@ -111,7 +128,8 @@ static bool try_folders(const struct loader *loader, struct request *request, se
 static bool try_own_folders(const struct loader *loader, struct request *request,
                             const struct object *owner, enum found_by step)
 {
-    bool found = try_folders(loader, request, step == FOUND_BY_RPATH ? owner->rpath : owner->runpath, step);
+    bool found =
+        try_folders(loader, request, step == FOUND_BY_RPATH ? owner->rpath : owner->runpath, step);
     request->path_owner = found ? owner : NULL;
     return found;
 }

@@ -62,8 +62,9 @@ search_path search_path_parse(struct loader *loader, const struct object *owner,
         if (!expanded)
             continue;
         const char *path = world_path(loader->world, expanded);
-        VEC_PUSH(arena, folders,
-                 (struct search_folder){path, expanded[0] != '/', processor_subfolders(loader, path)});
+        VEC_PUSH(
+            arena, folders,
+            (struct search_folder){path, expanded[0] != '/', processor_subfolders(loader, path)});
     }
     return folders;
 }

@@ -39,19 +39,22 @@ static void visit_file(struct walk *walk, const char *path, struct node *file)
     bool named_as_library = text_ends_with(path, ".so") || text_contains(path_name(path), ".so.");
     if (named_as_library && tree_exists(world->tree, path))
         offer(walk, path);
-    bool may_be_binary = named_as_library || file->executable || !text_contains(path_name(path), ".") ||
-                         text_ends_with(path, ".node") || text_ends_with(path, ".mexa64");
+    bool may_be_binary = named_as_library || file->executable ||
+                         !text_contains(path_name(path), ".") || text_ends_with(path, ".node") ||
+                         text_ends_with(path, ".mexa64");
     if (file->kind == NODE_LINK || !may_be_binary)
         return;
     struct binary *binary = binary_of(world->tree, file);
     const struct elf *elf = binary ? binary_header(binary) : NULL;
     if (!elf || elf->status != ELF_OK) {
         if (named_as_library && !(elf && elf->status == ELF_OTHER_CLASS))
-            doubt_add(world->arena, walk->doubts, path,
-                      elf ? text_format(world->arena, "it is %s", elf_status_text(elf))
-                          : text_format(world->arena, "it %s", tree_problem_text(world->tree, path)));
-    } else if (walk->machine ? elf->machine == walk->machine
-                             : elf->machine == ELF_MACHINE_X86_64 || elf->machine == ELF_MACHINE_AARCH64) {
+            doubt_add(
+                world->arena, walk->doubts, path,
+                elf ? text_format(world->arena, "it is %s", elf_status_text(elf))
+                    : text_format(world->arena, "it %s", tree_problem_text(world->tree, path)));
+    } else if (walk->machine
+                   ? elf->machine == walk->machine
+                   : elf->machine == ELF_MACHINE_X86_64 || elf->machine == ELF_MACHINE_AARCH64) {
         struct member *member = ARENA_NEW(world->arena, struct member);
         *member = (struct member){.path = path, .binary = binary};
         VEC_PUSH(world->arena, walk->members, member);
@@ -77,7 +80,8 @@ static bool walk_folders(struct walk *walk)
             struct node *node = tree_find_link(world->tree, path);
             if (node->presence != PRESENT || node->kind != NODE_FOLDER)
                 visit_file(walk, path, node);
-            else if (!text_equal(path, "/proc") && !text_equal(path, "/sys") && !text_equal(path, "/dev"))
+            else if (!text_equal(path, "/proc") && !text_equal(path, "/sys") &&
+                     !text_equal(path, "/dev"))
                 VEC_PUSH(world->arena, folders, path);
         }
     }
@@ -103,7 +107,8 @@ static void link_members(struct walk *walk)
         VEC_EACH (name, binary_header((*user)->binary)->needed) {
             const text_list *offers = map_get(&walk->app->offers, path_name(*name));
             for (size_t i = 0; offers && i < offers->count; i++) {
-                struct member *needed = map_get(&walk->by_path, tree_find(walk->world->tree, offers->items[i])->path);
+                struct member *needed =
+                    map_get(&walk->by_path, tree_find(walk->world->tree, offers->items[i])->path);
                 if (needed && needed != *user) {
                     needed->is_needed = true;
                     VEC_PUSH(arena, needed->users, *user);
@@ -135,7 +140,9 @@ bool app_folder_read(const struct world *world, const char *path, struct app_fol
                      text_list *programs, doubt_list *doubts)
 {
     const char *native = loader_of_tree(world->tree);
-    struct walk walk = {world, app, doubts, native ? binary_header(binary_at(world->tree, native))->machine : 0, {0}, {0}};
+    struct walk walk = {world,  app,
+                        doubts, native ? binary_header(binary_at(world->tree, native))->machine : 0,
+                        {0},    {0}};
     *app = (struct app_folder){.path = path};
     if (!walk_folders(&walk))
         return false;

@@ -6,10 +6,11 @@
 #include "loader/search.h"
 
 static const char *const USUAL_FOLDERS[] = {
-    "usr/local/cuda*/lib64", "usr/local/cuda*/lib", "usr/local/cuda*/compat", "usr/local/lib",
-    "usr/local/nvidia/lib64", "opt/cuda*/lib64",    "opt/cudnn*/lib*",        "usr/lib/wsl/lib",
+    "usr/local/cuda*/lib64",  "usr/local/cuda*/lib", "usr/local/cuda*/compat", "usr/local/lib",
+    "usr/local/nvidia/lib64", "opt/cuda*/lib64",     "opt/cudnn*/lib*",        "usr/lib/wsl/lib",
 };
-static const char *const PREFIX_VARIABLES[] = {"CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "CONDA_PREFIX"};
+static const char *const PREFIX_VARIABLES[] = {"CUDA_HOME", "CUDA_PATH", "CUDNN_PATH",
+                                               "CONDA_PREFIX"};
 
 struct folder {
     const char *path;
@@ -32,7 +33,8 @@ static void add_folder(struct survey *survey, const char *path, bool is_configur
         if (known->node == node)
             return;
     }
-    struct folder folder = {text_contains(path, "/..") ? node->path : path, node, is_configured, {0}};
+    struct folder folder = {
+        text_contains(path, "/..") ? node->path : path, node, is_configured, {0}};
     text_list names = tree_list(world->tree, path);
     VEC_EACH (name, names) {
         if (text_starts_with(*name, "libcu") || text_starts_with(*name, "libn"))
@@ -56,7 +58,8 @@ static void add_configured_folders(struct survey *survey)
     text_list files = tree_glob(world->tree, "/etc", "ld.so.conf.d/*.conf");
     VEC_PUSH(world->arena, files, "/etc/ld.so.conf");
     VEC_EACH (file, files) {
-        text_list folders = regex_all(world->arena, "^\\h*(/[^#\\n]*[^#\\s])", tree_read_text(world->tree, world->arena, *file));
+        text_list folders = regex_all(world->arena, "^\\h*(/[^#\\n]*[^#\\s])",
+                                      tree_read_text(world->tree, world->arena, *file));
         VEC_EACH (folder, folders)
             add_folder(survey, *folder, true);
     }
@@ -102,16 +105,19 @@ static bool is_on(const struct world *world, search_path folders, const struct n
 static bool is_cached(const struct loader *loader, const char *name, const struct node *file)
 {
     struct tree *tree = loader->world->tree;
-    struct binary *cache = loader->build.cache_path ? binary_at(tree, loader->build.cache_path) : NULL;
+    struct binary *cache =
+        loader->build.cache_path ? binary_at(tree, loader->build.cache_path) : NULL;
     ldcache entries = cache ? binary_ld_cache(cache) : (ldcache){0};
     VEC_EACH (entry, entries) {
-        if (text_equal(entry->name, name) && tree_find(tree, world_path(loader->world, entry->path)) == file)
+        if (text_equal(entry->name, name) &&
+            tree_find(tree, world_path(loader->world, entry->path)) == file)
             return true;
     }
     return false;
 }
 
-static bool is_searched(const struct loader *loader, const struct library *library, const struct folder *folder)
+static bool is_searched(const struct loader *loader, const struct library *library,
+                        const struct folder *folder)
 {
     bool searched = is_on(loader->world, loader->library_path, folder->node) ||
                     is_on(loader->world, loader->default_path, folder->node);
@@ -129,9 +135,12 @@ static struct copy describe_copy(const struct loader *loader, const struct libra
     const struct world *world = loader->world;
     struct arena *arena = world->arena;
     struct binary *binary = binary_of(world->tree, file);
-    struct copy copy = {file->path, folder->path, binary_header(binary)->soname, *binary_identity(binary), NULL, false, false};
+    struct copy copy = {
+        file->path, folder->path, binary_header(binary)->soname, *binary_identity(binary), NULL,
+        false,      false};
     // Of cuDNN's fallback names, the SONAME is the one that every layout has.
-    const char *name = library->identity.cudnn_part && copy.soname ? copy.soname : path_name(library->name);
+    const char *name =
+        library->identity.cudnn_part && copy.soname ? copy.soname : path_name(library->name);
     copy.has_requested_name = tree_find(world->tree, path_join(arena, folder->path, name)) == file;
     copy.is_searched = is_searched(loader, library, folder) || is_cached(loader, name, file);
     const char *objection = search_objection(loader, file->path);
@@ -140,7 +149,8 @@ static struct copy describe_copy(const struct loader *loader, const struct libra
     else if (!copy.has_requested_name && copy.soname && !text_equal(copy.soname, name))
         copy.reason = text_format(arena, "it is `%s`, and `%s` is asked for", copy.soname, name);
     else if (!copy.has_requested_name)
-        copy.reason = text_format(arena, "`%s` does not point to it", path_join(arena, folder->path, name));
+        copy.reason =
+            text_format(arena, "`%s` does not point to it", path_join(arena, folder->path, name));
     else if (library->path && (copy.is_searched || library->found_by == FOUND_BY_PATH))
         copy.reason = text_format(arena, "`%s` comes first", library->path);
     else if (library->status == LOAD_ASSUMED)
@@ -173,9 +183,10 @@ static void find_copies_of(const struct survey *survey, struct library *library)
     const char *start = text_format(world->arena, "%s.so", library->stem);
     VEC_EACH (folder, survey->folders) {
         VEC_EACH (name, folder->libraries) {
-            struct node *file = text_starts_with(*name, start)
-                                    ? tree_find(world->tree, path_join(world->arena, folder->path, *name))
-                                    : NULL;
+            struct node *file =
+                text_starts_with(*name, start)
+                    ? tree_find(world->tree, path_join(world->arena, folder->path, *name))
+                    : NULL;
             if (!file || !binary_of(world->tree, file) || is_known(&simulation->process, file))
                 continue;
             struct copy copy = describe_copy(&simulation->loader, library, folder, file);

@@ -11,14 +11,17 @@ static struct version sibling_version(const struct world *world, const struct li
 {
     struct arena *arena = world->arena;
     int major = library->identity.version.part[0];
-    const char *sibling = identity_is(&library->identity, "cublas") ? "libcublasLt"
+    const char *sibling = identity_is(&library->identity, "cublas")   ? "libcublasLt"
                           : !identity_is(&library->identity, "cudnn") ? NULL
-                          : major == 8                  ? "libcudnn_ops_infer"
-                                                                    : "libcudnn_graph";
+                          : major == 8                                ? "libcudnn_ops_infer"
+                                                                      : "libcudnn_graph";
     struct binary *binary =
-        sibling ? binary_at(world->tree, text_format(arena, "%s/%s.so.%d", path_parent(arena, library->path), sibling, major))
-                : NULL;
-    return binary && !binary_identity(binary)->only_soname ? binary_identity(binary)->version : (struct version){0};
+        sibling
+            ? binary_at(world->tree, text_format(arena, "%s/%s.so.%d",
+                                                 path_parent(arena, library->path), sibling, major))
+            : NULL;
+    return binary && !binary_identity(binary)->only_soname ? binary_identity(binary)->version
+                                                           : (struct version){0};
 }
 
 // Labels only refine what the SONAME says, and only where the code says nothing.
@@ -34,8 +37,9 @@ static void settle_version(const struct world *world, struct library *library)
         enum version_source source;
     } labels[] = {
         {sibling_version(world, library), VERSION_FROM_SIBLING},
-        {text_contains(library->owner.package, library->identity.component->component) ? library->owner.version
-                                                                                        : (struct version){0},
+        {text_contains(library->owner.package, library->identity.component->component)
+             ? library->owner.version
+             : (struct version){0},
          VERSION_FROM_PACKAGE},
         {library_name_version(path_name(library->path)), VERSION_FROM_NAME},
     };
@@ -51,7 +55,8 @@ static void settle_version(const struct world *world, struct library *library)
     }
 }
 
-static void describe_file(struct simulation *simulation, struct binary *binary, struct library *library)
+static void describe_file(struct simulation *simulation, struct binary *binary,
+                          struct library *library)
 {
     library->identity = *binary_identity(binary);
     library->in_system_folder = is_in_system_folder(&simulation->loader, library->opened_as);
@@ -90,11 +95,13 @@ static struct library describe_request(struct simulation *simulation, const stru
         if (text_starts_with(library.stem, "libcudnn_"))
             library.identity.cudnn_part = library.stem + strlen("libcudnn_");
     }
-    if (request->status == LOAD_ASSUMED && !request->file && identity_is(&library.identity, "driver"))
+    if (request->status == LOAD_ASSUMED && !request->file &&
+        identity_is(&library.identity, "driver"))
         library.version = world->host.assumed_driver;
     if (request->found_by == FOUND_BY_APP_DIR)
-        simulation_doubt(simulation, library.path,
-                         "it is on no search path; the application's launcher is assumed to add its folder");
+        simulation_doubt(
+            simulation, library.path,
+            "it is on no search path; the application's launcher is assumed to add its folder");
     return library;
 }
 
@@ -104,8 +111,9 @@ static void describe_root(struct simulation *simulation)
     struct object *root = simulation->root;
     if (!binary_identity(root->binary)->component)
         return;
-    struct request request = {root->opened_as, root, .found_by = FOUND_BY_PATH,
-                              .opened_as = root->opened_as, .file = root->file, .object = root};
+    struct request request = {root->opened_as,           root,
+                              .found_by = FOUND_BY_PATH, .opened_as = root->opened_as,
+                              .file = root->file,        .object = root};
     struct library library = describe_request(simulation, &request);
     library.needed_by = NULL;
     VEC_PUSH(simulation->world->arena, simulation->process.libraries, library);
@@ -115,8 +123,9 @@ static void describe_link_faults(struct simulation *simulation)
 {
     struct process *process = &simulation->process;
     VEC_EACH (fault, simulation->loader.map.link_faults) {
-        struct symbol_fault described = {fault->user->file->path, NULL, fault->version, fault->symbol,
-                                         fault->further_symbols, fault->fails_at_load};
+        struct symbol_fault described = {fault->user->file->path, NULL,
+                                         fault->version,          fault->symbol,
+                                         fault->further_symbols,  fault->fails_at_load};
         VEC_EACH (library, process->libraries) {
             if (fault->provider && text_equal(library->path, fault->provider->file->path))
                 described.provider = library;
@@ -141,7 +150,8 @@ static void describe_runtimes(struct simulation *simulation)
     struct arena *arena = simulation->world->arena;
     struct process *process = &simulation->process;
     VEC_EACH (library, process->libraries) {
-        if (library->path && library_is_loaded(library) && identity_is(&library->identity, "cudart"))
+        if (library->path && library_is_loaded(library) &&
+            identity_is(&library->identity, "cudart"))
             VEC_PUSH(arena, process->runtimes,
                      (struct runtime){version_cut(library->version, 2), library->path, false,
                                       is_brought_along(simulation, library)});
@@ -149,7 +159,8 @@ static void describe_runtimes(struct simulation *simulation)
     VEC_EACH (object, simulation->loader.map.objects) {
         const struct static_cudart *linked = simulation_static_cudart(simulation, *object);
         if (linked)
-            VEC_PUSH(arena, process->runtimes, (struct runtime){linked->version, (*object)->file->path, true, true});
+            VEC_PUSH(arena, process->runtimes,
+                     (struct runtime){linked->version, (*object)->file->path, true, true});
     }
 }
 
@@ -161,7 +172,8 @@ static void describe_kernels(struct simulation *simulation)
             continue;
         const struct fatbin *code = binary_device_code(binary);
         if (code->damaged)
-            simulation_doubt(simulation, (*object)->file->path, "its device code is damaged or of an unknown form");
+            simulation_doubt(simulation, (*object)->file->path,
+                             "its device code is damaged or of an unknown form");
         else
             VEC_PUSH(simulation->world->arena, simulation->process.kernels,
                      (struct kernels){(*object)->file->path, code});

@@ -16,7 +16,8 @@ struct examiner {
 static struct simulation *new_simulation(struct examiner *examiner, const struct app_folder *app)
 {
     struct simulation *simulation = ARENA_NEW(examiner->world->arena, struct simulation);
-    *simulation = (struct simulation){.world = examiner->world, .owners = &examiner->owners, .app = app};
+    *simulation =
+        (struct simulation){.world = examiner->world, .owners = &examiner->owners, .app = app};
     return simulation;
 }
 
@@ -43,7 +44,8 @@ static bool is_for_glibc(struct examiner *examiner, const char *path)
     return !is_musl;
 }
 
-static void examine_binary(struct examiner *examiner, const struct app_folder *app, const char *id, const char *path)
+static void examine_binary(struct examiner *examiner, const struct app_folder *app, const char *id,
+                           const char *path)
 {
     if (!is_for_glibc(examiner, path))
         return;
@@ -58,7 +60,8 @@ static const char *examine_folder(struct examiner *examiner, const char *path)
     struct app_folder *app = ARENA_NEW(arena, struct app_folder);
     text_list programs = {0};
     if (!app_folder_read(examiner->world, path, app, &programs, &examiner->examination->doubts))
-        return text_format(arena, "`%s` holds more than %d files; name a folder inside it", path, APP_FOLDER_MAX_ENTRIES);
+        return text_format(arena, "`%s` holds more than %d files; name a folder inside it", path,
+                           APP_FOLDER_MAX_ENTRIES);
     VEC_EACH (program, programs)
         examine_binary(examiner, app, *program + strlen(path) + !text_equal(path, "/"), *program);
     if (!programs.count)
@@ -74,20 +77,26 @@ static const struct framework *framework_named(const char *module)
     return *framework;
 }
 
-static const char *examine_imports(struct examiner *examiner, const struct python *python, text_list modules)
+static const char *examine_imports(struct examiner *examiner, const struct python *python,
+                                   text_list modules)
 {
     const struct world *world = examiner->world;
     struct simulation *simulation = new_simulation(examiner, NULL);
-    struct import import = import_prepare(simulation, python, text_join(world->arena, modules, ","));
+    struct import import =
+        import_prepare(simulation, python, text_join(world->arena, modules, ","));
     VEC_EACH (module, modules) {
         const char *found = python_find_module(world, python, *module);
         const struct framework *framework = framework_named(*module);
         if (!found && framework)
-            return text_format(world->arena, "`%s` has no module `%s`", python->executable, *module);
+            return text_format(world->arena, "`%s` has no module `%s`", python->executable,
+                               *module);
         if (!framework)
-            simulation_doubt(simulation, *module, found ? "what its import loads is not known" : "no such module was found");
+            simulation_doubt(simulation, *module,
+                             found ? "what its import loads is not known"
+                                   : "no such module was found");
         else if (!tree_is_folder(world->tree, found))
-            simulation_doubt(simulation, found, text_format(world->arena, "it hides the package `%s`", *module));
+            simulation_doubt(simulation, found,
+                             text_format(world->arena, "it hides the package `%s`", *module));
         else
             import_framework(import, framework, found);
     }
@@ -95,12 +104,14 @@ static const char *examine_imports(struct examiner *examiner, const struct pytho
     return NULL;
 }
 
-static const char *examine_python(struct examiner *examiner, struct python_start start, text_list imports)
+static const char *examine_python(struct examiner *examiner, struct python_start start,
+                                  text_list imports)
 {
     const struct world *world = examiner->world;
     struct python *python = ARENA_NEW(world->arena, struct python);
     python_read(world, start, python);
-    examiner->examination->subject = text_format(world->arena, "python %s", python->tag + strlen("python"));
+    examiner->examination->subject =
+        text_format(world->arena, "python %s", python->tag + strlen("python"));
     examiner->examination->path = python->venv ? python->venv : python->prefix;
     VEC_EACH (open, python->doubts)
         doubt(examiner, open->what, open->reason);
@@ -116,11 +127,14 @@ static const char *examine_python(struct examiner *examiner, struct python_start
             examine_imports(examiner, python, (text_list){&module, 1, 1});
     }
     if (!examiner->examination->processes.count)
-        doubt(examiner, start.executable, text_format(world->arena, "it has none of %s", text_join(world->arena, titles, ", ")));
+        doubt(
+            examiner, start.executable,
+            text_format(world->arena, "it has none of %s", text_join(world->arena, titles, ", ")));
     return NULL;
 }
 
-// The toolkit that `nvcc` on PATH belongs to, or else the one that CUDA_HOME or the usual link names.
+// The toolkit that `nvcc` on PATH belongs to, or else the one that CUDA_HOME or the usual link
+// names.
 static struct toolkit find_toolkit(const struct world *world)
 {
     struct arena *arena = world->arena;
@@ -130,7 +144,8 @@ static struct toolkit find_toolkit(const struct world *world)
         world_variable(world, "CUDA_HOME"), "/usr/local/cuda", "/opt/cuda"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         const char *folder = text_is_set(folders[i]) ? world_path(world, folders[i]) : NULL;
-        text_list files = folder ? tree_glob(world->tree, folder, "lib*/libcudart.so*") : (text_list){0};
+        text_list files =
+            folder ? tree_glob(world->tree, folder, "lib*/libcudart.so*") : (text_list){0};
         VEC_EACH (file, files) {
             struct binary *binary = binary_at(world->tree, *file);
             if (binary && identity_is(binary_identity(binary), "cudart"))
@@ -149,7 +164,8 @@ static void examine_machine(struct examiner *examiner)
         if (process->uses_cuda)
             return;
     }
-    const char *start = examination->toolkit.cudart ? examination->toolkit.cudart : loader_of_tree(world->tree);
+    const char *start =
+        examination->toolkit.cudart ? examination->toolkit.cudart : loader_of_tree(world->tree);
     bool has_cuda = examination->toolkit.cudart || world->host.gpus.count ||
                     version_known(world->host.module) || world->host.has_control_node;
     if (!start || !has_cuda) {
@@ -162,7 +178,8 @@ static void examine_machine(struct examiner *examiner)
     finish(examiner, simulation);
 }
 
-static const char *examine_target(struct examiner *examiner, const struct target *target, text_list imports)
+static const char *examine_target(struct examiner *examiner, const struct target *target,
+                                  text_list imports)
 {
     struct arena *arena = examiner->world->arena;
     struct examination *examination = examiner->examination;
@@ -177,7 +194,9 @@ static const char *examine_target(struct examiner *examiner, const struct target
         return examine_folder(examiner, target->path);
     }
     if (target->kind == TARGET_BINARY) {
-        examination->subject = binary_header(binary_at(examiner->world->tree, target->path))->is_program ? "program" : "library";
+        examination->subject =
+            binary_header(binary_at(examiner->world->tree, target->path))->is_program ? "program"
+                                                                                      : "library";
         examine_binary(examiner, NULL, path_name(target->path), target->path);
         return NULL;
     }
@@ -185,12 +204,15 @@ static const char *examine_target(struct examiner *examiner, const struct target
     const char *folder = path_parent(arena, tree_find(examiner->world->tree, target->path)->path);
     folder = text_equal(path_name(folder), "bin") ? path_parent(arena, folder) : folder;
     doubt(examiner, target->path,
-          text_format(arena, "it is a script, and what it starts cannot be read from it; try its folder: cudawhy check %s",
+          text_format(arena,
+                      "it is a script, and what it starts cannot be read from it; try its folder: "
+                      "cudawhy check %s",
                       text_shell_word(arena, folder)));
     return NULL;
 }
 
-const char *examine(const struct world *world, const struct question *question, struct examination *examination)
+const char *examine(const struct world *world, const struct question *question,
+                    struct examination *examination)
 {
     *examination = (struct examination){.subject = "machine", .host = world->host};
     struct examiner examiner = {world, {.world = world}, examination};

@@ -9,4 +9,5 @@ struct question {
 };
 
 // Returns NULL, or one line that says why the target cannot be examined.
-const char *examine(const struct world *world, const struct question *question, struct examination *examination);
+const char *examine(const struct world *world, const struct question *question,
+                    struct examination *examination);

@@ -41,9 +41,9 @@ struct library {
     bool is_interpreter;
     const char *needed_by;
 
-    const char *path;      // symlinks resolved; NULL unless a file was chosen
+    const char *path; // symlinks resolved; NULL unless a file was chosen
     const char *opened_as;
-    const char *problem;   // why that file is unusable
+    const char *problem; // why that file is unusable
     enum found_by found_by;
     const char *path_owner; // whose RPATH or RUNPATH
     bool in_system_folder;
@@ -79,10 +79,10 @@ struct kernels {
 };
 
 enum cudnn_demand {
-    CUDNN_NOT_OLDER,  // the same major, and at least the minor that it was built against
+    CUDNN_NOT_OLDER, // the same major, and at least the minor that it was built against
     CUDNN_SAME_MINOR,
-    CUDNN_ONLY_LOGS,  // compares, and goes on whatever it finds
-    CUDNN_UNCHECKED,  // the user has switched the check off
+    CUDNN_ONLY_LOGS, // compares, and goes on whatever it finds
+    CUDNN_UNCHECKED, // the user has switched the check off
 };
 
 struct build {
@@ -114,7 +114,7 @@ struct process {
     const char *program;
     struct environment environment;
     bool uses_cuda;
-    bool is_machine; // stands for any program that the machine's own toolkit builds
+    bool is_machine;             // stands for any program that the machine's own toolkit builds
     const char *foreign_machine; // the processor that it is for, if the tree is for another
 
     VEC(struct build) builds;
@@ -141,7 +141,7 @@ struct examination {
     doubt_list doubts;
 };
 
-// The first library of that component that has a file or is assumed, else the first miss, else NULL.
-// Of cuDNN it gives the front.
+// The first library of that component that has a file or is assumed, else the first miss, else
+// NULL. Of cuDNN it gives the front.
 const struct library *process_library(const struct process *process, const char *component);
 bool library_is_loaded(const struct library *library);

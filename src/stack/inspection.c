@@ -6,7 +6,8 @@ const char *inspect_file(const struct world *world, const char *path, struct ins
     struct node *file = tree_find(world->tree, world_path(world, path));
     struct binary *binary = binary_of(world->tree, file);
     if (!binary)
-        return text_format(arena, "`%s` %s", path, tree_problem_text(world->tree, world_path(world, path)));
+        return text_format(arena, "`%s` %s", path,
+                           tree_problem_text(world->tree, world_path(world, path)));
     const struct elf *elf = binary_header(binary);
     if (elf->status != ELF_OK)
         return text_format(arena, "`%s` is %s", path, elf_status_text(elf));

@@ -17,4 +17,5 @@ struct inspection {
 };
 
 // Returns NULL, or one line that says why the file cannot be read.
-const char *inspect_file(const struct world *world, const char *path, struct inspection *inspection);
+const char *inspect_file(const struct world *world, const char *path,
+                         struct inspection *inspection);

@@ -8,24 +8,28 @@
 static const struct {
     const char *component;
     const char *variable;
-} VARIABLES[] = {{"cudnn", "CUDNN_VERSION"}, {"cudnn", "NV_CUDNN_VERSION"}, {"cudart", "CUDA_VERSION"}};
+} VARIABLES[] = {
+    {"cudnn", "CUDNN_VERSION"}, {"cudnn", "NV_CUDNN_VERSION"}, {"cudart", "CUDA_VERSION"}};
 
 // Relative to the library's folder; the last two are for /usr/lib/x86_64-linux-gnu.
 static const char *const CUDNN_HEADERS[] = {"../include/cudnn_version.h", "../include/cudnn.h",
-                                            "../../include/cudnn_version.h", "../../include/cudnn.h"};
+                                            "../../include/cudnn_version.h",
+                                            "../../include/cudnn.h"};
 
 struct version cudnn_header_version(const struct world *world, const char *path)
 {
     struct arena scratch = {0};
-    text_list numbers = regex_all(&scratch, "^#\\h*define\\h+CUDNN_(?:MAJOR|MINOR|PATCHLEVEL)\\h+(\\d+)",
-                                  tree_read_text(world->tree, &scratch, path));
-    struct version version = version_parse(numbers.count == 3 ? text_join(&scratch, numbers, ".") : NULL);
+    text_list numbers =
+        regex_all(&scratch, "^#\\h*define\\h+CUDNN_(?:MAJOR|MINOR|PATCHLEVEL)\\h+(\\d+)",
+                  tree_read_text(world->tree, &scratch, path));
+    struct version version =
+        version_parse(numbers.count == 3 ? text_join(&scratch, numbers, ".") : NULL);
     arena_deinit(&scratch);
     return version;
 }
 
-static void add_label(struct simulation *simulation, const struct library *library, const char *kind,
-                      const char *name, struct version says)
+static void add_label(struct simulation *simulation, const struct library *library,
+                      const char *kind, const char *name, struct version says)
 {
     struct arena *arena = simulation->world->arena;
     if (version_known(says))

@@ -44,17 +44,20 @@ static bool record_lists(struct owners *owners, const char *info, const char *pa
     if (!binary || !path_is_under(path, site))
         return false;
     const char *record = text_in(owners, info, "RECORD");
-    const char *line = record ? strstr(record, text_format(arena, "%s,", path + strlen(site) + 1)) : NULL;
+    const char *line =
+        record ? strstr(record, text_format(arena, "%s,", path + strlen(site) + 1)) : NULL;
     line = line ? text_copy(arena, line, strcspn(line, "\n")) : NULL;
     return text_ends_with(line, ",") ||
-           text_ends_with(line, text_format(arena, ",%" PRIu64, binary_header(binary)->source->size));
+           text_ends_with(line,
+                          text_format(arena, ",%" PRIu64, binary_header(binary)->source->size));
 }
 
 static struct owner python_owner(struct owners *owners, const char *info)
 {
     struct arena *arena = owners->world->arena;
     text_list parts = text_split(arena, path_name(info), "-");
-    const char *installer = regex_first(arena, "^(uv|conda)\\b", text_in(owners, info, "INSTALLER"));
+    const char *installer =
+        regex_first(arena, "^(uv|conda)\\b", text_in(owners, info, "INSTALLER"));
     return (struct owner){installer ? installer : "pip",
                           text_join(arena, text_split(arena, parts.items[0], "_"), "-"),
                           .version = version_parse(parts.count > 1 ? parts.items[1] : NULL)};
@@ -85,7 +88,8 @@ static struct owner conda_owner(struct owners *owners, const char *path, const c
                       text_starts_with(*name, "cuda-compat");
         if (likely && text_contains(text_in(owners, folder, *name), quoted))
             return (struct owner){"conda", regex_first(arena, "(.*)-[^-]*-[^-]*$", *name), prefix,
-                                  version_parse(regex_first(arena, "-([^-]*)-[^-]*$", *name)), false};
+                                  version_parse(regex_first(arena, "-([^-]*)-[^-]*$", *name)),
+                                  false};
     }
     return (struct owner){0};
 }
@@ -98,9 +102,11 @@ static struct owner dpkg_owner(struct owners *owners, const char *path, const ch
     text_list names = listing(owners, folder);
     VEC_EACH (name, names) {
         bool likely = text_ends_with(*name, ".list") &&
-                      (text_contains(*name, keyword) || text_contains(*name, "cuda") || text_contains(*name, "nvidia"));
+                      (text_contains(*name, keyword) || text_contains(*name, "cuda") ||
+                       text_contains(*name, "nvidia"));
         if (likely && text_contains(text_in(owners, folder, *name), line))
-            return (struct owner){.manager = "dpkg", .package = regex_first(arena, "([^:]*)(?::.*)?\\.list", *name)};
+            return (struct owner){.manager = "dpkg",
+                                  .package = regex_first(arena, "([^:]*)(?::.*)?\\.list", *name)};
     }
     return (struct owner){.is_nobody = names.count > 0};
 }
@@ -123,7 +129,8 @@ struct owner owner_of_library(struct owners *owners, const char *path, const cha
     return owner.manager ? owner : dpkg_owner(owners, path, keyword);
 }
 
-static const char *last_match(struct arena *arena, text_list names, const char *pattern, text_list *all)
+static const char *last_match(struct arena *arena, text_list names, const char *pattern,
+                              text_list *all)
 {
     *all = regex_all(arena, pattern, text_join(arena, names, "\n"));
     text_list_sort(*all);
@@ -136,27 +143,33 @@ struct owner owner_of_package(struct owners *owners, const char *folder, const c
     struct arena *arena = owners->world->arena;
     const char *site = path_parent(arena, folder);
     text_list infos;
-    const char *info = last_match(arena, listing(owners, site),
-                                   text_format(arena, "(?i)^((?:%s)-\\d.*\\.(?:dist|egg)-info)$", names), &infos);
+    const char *info =
+        last_match(arena, listing(owners, site),
+                   text_format(arena, "(?i)^((?:%s)-\\d.*\\.(?:dist|egg)-info)$", names), &infos);
     for (size_t i = 0; binary && infos.count > 1 && i < infos.count; i++) {
         if (record_lists(owners, path_join(arena, site, infos.items[i]), binary))
             info = infos.items[i];
     }
     *metadata = info ? text_format(arena, "%s/%s/METADATA", site, info) : NULL;
-    struct owner owner = info ? python_owner(owners, path_join(arena, site, info)) : (struct owner){0};
+    struct owner owner =
+        info ? python_owner(owners, path_join(arena, site, info)) : (struct owner){0};
 
     // conda's own record outranks the dist-info that its build left, unless pip has written since.
     const char *prefix = conda_prefix_of(owners->world, folder);
-    const char *record = prefix ? last_match(arena, listing(owners, path_join(arena, prefix, "conda-meta")),
-                                              text_format(arena, "^((?:%s)-\\d[^-\\n]*)-[^-\\n]*\\.json$", names), &infos)
-                                : NULL;
+    const char *record =
+        prefix ? last_match(arena, listing(owners, path_join(arena, prefix, "conda-meta")),
+                            text_format(arena, "^((?:%s)-\\d[^-\\n]*)-[^-\\n]*\\.json$", names),
+                            &infos)
+               : NULL;
     struct version version = version_parse(regex_first(arena, "-([^-]*)$", record));
     if (record && !version_differs(version, owner.version))
-        owner = (struct owner){"conda", regex_first(arena, "(.*)-", record), prefix, version, false};
+        owner =
+            (struct owner){"conda", regex_first(arena, "(.*)-", record), prefix, version, false};
     return owner;
 }
 
-struct version conda_dependency(struct owners *owners, const struct owner *package, const char *dependency)
+struct version conda_dependency(struct owners *owners, const struct owner *package,
+                                const char *dependency)
 {
     struct arena *arena = owners->world->arena;
     if (!package->prefix)
@@ -164,12 +177,13 @@ struct version conda_dependency(struct owners *owners, const struct owner *packa
     const char *folder = path_join(arena, package->prefix, "conda-meta");
     text_list names = listing(owners, folder);
     VEC_EACH (name, names) {
-        if (!text_starts_with(*name, text_format(arena, "%s-%s-", package->package, package->version.text)))
+        if (!text_starts_with(
+                *name, text_format(arena, "%s-%s-", package->package, package->version.text)))
             continue;
         struct arena scratch = {0};
-        struct version version = version_parse(
-            regex_first(&scratch, text_format(arena, "\"(?:lib)?%s (?:[>=]=)?(\\d[\\d.]*)", dependency),
-                        tree_read_text(owners->world->tree, &scratch, path_join(arena, folder, *name))));
+        struct version version = version_parse(regex_first(
+            &scratch, text_format(arena, "\"(?:lib)?%s (?:[>=]=)?(\\d[\\d.]*)", dependency),
+            tree_read_text(owners->world->tree, &scratch, path_join(arena, folder, *name))));
         arena_deinit(&scratch);
         return version;
     }

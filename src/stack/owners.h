@@ -20,4 +20,5 @@ struct owner owner_of_library(struct owners *owners, const char *path, const cha
 struct owner owner_of_package(struct owners *owners, const char *folder, const char *names,
                               const char *binary, const char **metadata);
 // The version of `dependency` that a conda package asks for, as its lower bound or its pin.
-struct version conda_dependency(struct owners *owners, const struct owner *package, const char *dependency);
+struct version conda_dependency(struct owners *owners, const struct owner *package,
+                                const char *dependency);

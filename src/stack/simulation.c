@@ -10,8 +10,10 @@
 void simulation_start(struct simulation *simulation, const char *id, const char *path)
 {
     const struct world *world = simulation->world;
-    simulation->process = (struct process){.id = id, .program = path, .environment = world->environment};
-    simulation->root = loader_start(&simulation->loader, world, substitutes_hook(simulation->app), path);
+    simulation->process =
+        (struct process){.id = id, .program = path, .environment = world->environment};
+    simulation->root =
+        loader_start(&simulation->loader, world, substitutes_hook(simulation->app), path);
     const char *native = loader_of_tree(world->tree);
     uint16_t machine = simulation->root->elf->machine;
     if (native && machine && binary_header(binary_at(world->tree, native))->machine != machine)
@@ -34,7 +36,8 @@ void simulation_doubt(struct simulation *simulation, const char *what, const cha
     doubt_add(simulation->world->arena, &simulation->process.doubts, what, reason);
 }
 
-const struct build *simulation_build_of(const struct simulation *simulation, const struct object *object)
+const struct build *simulation_build_of(const struct simulation *simulation,
+                                        const struct object *object)
 {
     VEC_EACH (build, simulation->process.builds) {
         if (path_is_under(object->opened_as, build->folder))
@@ -55,8 +58,9 @@ const struct static_cudart *simulation_static_cudart(const struct simulation *si
     }
     // A static runtime imports both of these, which little else does. A framework is not searched
     // on the strength of its device code alone: its constant data runs to hundreds of megabytes.
-    bool likely = (binary_imports_name(binary, "dlmopen") && binary_imports_name(binary, "dlvsym")) ||
-                  (object == simulation->root && !simulation->process.builds.count) ||
-                  (!simulation_build_of(simulation, object) && binary_has_device_code(binary));
+    bool likely =
+        (binary_imports_name(binary, "dlmopen") && binary_imports_name(binary, "dlvsym")) ||
+        (object == simulation->root && !simulation->process.builds.count) ||
+        (!simulation_build_of(simulation, object) && binary_has_device_code(binary));
     return likely && binary_static_cudart(binary)->present ? binary_static_cudart(binary) : NULL;
 }

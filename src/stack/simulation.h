@@ -27,7 +27,8 @@ struct process simulation_finish(struct simulation *simulation);
 
 void simulation_doubt(struct simulation *simulation, const char *what, const char *reason);
 // The build of the framework that the file belongs to, or NULL.
-const struct build *simulation_build_of(const struct simulation *simulation, const struct object *object);
+const struct build *simulation_build_of(const struct simulation *simulation,
+                                        const struct object *object);
 // A runtime linked into an object that is not NVIDIA's, or NULL. Reads only likely files.
 const struct static_cudart *simulation_static_cudart(const struct simulation *simulation,
                                                      const struct object *object);

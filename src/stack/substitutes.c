@@ -54,7 +54,8 @@ static void revise_driver(const struct loader *loader, struct request *request)
 {
     const struct world *world = loader->world;
     bool missing = request->status == LOAD_MISSING;
-    if (version_known(world->host.assumed_driver) && (missing || found_the_systems_driver(loader, request)))
+    if (version_known(world->host.assumed_driver) &&
+        (missing || found_the_systems_driver(loader, request)))
         leave_without_file(request, LOAD_ASSUMED);
     else if (missing && !world->is_live && !world->host.shows_kernel)
         leave_without_file(request, LOAD_UNKNOWN);
@@ -69,14 +70,16 @@ static size_t shared_length(const char *left, const char *right)
 }
 
 // Of several copies, a launcher is likeliest to offer the one nearest to its user.
-static void supply_from_folder(const struct app_folder *app, const struct loader *loader, struct request *request)
+static void supply_from_folder(const struct app_folder *app, const struct loader *loader,
+                               struct request *request)
 {
     const text_list *offers = map_get(&app->offers, request->name);
     const char *user = request->requester->opened_as;
     const char *nearest = NULL;
     for (size_t i = 0; offers && i < offers->count; i++) {
         const char *offer = offers->items[i];
-        if (!search_objection(loader, offer) && (!nearest || shared_length(offer, user) > shared_length(nearest, user)))
+        if (!search_objection(loader, offer) &&
+            (!nearest || shared_length(offer, user) > shared_length(nearest, user)))
             nearest = offer;
     }
     if (!nearest)
@@ -87,7 +90,8 @@ static void supply_from_folder(const struct app_folder *app, const struct loader
     request->file = tree_find(loader->world->tree, nearest);
 }
 
-static void revise(const struct search_hook *hook, const struct loader *loader, struct request *request)
+static void revise(const struct search_hook *hook, const struct loader *loader,
+                   struct request *request)
 {
     if (is_driver_library(request->name))
         revise_driver(loader, request);

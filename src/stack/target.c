@@ -6,17 +6,21 @@
 
 enum { MAX_SCRIPT_HOPS = 8 };
 
-static const char *resolve_file(const struct world *world, const char *path, int hops, struct target *target);
+static const char *resolve_file(const struct world *world, const char *path, int hops,
+                                struct target *target);
 
 static const char *complain(const struct world *world, const char *path, const char *problem)
 {
     return text_format(world->arena, "`%s` %s", path, problem);
 }
 
-static const char *resolve_command(const struct world *world, const char *word, int hops, struct target *target)
+static const char *resolve_command(const struct world *world, const char *word, int hops,
+                                   struct target *target)
 {
-    const char *path = text_contains(word, "/") ? world_path(world, word) : world_find_command(world, word);
-    return path ? resolve_file(world, path, hops + 1, target) : complain(world, word, "is not on PATH");
+    const char *path =
+        text_contains(word, "/") ? world_path(world, word) : world_find_command(world, word);
+    return path ? resolve_file(world, path, hops + 1, target)
+                : complain(world, word, "is not on PATH");
 }
 
 // The command of a #! line, behind `env` and its options; the options of a Python go in `flags`.
@@ -25,7 +29,8 @@ static const char *shebang_command(const struct world *world, const char *line, 
     text_list words = text_words(world->arena, line, " \t");
     size_t at = 0;
     if (words.count && text_equal(path_name(words.items[0]), "env")) {
-        for (at = 1; at < words.count && (words.items[at][0] == '-' || text_contains(words.items[at], "="));)
+        for (at = 1; at < words.count &&
+                     (words.items[at][0] == '-' || text_contains(words.items[at], "="));)
             at++;
     }
     for (size_t i = at + 1; i < words.count; i++) {
@@ -43,10 +48,12 @@ static const char *resolve_script(const struct world *world, const char *path, c
     if (!python_is_interpreter_name(path_name(command))) {
         target->python.flags = "";
         const char *pyenv = pyenv_root_of_shim(world, path);
-        const char *chosen = pyenv ? pyenv_which(world, pyenv, path_name(path), &target->doubts) : NULL;
+        const char *chosen =
+            pyenv ? pyenv_which(world, pyenv, path_name(path), &target->doubts) : NULL;
         if (pyenv)
             return chosen ? resolve_file(world, chosen, hops + 1, target)
-                          : complain(world, path, "is a pyenv shim, and no selected version has that command");
+                          : complain(world, path,
+                                     "is a pyenv shim, and no selected version has that command");
         // pip and uv start a script through sh where the interpreter's path is long or has a space.
         command = regex_first(arena, "\\A.*\\n'''exec' (?|\"(/[^\"]*)\"|'(/[^']*)'|(/\\S*))",
                               tree_read_text(world->tree, arena, path));
@@ -64,15 +71,19 @@ static const char *default_python(const struct world *world)
     return world_find_command(world, "python") ? "python" : "python3";
 }
 
-static const char *resolve_file(const struct world *world, const char *path, int hops, struct target *target)
+static const char *resolve_file(const struct world *world, const char *path, int hops,
+                                struct target *target)
 {
     struct node *file = tree_find(world->tree, path);
     struct binary *binary = binary_of(world->tree, file);
     if (!binary || hops > MAX_SCRIPT_HOPS)
-        return complain(world, path, binary ? "starts itself in a circle" : tree_problem_text(world->tree, path));
+        return complain(world, path,
+                        binary ? "starts itself in a circle"
+                               : tree_problem_text(world->tree, path));
     const struct elf *elf = binary_header(binary);
     const char *shebang = binary_shebang(binary);
-    bool named_python = python_is_interpreter_name(path_name(path)) || python_is_interpreter_name(path_name(file->path));
+    bool named_python = python_is_interpreter_name(path_name(path)) ||
+                        python_is_interpreter_name(path_name(file->path));
     if (named_python && !(shebang && pyenv_root_of_shim(world, path))) {
         target->kind = TARGET_PYTHON;
         target->path = target->python.executable = path;
@@ -83,7 +94,8 @@ static const char *resolve_file(const struct world *world, const char *path, int
     if (text_ends_with(path, ".py"))
         return resolve_script(world, path, default_python(world), hops, target);
     if (text_ends_with(path, ".whl") || text_equal(path_name(path), "kernel.json"))
-        return complain(world, path, "is of a kind that cudawhy does not read; name the Python instead");
+        return complain(world, path,
+                        "is of a kind that cudawhy does not read; name the Python instead");
     if (elf->status != ELF_OK)
         return complain(world, path, text_format(world->arena, "is %s", elf_status_text(elf)));
     if (elf->machine != ELF_MACHINE_X86_64 && elf->machine != ELF_MACHINE_AARCH64)
@@ -93,7 +105,8 @@ static const char *resolve_file(const struct world *world, const char *path, int
     return NULL;
 }
 
-static const char *resolve_folder(const struct world *world, const char *folder, struct target *target)
+static const char *resolve_folder(const struct world *world, const char *folder,
+                                  struct target *target)
 {
     struct tree *tree = world->tree;
     bool is_prefix = tree_exists(tree, path_join(world->arena, folder, "pyvenv.cfg")) ||

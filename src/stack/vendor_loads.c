@@ -6,7 +6,8 @@ static const char DRIVER_NAME[] = "libcuda.so.1";
 
 // Each name gets a whole search before the next is tried. If all fail, the failure that is kept is
 // the first in which a file was found, or else the last.
-static void open_first_of(struct loader *loader, struct object *caller, text_list names, enum load_time when)
+static void open_first_of(struct loader *loader, struct object *caller, text_list names,
+                          enum load_time when)
 {
     const char *kept = NULL;
     VEC_EACH (name, names) {
@@ -14,7 +15,8 @@ static void open_first_of(struct loader *loader, struct object *caller, text_lis
         struct object *object = loader_open(loader, caller, *name, 0, when);
         if (object && !loader_failure_since(loader, mark))
             return;
-        if (!kept && loader->map.requests.count > mark.requests && loader->map.requests.items[mark.requests]->file)
+        if (!kept && loader->map.requests.count > mark.requests &&
+            loader->map.requests.items[mark.requests]->file)
             kept = *name;
         loader_rewind(loader, mark);
     }
@@ -25,7 +27,8 @@ static text_list cudnn_part_names(struct arena *arena, const char *part, struct 
 {
     text_list names = {0};
     for (int parts = opener.part[0] >= 9 ? opener.count : 1; parts; parts--)
-        VEC_PUSH(arena, names, text_format(arena, "libcudnn_%s.so.%s", part, version_cut(opener, parts).text));
+        VEC_PUSH(arena, names,
+                 text_format(arena, "libcudnn_%s.so.%s", part, version_cut(opener, parts).text));
     if (opener.part[0] >= 9)
         VEC_PUSH(arena, names, text_format(arena, "libcudnn_%s.so", part));
     return names;
@@ -40,23 +43,27 @@ static void open_cudnn_parts(struct simulation *simulation, struct object *opene
     text_list named = identity->cudnn_parts_named;
     int major = identity->version.part[0];
     FOR_EACH_ROW (row, cudnn_parts) {
-        bool is_its_part = version_parse(row->major).part[0] == (major > 9 ? 9 : major) &&
-                           text_equal(row->opened_by, identity->cudnn_part ? identity->cudnn_part : "-");
+        bool is_its_part =
+            version_parse(row->major).part[0] == (major > 9 ? 9 : major) &&
+            text_equal(row->opened_by, identity->cudnn_part ? identity->cudnn_part : "-");
         bool required = text_equal(row->required, "yes");
         if (!is_its_part || (named.count ? !text_list_has(named, row->part) : !required))
             continue;
         // A file that names no part and has a version of its own may be the whole of cuDNN.
         required &= named.count || identity->only_soname;
-        open_first_of(&simulation->loader, opener, cudnn_part_names(arena, row->part, identity->version),
+        open_first_of(&simulation->loader, opener,
+                      cudnn_part_names(arena, row->part, identity->version),
                       required ? LOAD_AT_USE : LOAD_OPTIONAL);
     }
     VEC_EACH (part, named) {
         if (!cudnn_part_find(major, *part))
-            open_first_of(&simulation->loader, opener, cudnn_part_names(arena, *part, identity->version), LOAD_OPTIONAL);
+            open_first_of(&simulation->loader, opener,
+                          cudnn_part_names(arena, *part, identity->version), LOAD_OPTIONAL);
     }
     if (major >= 9 && identity->only_soname)
         simulation_doubt(simulation, opener->file->path,
-                         "its version could not be read, so the full names that it tries for its parts are not known");
+                         "its version could not be read, so the full names that it tries for its "
+                         "parts are not known");
 }
 
 static void open_nvrtc_builtins(struct simulation *simulation, struct object *nvrtc)
@@ -64,7 +71,8 @@ static void open_nvrtc_builtins(struct simulation *simulation, struct object *nv
     struct arena *arena = simulation->world->arena;
     struct version release = version_cut(binary_identity(nvrtc->binary)->version, 2);
     if (release.count < 2) {
-        simulation_doubt(simulation, nvrtc->file->path, "its version, and so the name of its builtins, could not be read");
+        simulation_doubt(simulation, nvrtc->file->path,
+                         "its version, and so the name of its builtins, could not be read");
         return;
     }
     const char *name = version_below(release, version_parse("11.1"))
@@ -83,8 +91,8 @@ static int driver_turn(const struct simulation *simulation, const struct object 
         return 2;
     if (!identity->component)
         return binary_has_device_code(object->binary) ? 3 : 0;
-    bool computes = text_equal(identity->component->method, "number") || identity_is(identity, "cudnn") ||
-                    identity_is(identity, "driver");
+    bool computes = text_equal(identity->component->method, "number") ||
+                    identity_is(identity, "cudnn") || identity_is(identity, "driver");
     return computes ? 3 : 0;
 }
 
@@ -101,7 +109,8 @@ static void open_driver(struct simulation *simulation)
             first = first ? first : object;
             simulation->process.uses_cuda = true;
             struct loader_mark mark = loader_mark(loader);
-            if (loader_open(loader, object, DRIVER_NAME, 0, LOAD_AT_USE) && !loader_failure_since(loader, mark))
+            if (loader_open(loader, object, DRIVER_NAME, 0, LOAD_AT_USE) &&
+                !loader_failure_since(loader, mark))
                 return;
             loader_rewind(loader, mark);
         }

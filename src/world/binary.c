@@ -91,7 +91,8 @@ static elf_section_list sections_of(struct binary *binary)
 
 static struct specimen specimen_of(struct binary *binary, bool thorough)
 {
-    return (struct specimen){symbols_of(binary), sections_of(binary), path_name(binary->path), thorough};
+    return (struct specimen){symbols_of(binary), sections_of(binary), path_name(binary->path),
+                             thorough};
 }
 
 bool binary_symbols_are_damaged(struct binary *binary)
@@ -200,6 +201,7 @@ const struct fatbin *binary_device_code(struct binary *binary)
         fatbin_read(binary->arena, source, elf_section_named(binary->sections, ".nv_fatbin"),
                     &binary->device_code);
     else
-        fatbin_search(binary->arena, source, (struct extent){0, source->size}, &binary->device_code);
+        fatbin_search(binary->arena, source, (struct extent){0, source->size},
+                      &binary->device_code);
     return &binary->device_code;
 }

@@ -10,7 +10,8 @@
 static const char PCI_DEVICES[] = "/sys/bus/pci/devices";
 static const char DRIVER_GPUS[] = "/proc/driver/nvidia/gpus";
 
-static const char *field(struct tree *tree, const char *folder, const char *name, const char *pattern)
+static const char *field(struct tree *tree, const char *folder, const char *name,
+                         const char *pattern)
 {
     struct arena *arena = tree->arena;
     return regex_first(arena, pattern, tree_read_text(tree, arena, path_join(arena, folder, name)));
@@ -88,7 +89,8 @@ static void read_gpus(struct tree *tree, struct host *host)
 static void read_nodes(struct tree *tree, struct host *host)
 {
     host->shows_devices = tree_exists(tree, "/dev/null") || tree_list(tree, "/dev").count;
-    host->has_control_node = tree_exists(tree, host->kind == HOST_WSL ? "/dev/dxg" : "/dev/nvidiactl");
+    host->has_control_node =
+        tree_exists(tree, host->kind == HOST_WSL ? "/dev/dxg" : "/dev/nvidiactl");
     host->can_create_nodes = tree_exists(tree, "/usr/bin/nvidia-modprobe");
     const struct node *control = tree_find(tree, "/dev/nvidiactl");
     if (control->presence == PRESENT && control->kind == NODE_SPECIAL &&
@@ -136,8 +138,9 @@ void host_read(struct tree *tree, struct host *host)
         read_gpus(tree, host);
     }
     read_nodes(tree, host);
-    host->shows_kernel = kernel || version_known(host->module) || tree_exists(tree, "/proc/modules") ||
-                         tree_exists(tree, "/proc/version") || tree_is_folder(tree, PCI_DEVICES);
+    host->shows_kernel = kernel || version_known(host->module) ||
+                         tree_exists(tree, "/proc/modules") || tree_exists(tree, "/proc/version") ||
+                         tree_is_folder(tree, PCI_DEVICES);
     if (host->kind == HOST_LINUX && host->gpus.count && !version_known(host->module)) {
         host->unloaded.kernel = kernel;
         host_read_module_state(tree, &host->unloaded);

@@ -10,9 +10,10 @@ static const char *module_for(struct tree *tree, const char *kernel)
     struct arena *arena = tree->arena;
     struct arena scratch = {0};
     const char *folder = path_join(arena, "/lib/modules", kernel);
-    const char *listed =
-        regex_first(arena, "^(\\S*\\bnvidia(?:-current|-tesla[-\\d]*|-legacy-\\w+|_\\d+)?(?:-open)?\\.ko[.\\w]*):",
-                    tree_read_text(tree, &scratch, path_join(arena, folder, "modules.dep")));
+    const char *listed = regex_first(
+        arena,
+        "^(\\S*\\bnvidia(?:-current|-tesla[-\\d]*|-legacy-\\w+|_\\d+)?(?:-open)?\\.ko[.\\w]*):",
+        tree_read_text(tree, &scratch, path_join(arena, folder, "modules.dep")));
     arena_deinit(&scratch);
     if (listed)
         return path_join(arena, folder, listed);
@@ -61,8 +62,9 @@ void host_read_module_state(struct tree *tree, struct module_state *state)
     }
     state->disabled_by = find_blacklist(tree);
     // Four bytes of attributes, then the value.
-    struct cursor variable = tree_read(
-        tree, tree->arena, "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c");
+    struct cursor variable =
+        tree_read(tree, tree->arena,
+                  "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c");
     state->secure_boot = variable.size == 5 && variable.data[4] == 1;
     state->is_unsigned = lacks_signature(tree, state->file);
 }

@@ -41,7 +41,9 @@ static void describe(struct storage *storage, struct node *node)
         return;
     }
     node->presence = PRESENT;
-    node->kind = S_ISREG(status.st_mode) ? NODE_FILE : S_ISDIR(status.st_mode) ? NODE_FOLDER : NODE_SPECIAL;
+    node->kind = S_ISREG(status.st_mode)   ? NODE_FILE
+                 : S_ISDIR(status.st_mode) ? NODE_FOLDER
+                                           : NODE_SPECIAL;
     node->device = status.st_dev;
     node->inode = status.st_ino;
     node->executable = status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
@@ -66,7 +68,8 @@ static text_list list(struct storage *storage, const char *path)
     DIR *entries = allocated_or_exit(fdopendir(descriptor));
     for (const struct dirent *entry; (entry = readdir(entries));) {
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            VEC_PUSH(folder->arena, names, text_copy(folder->arena, entry->d_name, strlen(entry->d_name)));
+            VEC_PUSH(folder->arena, names,
+                     text_copy(folder->arena, entry->d_name, strlen(entry->d_name)));
     }
     closedir(entries);
     return names;
@@ -99,7 +102,8 @@ static size_t read_file(struct source *source, uint64_t offset, void *buffer, si
     struct open_file *file = (struct open_file *)source;
     size_t done = 0;
     while (done < size && acquire(file)) {
-        ssize_t count = pread(file->descriptor, (char *)buffer + done, size - done, (off_t)(offset + done));
+        ssize_t count =
+            pread(file->descriptor, (char *)buffer + done, size - done, (off_t)(offset + done));
         if (count <= 0)
             break;
         done += count;
@@ -111,7 +115,8 @@ static struct source *open_file(struct storage *storage, const char *path)
 {
     struct folder_storage *folder = (struct folder_storage *)storage;
     struct open_file *file = ARENA_NEW(folder->arena, struct open_file);
-    *file = (struct open_file){.source.read = read_file, .folder = folder, .path = path, .descriptor = -1};
+    *file = (struct open_file){
+        .source.read = read_file, .folder = folder, .path = path, .descriptor = -1};
     struct stat status;
     if (!acquire(file) || fstat(file->descriptor, &status) != 0)
         return NULL;
@@ -121,7 +126,8 @@ static struct source *open_file(struct storage *storage, const char *path)
 
 static bool may_use(struct storage *storage, const char *path)
 {
-    return faccessat(((struct folder_storage *)storage)->root, below_root(path), R_OK | W_OK, 0) == 0 ||
+    return faccessat(((struct folder_storage *)storage)->root, below_root(path), R_OK | W_OK, 0) ==
+               0 ||
            errno != EACCES;
 }
 

@@ -26,7 +26,8 @@ static struct node *describe(struct tree *tree, const char *path)
     return node;
 }
 
-static struct node *step(struct tree *tree, struct arena *scratch, struct node *folder, const char *name)
+static struct node *step(struct tree *tree, struct arena *scratch, struct node *folder,
+                         const char *name)
 {
     if (folder->kind != NODE_FOLDER)
         return failure(tree, NOT_A_FOLDER, folder->path);
@@ -95,7 +96,8 @@ const char *tree_problem_text(struct tree *tree, const char *path)
     if (node->presence == LINK_LOOP)
         return "is a loop of symbolic links";
     if (node->presence == ABSENT || node->presence == NOT_A_FOLDER)
-        return link->presence == PRESENT ? "is a link to a file that does not exist" : "does not exist";
+        return link->presence == PRESENT ? "is a link to a file that does not exist"
+                                         : "does not exist";
     if (node->presence == PRESENT && node->kind != NODE_FILE)
         return node->kind == NODE_FOLDER ? "is a folder" : "is a pipe, socket or device";
     return "cannot be read by this user";

@@ -9,7 +9,7 @@
 enum presence {
     PRESENT,
     ABSENT,
-    UNREADABLE,   // permission was denied on the way, or the device failed
+    UNREADABLE, // permission was denied on the way, or the device failed
     LINK_LOOP,
     NOT_A_FOLDER, // the path goes on after a file
 };

@@ -8,7 +8,8 @@ static const char DEFAULT_PATH[] = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/us
 bool world_open(struct arena *arena, const char *root, struct world *world)
 {
     struct tree *tree = ARENA_NEW(arena, struct tree);
-    *tree = (struct tree){.arena = arena, .storage = machine_open_storage(arena, root ? root : "/")};
+    *tree =
+        (struct tree){.arena = arena, .storage = machine_open_storage(arena, root ? root : "/")};
     if (!tree->storage)
         return false;
     *world = (struct world){.arena = arena, .tree = tree, .working_folder = "/", .is_live = !root};

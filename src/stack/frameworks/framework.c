@@ -8,28 +8,33 @@ static bool holds_python(const struct loader *loader)
 {
     static const char name[] = "Py_Initialize";
     VEC_EACH (object, loader->map.objects) {
-        if (binary_satisfies((*object)->binary, &(struct elf_import){name, .hash = elf_name_hash(name)}))
+        if (binary_satisfies((*object)->binary,
+                             &(struct elf_import){name, .hash = elf_name_hash(name)}))
             return true;
     }
     return false;
 }
 
-static struct object *open_extension(struct simulation *simulation, const struct python *python, const char *pattern)
+static struct object *open_extension(struct simulation *simulation, const struct python *python,
+                                     const char *pattern)
 {
     text_list files = tree_glob(simulation->world->tree, python->stdlib, pattern);
-    if (!files.count || !loader_try_open(&simulation->loader, simulation->root, files.items[0], 0, LOAD_AT_START))
+    if (!files.count ||
+        !loader_try_open(&simulation->loader, simulation->root, files.items[0], 0, LOAD_AT_START))
         return NULL;
     return loader_find(&simulation->loader, files.items[0]);
 }
 
-struct import import_prepare(struct simulation *simulation, const struct python *python, const char *id)
+struct import import_prepare(struct simulation *simulation, const struct python *python,
+                             const char *id)
 {
     simulation_start(simulation, id, python->executable);
     // A wrapper that starts the real interpreter does not define what extensions import.
     simulation->root->lacks_a_need |= !holds_python(&simulation->loader);
     if (simulation->root->elf->status != ELF_OK)
         simulation_doubt(simulation, python->executable,
-                         text_format(simulation->world->arena, "it is %s, so the interpreter's own search path is not known",
+                         text_format(simulation->world->arena,
+                                     "it is %s, so the interpreter's own search path is not known",
                                      elf_status_text(simulation->root->elf)));
     struct object *ctypes = open_extension(simulation, python, "lib-dynload/_ctypes.*so");
     open_extension(simulation, python, "lib-dynload/zlib.*so");
@@ -39,8 +44,9 @@ struct import import_prepare(struct simulation *simulation, const struct python 
 void import_framework(struct import import, const struct framework *framework, const char *folder)
 {
     struct process *process = &import.simulation->process;
-    VEC_PUSH(import.simulation->world->arena, process->builds,
-             (struct build){.module = framework->module, .title = framework->title, .folder = folder});
+    VEC_PUSH(
+        import.simulation->world->arena, process->builds,
+        (struct build){.module = framework->module, .title = framework->title, .folder = folder});
     import.build = &process->builds.items[process->builds.count - 1];
     framework->import(&import);
 }
@@ -77,9 +83,11 @@ const char *import_read_package(const struct import *import, const char *names, 
 {
     struct build *build = import->build;
     const char *metadata = NULL;
-    build->owner = owner_of_package(import->simulation->owners, build->folder, names, binary, &metadata);
+    build->owner =
+        owner_of_package(import->simulation->owners, build->folder, names, binary, &metadata);
     if (!build->release && version_known(build->owner.version))
-        build->release = text_format(import->simulation->world->arena, "%s", build->owner.version.text);
+        build->release =
+            text_format(import->simulation->world->arena, "%s", build->owner.version.text);
     build->version = version_parse(build->release);
     return import_read(import, metadata);
 }
@@ -87,7 +95,8 @@ const char *import_read_package(const struct import *import, const char *names, 
 void import_offer_cudnn(const struct import *import, struct version version, const char *from)
 {
     struct build *build = import->build;
-    bool refines = build->cudnn.count < 2 && version.count > build->cudnn.count && !version_differs(version, build->cudnn);
+    bool refines = build->cudnn.count < 2 && version.count > build->cudnn.count &&
+                   !version_differs(version, build->cudnn);
     if (refines) {
         build->cudnn = version_cut(version, 3);
         build->cudnn_from = from;
@@ -98,15 +107,18 @@ void import_offer_known_builds(const struct import *import)
 {
     struct build *build = import->build;
     if (build->cudnn.count < 2)
-        import_offer_cudnn(import, conda_dependency(import->simulation->owners, &build->owner, "cudnn"),
+        import_offer_cudnn(import,
+                           conda_dependency(import->simulation->owners, &build->owner, "cudnn"),
                            "its conda package");
     // A snapshot or a vendor's own build, such as 2.1.0a0+32f93b1, is not the release in the table.
-    bool is_release = regex_first(import->simulation->world->arena, "\\A([\\d.]+)(?:\\.post\\d+)?(?:\\+cu\\d+)?\\z", build->release);
+    bool is_release = regex_first(import->simulation->world->arena,
+                                  "\\A([\\d.]+)(?:\\.post\\d+)?(?:\\+cu\\d+)?\\z", build->release);
     const struct framework_builds_row *row =
         is_release ? framework_build_find(build->module, build->version, build->cuda) : NULL;
     if (!row)
         return;
-    if (!version_known(build->cuda) && text_equal(build->module, "tensorflow") && !build->owner.prefix)
+    if (!version_known(build->cuda) && text_equal(build->module, "tensorflow") &&
+        !build->owner.prefix)
         build->cuda = version_parse(row->cuda);
     if (build->cudnn.count < 2) {
         import_offer_cudnn(import, version_parse(row->cudnn), "the table of its releases");
@@ -116,7 +128,8 @@ void import_offer_known_builds(const struct import *import)
 
 bool import_links(const struct import *import, struct object *object, const char *start)
 {
-    object_list closure = object ? object_closure(import->simulation->world->arena, object) : (object_list){0};
+    object_list closure =
+        object ? object_closure(import->simulation->world->arena, object) : (object_list){0};
     VEC_EACH (user, closure) {
         VEC_EACH (name, (*user)->elf->needed) {
             if (text_starts_with(*name, start))

@@ -24,7 +24,8 @@ extern const struct framework TORCH, TENSORFLOW, MXNET;
 extern const struct framework *const FRAMEWORKS[];
 
 // Starts the interpreter, with the extension modules that every framework imports first.
-struct import import_prepare(struct simulation *simulation, const struct python *python, const char *id);
+struct import import_prepare(struct simulation *simulation, const struct python *python,
+                             const char *id);
 void import_framework(struct import import, const struct framework *framework, const char *folder);
 
 // Paths are relative to the framework's folder.

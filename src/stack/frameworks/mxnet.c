@@ -8,7 +8,8 @@ static const char LIBRARY[] = "libmxnet.so";
 static const char *first_in(const struct world *world, text_list folders)
 {
     VEC_EACH (folder, folders) {
-        const char *path = path_join(world->arena, world_path(world, text_trim(world->arena, *folder)), LIBRARY);
+        const char *path =
+            path_join(world->arena, world_path(world, text_trim(world->arena, *folder)), LIBRARY);
         if (tree_is_file(world->tree, path))
             return path;
     }
@@ -21,8 +22,10 @@ static const char *find_library(const struct import *import, const char *libinfo
     const char *chosen = world_variable(world, "MXNET_LIBRARY_PATH");
     if (text_starts_with(chosen, "/") && tree_is_file(world->tree, chosen))
         return chosen;
-    const char *on_path = first_in(world, text_split(world->arena, world_variable(world, "LD_LIBRARY_PATH"), ":"));
-    const char *own = import_find(import, "libmxnet.so ../../lib/libmxnet.so ../../build/libmxnet.so");
+    const char *on_path =
+        first_in(world, text_split(world->arena, world_variable(world, "LD_LIBRARY_PATH"), ":"));
+    const char *own =
+        import_find(import, "libmxnet.so ../../lib/libmxnet.so ../../build/libmxnet.so");
     // Early releases append LD_LIBRARY_PATH to their list; later ones put it in front.
     bool own_first = text_contains(libinfo, "dll_path.extend(");
     return own && (own_first || !on_path) ? own : on_path;
@@ -40,7 +43,8 @@ static void import_mxnet(const struct import *import)
     struct object *library = import_open(import, path ? path : import_path(import, LIBRARY), 0);
     if (!library)
         return;
-    build->is_cpu_only = !import_links(import, library, "libcu") && !binary_has_device_code(library->binary);
+    build->is_cpu_only =
+        !import_links(import, library, "libcu") && !binary_has_device_code(library->binary);
     if (build->is_cpu_only)
         return;
     simulation->process.uses_cuda = true;

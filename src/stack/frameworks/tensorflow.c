@@ -7,11 +7,13 @@
 #include "stack/labels.h"
 
 static const char PACKAGES[] = "(?:tensorflow|tf[-_]nightly)(?:[-_](?:gpu|cpu|base|aarch64))?";
-static const char EXTENSIONS[] = "python/_pywrap_tensorflow_internal*.so python/_pywrap_tensorflow*.so "
-                                 "libtensorflow_framework.so*";
-static const char CONFIG_HEADERS[] =
-    "include/third_party/gpus/cuda/cuda_config.h include/external/local_config_cuda/cuda/cuda/cuda_config.h "
-    "include/external/local_config_cuda/cuda/cuda_config.h ../external/local_config_cuda/cuda/cuda/cuda_config.h";
+static const char EXTENSIONS[] =
+    "python/_pywrap_tensorflow_internal*.so python/_pywrap_tensorflow*.so "
+    "libtensorflow_framework.so*";
+static const char CONFIG_HEADERS[] = "include/third_party/gpus/cuda/cuda_config.h "
+                                     "include/external/local_config_cuda/cuda/cuda/cuda_config.h "
+                                     "include/external/local_config_cuda/cuda/cuda_config.h "
+                                     "../external/local_config_cuda/cuda/cuda/cuda_config.h";
 
 // In the order of TryDlopenCUDALibraries(). A library is needed from `first` to `last`.
 static const struct by_name {
@@ -36,7 +38,8 @@ struct installed {
 static const char *macro(const struct installed *installed, const char *name)
 {
     struct arena *arena = installed->import->simulation->world->arena;
-    return regex_first(arena, text_format(arena, "^#define TF_%s_VERSION \"([\\d.]*)\"", name), installed->config);
+    return regex_first(arena, text_format(arena, "^#define TF_%s_VERSION \"([\\d.]*)\"", name),
+                       installed->config);
 }
 
 // The first object in the extension's scope that has the function is the one whose paths count.
@@ -47,7 +50,8 @@ static void read_code(struct object *extension, struct installed *installed)
         const struct built_against *code = binary_built_against((*object)->binary);
         if (code->opens_libraries && !installed->opener)
             installed->opener = *object;
-        if (!version_known(installed->code.cudnn) && (version_known(code->cudnn) || code->cuda_suffix))
+        if (!version_known(installed->code.cudnn) &&
+            (version_known(code->cudnn) || code->cuda_suffix))
             installed->code = *code;
     }
 }
@@ -57,18 +61,25 @@ static void read_build(const struct installed *installed, const char *build_info
     const struct import *import = installed->import;
     const struct world *world = import->simulation->world;
     struct build *build = import->build;
-    const char *cuda = regex_first(world->arena, "cuda_version['\"][,:] ['\"]([\\d.]+)", build_info);
+    const char *cuda =
+        regex_first(world->arena, "cuda_version['\"][,:] ['\"]([\\d.]+)", build_info);
     cuda = cuda ? cuda : macro(installed, "CUDA");
     build->cuda = version_cut(version_parse(cuda ? cuda : installed->code.cuda_suffix), 2);
     import_offer_cudnn(import, installed->code.cudnn, "its code");
-    const char *header = import_find(import, "include/third_party/gpus/cudnn/include/cudnn_version.h");
+    const char *header =
+        import_find(import, "include/third_party/gpus/cudnn/include/cudnn_version.h");
     if (header)
-        import_offer_cudnn(import, cudnn_header_version(world, header), "its copy of `cudnn_version.h`");
-    import_offer_cudnn(import, version_parse(regex_first(world->arena, "cudnn_version\\w*['\"]?(?:[,:]| =) ['\"]([\\d.]+)", build_info)),
-                       "`build_info.py`");
+        import_offer_cudnn(import, cudnn_header_version(world, header),
+                           "its copy of `cudnn_version.h`");
+    import_offer_cudnn(
+        import,
+        version_parse(regex_first(world->arena, "cudnn_version\\w*['\"]?(?:[,:]| =) ['\"]([\\d.]+)",
+                                  build_info)),
+        "`build_info.py`");
     import_offer_cudnn(import, version_parse(macro(installed, "CUDNN")), "`cuda_config.h`");
     import_offer_known_builds(import);
-    build->cudnn_demand = version_below(build->version, version_parse("1.8")) ? CUDNN_SAME_MINOR : CUDNN_NOT_OLDER;
+    build->cudnn_demand =
+        version_below(build->version, version_parse("1.8")) ? CUDNN_SAME_MINOR : CUDNN_NOT_OLDER;
 }
 
 static const char *requested_name(const struct installed *installed, const struct by_name *library)
@@ -95,13 +106,16 @@ static void open_by_name(const struct installed *installed, bool names_are_read)
     struct version release = version_known(build->version) ? build->version : version_parse("2.15");
     build->falls_back_to_cpu = version_at_least(release, version_parse("1.14"));
     if (!names_are_read)
-        simulation_doubt(simulation, build->folder, "it does not say which libraries it opens; the usual ones are tried");
+        simulation_doubt(simulation, build->folder,
+                         "it does not say which libraries it opens; the usual ones are tried");
     loader_open(&simulation->loader, installed->opener, "libcuda.so.1", 0, LOAD_AT_USE);
-    for (const struct by_name *library = BY_NAME; library < BY_NAME + COUNT_OF(BY_NAME); library++) {
+    for (const struct by_name *library = BY_NAME; library < BY_NAME + COUNT_OF(BY_NAME);
+         library++) {
         const char *name = requested_name(installed, library);
         bool needed = names_are_read && !version_below(version_parse(library->last), release);
         if (name && version_at_least(release, version_parse(library->first)))
-            loader_open(&simulation->loader, installed->opener, name, 0, needed ? LOAD_AT_USE : LOAD_OPTIONAL);
+            loader_open(&simulation->loader, installed->opener, name, 0,
+                        needed ? LOAD_AT_USE : LOAD_OPTIONAL);
     }
 }
 
@@ -117,7 +131,8 @@ static void import_tensorflow(const struct import *import)
     const char *path = import_find(import, EXTENSIONS);
     import_read_package(import, PACKAGES, path);
     if (!path) {
-        simulation_doubt(simulation, build->folder, "it has no extension module `_pywrap_tensorflow`");
+        simulation_doubt(simulation, build->folder,
+                         "it has no extension module `_pywrap_tensorflow`");
         return;
     }
     bool is_global = version_below(build->version, version_parse("1.4")) ||
@@ -125,25 +140,33 @@ static void import_tensorflow(const struct import *import)
     const char *guard = import_find(import, "python/platform/_pywrap_cpu_feature_guard.so");
     struct object *first = guard ? import_open(import, guard, 0) : NULL;
     struct object *extension = import_open(import, path, is_global ? OPEN_GLOBAL : 0);
-    struct installed installed = {import, import_read(import, import_find(import, CONFIG_HEADERS)), NULL, {{0}, NULL, NULL, false}};
+    struct installed installed = {import,
+                                  import_read(import, import_find(import, CONFIG_HEADERS)),
+                                  NULL,
+                                  {{0}, NULL, NULL, false}};
     if (first)
         read_code(first, &installed);
     if (extension)
         read_code(extension, &installed);
 
     const char *build_info = import_read(import, "python/platform/build_info.py");
-    const char *is_cuda = regex_first(arena, "is_cuda_build['\"]?(?:[,:]| =) (True|False)", build_info);
+    const char *is_cuda =
+        regex_first(arena, "is_cuda_build['\"]?(?:[,:]| =) (True|False)", build_info);
     bool links_cuda = import_links(import, extension, "libcu");
     build->is_cpu_only = is_cuda ? text_equal(is_cuda, "False")
-                                 : extension && !links_cuda && !text_contains(build_info, "cuda_version") &&
-                                       !binary_has_device_code(extension->binary) && !text_contains(build->owner.package, "gpu");
+                                 : extension && !links_cuda &&
+                                       !text_contains(build_info, "cuda_version") &&
+                                       !binary_has_device_code(extension->binary) &&
+                                       !text_contains(build->owner.package, "gpu");
     if (build->is_cpu_only)
         return;
     simulation->process.uses_cuda = true;
     read_build(&installed, build_info);
     installed.opener = installed.opener ? installed.opener : extension;
-    if (extension && !import_links(import, extension, "libcudnn") && !import_links(import, extension, "libcublas"))
-        open_by_name(&installed, installed.config || installed.code.cuda_suffix || text_contains(build_info, "cuda_version"));
+    if (extension && !import_links(import, extension, "libcudnn") &&
+        !import_links(import, extension, "libcublas"))
+        open_by_name(&installed, installed.config || installed.code.cuda_suffix ||
+                                     text_contains(build_info, "cuda_version"));
 }
 
 const struct framework TENSORFLOW = {"tensorflow", "TensorFlow", import_tensorflow};

@@ -19,7 +19,8 @@ static void read_build(const struct import *import)
     struct build *build = import->build;
     const char *version_py = import_read(import, "version.py");
     build->release = regex_first(arena, "^__version__\\b[^=]*=\\s*['\"]([^'\"\\n]+)", version_py);
-    build->cuda = version_cut(version_parse(regex_first(arena, "^cuda\\b[^=]*=\\s*['\"]([\\d.]+)", version_py)), 2);
+    build->cuda = version_cut(
+        version_parse(regex_first(arena, "^cuda\\b[^=]*=\\s*['\"]([\\d.]+)", version_py)), 2);
     build->is_cpu_only = regex_first(arena, "^cuda\\b[^=]*=\\s*(None)", version_py);
     const char *metadata = import_read_package(import, "torch|pytorch", NULL);
     if (build->is_cpu_only)
@@ -28,14 +29,19 @@ static void read_build(const struct import *import)
     const char *macros = import_find(import, "include/caffe2/core/macros.h");
     if (!macros && build->owner.prefix)
         macros = path_join(arena, build->owner.prefix, "include/caffe2/core/macros.h");
-    import_offer_cudnn(import, version_parse(regex_first(arena, "\"CUDNN_VERSION\",\\s*\"([\\d.]+)", import_read(import, macros))),
+    import_offer_cudnn(import,
+                       version_parse(regex_first(arena, "\"CUDNN_VERSION\",\\s*\"([\\d.]+)",
+                                                 import_read(import, macros))),
                        "its header `macros.h`");
-    import_offer_cudnn(import, version_parse(regex_first(arena, "^Requires-Dist: nvidia-cudnn\\S*? ?\\(?==([\\d.]+)", metadata)),
+    import_offer_cudnn(import,
+                       version_parse(regex_first(
+                           arena, "^Requires-Dist: nvidia-cudnn\\S*? ?\\(?==([\\d.]+)", metadata)),
                        "the cuDNN package that it requires");
     import_offer_known_builds(import);
 
     const char *check = import_read(import, "backends/cudnn/__init__.py");
-    const char *skip = world_variable(import->simulation->world, "PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK");
+    const char *skip =
+        world_variable(import->simulation->world, "PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK");
     if (text_equal(skip, "1") && (!check || text_contains(check, "PYTORCH_SKIP_CUDNN")))
         build->cudnn_demand = CUDNN_UNCHECKED;
     else if (version_below(build->version, version_parse("1.0")))
@@ -48,7 +54,8 @@ static struct script read_script(const struct import *import)
     struct arena *arena = import->simulation->world->arena;
     struct script script = {import, import_read(import, "__init__.py"), {0}, {0}};
     // One line for each: "folder": "libx.so.*[0-9]", or ("folder", "libx.so.*[0-9]").
-    const char *table = regex_first(arena, "(?s)^\\h+cuda_libs\\b[^=]*= [\\[{]\\n(.*?)\\n\\h*[\\]}]\\n", script.text);
+    const char *table = regex_first(
+        arena, "(?s)^\\h+cuda_libs\\b[^=]*= [\\[{]\\n(.*?)\\n\\h*[\\]}]\\n", script.text);
     text_list lines = regex_all(arena, "^\\h*\\(?['\"](\\w+['\"][:,] ['\"]lib[^'\"]+)", table);
     VEC_EACH (line, lines) {
         text_list words = text_words(arena, *line, "'\":, ");
@@ -63,14 +70,16 @@ static struct script read_script(const struct import *import)
 }
 
 // Python's glob gives a folder's own order, and the first match is taken.
-static const char *find_in_wheels(const struct script *script, const char *folder, const char *pattern)
+static const char *find_in_wheels(const struct script *script, const char *folder,
+                                  const char *pattern)
 {
     const struct world *world = script->import->simulation->world;
     struct arena *arena = world->arena;
     text_list places = {0};
     VEC_PUSH(arena, places, text_format(arena, "nvidia/%s/lib", folder));
     if (text_contains(script->text, "f\"cu{"))
-        VEC_PUSH(arena, places, text_format(arena, "nvidia/cu%d/lib", script->import->build->cuda.part[0]));
+        VEC_PUSH(arena, places,
+                 text_format(arena, "nvidia/cu%d/lib", script->import->build->cuda.part[0]));
     if (text_contains(script->text, "(path, lib_folder, \"lib\""))
         VEC_PUSH(arena, places, text_format(arena, "%s/lib", folder));
     VEC_EACH (entry, script->import->python->path) {
@@ -106,10 +115,12 @@ static void preload_after_success(struct script script)
     const char *calls = regex_first(arena, "(?s)not in _maps:(.*?)except Exception", script.text);
     if (text_contains(calls, ".so.*")) {
         script.folders = regex_all(arena, "^\\h*_preload_cuda_\\w+\\(\"(\\w+)\", \"lib", calls);
-        script.patterns = regex_all(arena, "^\\h*_preload_cuda_\\w+\\(\"\\w+\", \"(lib[^\"]*)", calls);
+        script.patterns =
+            regex_all(arena, "^\\h*_preload_cuda_\\w+\\(\"\\w+\", \"(lib[^\"]*)", calls);
     }
     for (size_t i = 0; i < script.folders.count; i++) {
-        const char *path = find_in_wheels(&script, script.folders.items[i], script.patterns.items[i]);
+        const char *path =
+            find_in_wheels(&script, script.folders.items[i], script.patterns.items[i]);
         if (path ? !loader_try_open(loader, script.import->ctypes, path, 0, LOAD_AT_START)
                  : !text_contains(calls, "required=False"))
             return;
@@ -124,7 +135,8 @@ static bool preload_after_failure(const struct script *script, const char *failu
     VEC_EACH (pattern, script->patterns)
         names_one |= text_contains(failure, text_copy(arena, *pattern, strcspn(*pattern, ".")));
     for (size_t i = 0; names_one && i < script->folders.count; i++) {
-        const char *path = find_in_wheels(script, script->folders.items[i], script->patterns.items[i]);
+        const char *path =
+            find_in_wheels(script, script->folders.items[i], script->patterns.items[i]);
         if (!path)
             return false;
         import_open(script->import, path, 0);

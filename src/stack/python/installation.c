@@ -9,7 +9,8 @@
 bool python_is_interpreter_name(const char *name)
 {
     struct arena scratch = {0};
-    bool is_python = regex_first(&scratch, "\\A((?:platform-)?python[\\d.]*[dmt]*(?:-dbg)?)\\z", name);
+    bool is_python =
+        regex_first(&scratch, "\\A((?:platform-)?python[\\d.]*[dmt]*(?:-dbg)?)\\z", name);
     arena_deinit(&scratch);
     return is_python;
 }
@@ -22,8 +23,9 @@ const char *python_read_setting(const struct world *world, const char *path, dou
     if (!bytes.overrun && !memchr(bytes.data, '\0', bytes.size))
         return tree_read_text(world->tree, world->arena, path);
     doubt_add(world->arena, doubts, path,
-              bytes.overrun ? text_format(world->arena, "it %s", tree_problem_text(world->tree, path))
-                            : "it is not UTF-8 text (saved as UTF-16?), so it was left out");
+              bytes.overrun
+                  ? text_format(world->arena, "it %s", tree_problem_text(world->tree, path))
+                  : "it is not UTF-8 text (saved as UTF-16?), so it was left out");
     return NULL;
 }
 
@@ -50,10 +52,12 @@ static const char *read_venv(const struct world *world, struct python *python)
 static const char *tag_in(const struct world *world, const char *prefix)
 {
     text_list folders = tree_glob(world->tree, prefix, "lib*/python[23].*[0-9t]");
-    return folders.count ? path_name(tree_find(world->tree, folders.items[folders.count - 1])->path) : NULL;
+    return folders.count ? path_name(tree_find(world->tree, folders.items[folders.count - 1])->path)
+                         : NULL;
 }
 
-static const char *find_tag(const struct world *world, const struct python *python, const char *config)
+static const char *find_tag(const struct world *world, const struct python *python,
+                            const char *config)
 {
     struct arena *arena = world->arena;
     const char *resolved = tree_find(world->tree, python->executable)->path;
@@ -73,7 +77,8 @@ static bool find_prefix_above(const struct world *world, const char *folder, str
     for (;; folder = path_parent(world->arena, folder)) {
         static const char *const libs[] = {"lib", "lib64"};
         for (size_t i = 0; i < COUNT_OF(libs); i++) {
-            const char *stdlib = path_join(world->arena, folder, path_join(world->arena, libs[i], python->tag));
+            const char *stdlib =
+                path_join(world->arena, folder, path_join(world->arena, libs[i], python->tag));
             if (tree_exists(world->tree, path_join(world->arena, stdlib, "os.py"))) {
                 python->prefix = folder;
                 python->stdlib = stdlib;

@@ -6,4 +6,5 @@
 // The pyenv root that the script at `path` is a shim of, or NULL.
 const char *pyenv_root_of_shim(const struct world *world, const char *path);
 // What the shim would start (pyenv-which), or NULL if no selected version has the command.
-const char *pyenv_which(const struct world *world, const char *root, const char *command, doubt_list *doubts);
+const char *pyenv_which(const struct world *world, const char *root, const char *command,
+                        doubt_list *doubts);

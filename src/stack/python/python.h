@@ -26,9 +26,11 @@ bool python_is_interpreter_name(const char *name);
 void python_read(const struct world *world, struct python_start start, struct python *python);
 
 // The folder of a package or the file of a module, as `import` would choose it; NULL if none.
-const char *python_find_module(const struct world *world, const struct python *python, const char *name);
+const char *python_find_module(const struct world *world, const struct python *python,
+                               const char *name);
 
 // For python_read().
-void python_compute_path(const struct world *world, struct python_start start, struct python *python);
+void python_compute_path(const struct world *world, struct python_start start,
+                         struct python *python);
 // A file that configures Python or pyenv. NULL, and a doubt, if it is there but is not text.
 const char *python_read_setting(const struct world *world, const char *path, doubt_list *doubts);

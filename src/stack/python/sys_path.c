@@ -7,7 +7,7 @@
 
 // Start-up code of packaging tools, which is known to load no library.
 static const char *const FAMILIAR_PTH_FILES[] = {
-    "distutils-precedence.pth", "_virtualenv.pth", "*-nspkg.pth", "__editable__*.pth",
+    "distutils-precedence.pth", "_virtualenv.pth", "*-nspkg.pth",    "__editable__*.pth",
     "easy-install.pth",         "*coverage*.pth",  "pytest-cov.pth",
 };
 
@@ -26,7 +26,8 @@ static void read_pth_file(const struct world *world, const char *path, struct py
     for (size_t i = 0; i < COUNT_OF(FAMILIAR_PTH_FILES); i++)
         familiar |= text_matches_glob(path_name(path), FAMILIAR_PTH_FILES[i]);
     const char *site = path_parent(arena, path);
-    text_list lines = regex_all(arena, "^(?!#)(.*\\S)", python_read_setting(world, path, &python->doubts));
+    text_list lines =
+        regex_all(arena, "^(?!#)(.*\\S)", python_read_setting(world, path, &python->doubts));
     VEC_EACH (line, lines) {
         if (!text_matches_glob(*line, "import[ \t]*"))
             add_entry(world, path_join(arena, site, *line), python);
@@ -53,14 +54,18 @@ static void add_site(const struct world *world, const char *site, struct python 
 static void add_site_in(const struct world *world, const char *prefix, const char *lib,
                         const char *name, struct python *python)
 {
-    add_site(world, path_join(world->arena, prefix, text_format(world->arena, "%s/%s/%s", lib, python->tag, name)), python);
+    add_site(world,
+             path_join(world->arena, prefix,
+                       text_format(world->arena, "%s/%s/%s", lib, python->tag, name)),
+             python);
 }
 
 static void add_base_sites(const struct world *world, struct python *python)
 {
     struct arena *arena = world->arena;
     const char *prefix = python->prefix;
-    const char *site_py = tree_read_text(world->tree, arena, path_join(arena, python->stdlib, "site.py"));
+    const char *site_py =
+        tree_read_text(world->tree, arena, path_join(arena, python->stdlib, "site.py"));
     if (text_contains(site_py, "RPM_BUILD_ROOT") && !python->venv) {
         add_site_in(world, prefix, "local/lib64", "site-packages", python);
         add_site_in(world, prefix, "local/lib", "site-packages", python);
@@ -82,7 +87,8 @@ static void add_user_site(const struct world *world, const char *flags, struct p
 {
     bool reads_variables = !strpbrk(flags, "EI");
     const char *base = world_variable(world, "PYTHONUSERBASE");
-    if (strpbrk(flags, "sI") || (reads_variables && text_is_set(world_variable(world, "PYTHONNOUSERSITE"))))
+    if (strpbrk(flags, "sI") ||
+        (reads_variables && text_is_set(world_variable(world, "PYTHONNOUSERSITE"))))
         return;
     if (text_is_set(base))
         add_site_in(world, world_path(world, base), "lib", "site-packages", python);
@@ -94,18 +100,24 @@ static void note_customization(const struct world *world, const char *module, st
 {
     const char *path = python_find_module(world, python, module);
     // Debian's own only installs a crash reporter.
-    if (path && !text_contains(tree_read_text(world->tree, world->arena, path), "apport_python_hook"))
+    if (path &&
+        !text_contains(tree_read_text(world->tree, world->arena, path), "apport_python_hook"))
         doubt_add(world->arena, &python->doubts, path, "it runs code at start-up");
 }
 
-void python_compute_path(const struct world *world, struct python_start start, struct python *python)
+void python_compute_path(const struct world *world, struct python_start start,
+                         struct python *python)
 {
     struct arena *arena = world->arena;
     bool reads_variables = !strpbrk(start.flags, "EI");
-    if (!strpbrk(start.flags, "IP") && !(reads_variables && text_is_set(world_variable(world, "PYTHONSAFEPATH"))))
-        add_entry(world, start.script ? path_parent(arena, tree_find(world->tree, start.script)->path)
-                                      : world->working_folder, python);
-    text_list extra = text_split(arena, reads_variables ? world_variable(world, "PYTHONPATH") : NULL, ":");
+    if (!strpbrk(start.flags, "IP") &&
+        !(reads_variables && text_is_set(world_variable(world, "PYTHONSAFEPATH"))))
+        add_entry(world,
+                  start.script ? path_parent(arena, tree_find(world->tree, start.script)->path)
+                               : world->working_folder,
+                  python);
+    text_list extra =
+        text_split(arena, reads_variables ? world_variable(world, "PYTHONPATH") : NULL, ":");
     VEC_EACH (folder, extra)
         add_entry(world, world_path(world, *folder), python);
     add_entry(world, python->stdlib, python);
@@ -113,7 +125,8 @@ void python_compute_path(const struct world *world, struct python_start start, s
     if (strchr(start.flags, 'S'))
         return;
     if (python->venv) {
-        add_site_in(world, python->venv, text_contains(python->stdlib, "/lib64/") ? "lib64" : "lib", "site-packages", python);
+        add_site_in(world, python->venv, text_contains(python->stdlib, "/lib64/") ? "lib64" : "lib",
+                    "site-packages", python);
         add_site_in(world, python->venv, "lib", "site-packages", python);
     }
     if (python->sees_base_packages) {
@@ -125,14 +138,16 @@ void python_compute_path(const struct world *world, struct python_start start, s
 }
 
 // An editable install by setuptools maps names to folders in a finder, which is asked last.
-static const char *find_editable(const struct world *world, const struct python *python, const char *name)
+static const char *find_editable(const struct world *world, const struct python *python,
+                                 const char *name)
 {
     struct arena *arena = world->arena;
     VEC_EACH (site, python->sites) {
         text_list finders = tree_glob(world->tree, *site, "__editable___*_finder.py");
         VEC_EACH (finder, finders) {
-            const char *folder = regex_first(arena, text_format(arena, "^MAPPING\\b.*'%s': '(/[^']*)'", name),
-                                             tree_read_text(world->tree, arena, *finder));
+            const char *folder =
+                regex_first(arena, text_format(arena, "^MAPPING\\b.*'%s': '(/[^']*)'", name),
+                            tree_read_text(world->tree, arena, *finder));
             if (folder && tree_exists(world->tree, folder))
                 return folder;
         }
@@ -140,7 +155,8 @@ static const char *find_editable(const struct world *world, const struct python 
     return NULL;
 }
 
-const char *python_find_module(const struct world *world, const struct python *python, const char *name)
+const char *python_find_module(const struct world *world, const struct python *python,
+                               const char *name)
 {
     struct arena *arena = world->arena;
     VEC_EACH (entry, python->path) {

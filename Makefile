@@ -1,0 +1,45 @@
+# A thin front for CMake; docs/development.md describes each target.
+JOBS ?= $(shell nproc)
+TOOLS := build/tools/bin
+PYTEST := CUDAWHY=$(CURDIR)/build/checked/cudawhy $(TOOLS)/python -m pytest
+
+.PHONY: all checked run test test-real bench lint format install clean
+
+all:
+	@scripts/install-deps build
+	@cmake -S . -B build --log-level=WARNING >/dev/null
+	@cmake --build build --parallel $(JOBS) -- --no-print-directory
+
+checked:
+	@scripts/install-deps test
+	@cmake -S . -B build/checked -DCUDAWHY_CHECKED=ON -DCMAKE_BUILD_TYPE=Debug >/dev/null
+	@cmake --build build/checked --parallel $(JOBS) -- --no-print-directory
+
+# A verdict on the machine, good or bad, is not a failure of the build.
+run: all
+	@build/cudawhy || [ $$? -ne 2 ]
+
+test: all checked
+	cd build/checked && ctest --output-on-failure
+	$(PYTEST) --numprocesses $(JOBS) tests/e2e
+
+test-real: checked
+	$(PYTEST) tests/real
+
+bench: all
+	@scripts/install-deps test
+	PYTHONPATH=tests $(TOOLS)/python bench/speed.py build/cudawhy
+
+lint: checked
+	@scripts/install-deps lint
+	scripts/lint
+
+format:
+	@scripts/install-deps lint
+	scripts/lint --fix
+
+install: all
+	cmake --install build
+
+clean:
+	rm -rf build

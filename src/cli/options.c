@@ -1,0 +1,208 @@
+#include "cli/options.h"
+
+#include "base/regex.h"
+#include "knowledge/drivers.h"
+#include "knowledge/gpus.h"
+
+#include <getopt.h>
+#include <string.h>
+
+const char USAGE[] =
+    "cudawhy says which CUDA libraries a program will load, whether they fit the driver and the "
+    "GPU,\n"
+    "and why not. It runs nothing and changes nothing.\n"
+    "\n"
+    "  cudawhy                                    this shell's Python, and this machine\n"
+    "  cudawhy ./train                            a program, a library or an application's folder\n"
+    "  cudawhy .venv --driver 535 --gpu a100      an environment, as if on another machine\n"
+    "  cudawhy inspect /usr/lib/*/libcudnn.so.9   what a file really is\n"
+    "\n"
+    "Usage: cudawhy [check] [TARGET] [OPTIONS]\n"
+    "       cudawhy inspect FILE... [--root DIR] [--json]\n"
+    "\n"
+    "  --root DIR          examine the system in DIR; paths are as seen inside it\n"
+    "  --driver VERSION    assume this driver: 535 or 535.183.01\n"
+    "  --gpu NAME_OR_CC    assume this GPU: \"RTX 3080\", a100, sm_86 or 8.6 (repeatable)\n"
+    "  --env NAME=VALUE    set a variable for the target (repeatable)\n"
+    "  --unset NAME        unset one (repeatable)\n"
+    "  --import A,B        import these Python modules, in this order, in one process\n"
+    "  --format text|json  the form of the report; --json is short for --format json\n"
+    "  --strict            let warnings fail too\n"
+    "  -h, --help          print this\n"
+    "  -V, --version       print the version\n"
+    "\n"
+    "Exit status: 0 no error, 1 at least one error, 2 bad usage or an unreadable target,\n"
+    "3 nothing could be judged.\n";
+
+static const struct option LONG_OPTIONS[] = {
+    {"root", required_argument, NULL, 'r'},   {"driver", required_argument, NULL, 'd'},
+    {"gpu", required_argument, NULL, 'g'},    {"env", required_argument, NULL, 'e'},
+    {"unset", required_argument, NULL, 'u'},  {"import", required_argument, NULL, 'i'},
+    {"format", required_argument, NULL, 'f'}, {"json", no_argument, NULL, 'j'},
+    {"strict", no_argument, NULL, 's'},       {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},      {0},
+};
+
+// Kept from being read as targets, so that no script comes to depend on that.
+static const char *const RESERVED_COMMANDS[] = {"why", "list",     "needs", "explain",
+                                                "run", "snapshot", "diff",  "fleet"};
+
+static const char *parse_driver(struct arena *arena, const char *text, struct options *options)
+{
+    enum { OLDEST_BRANCH = 100 };
+    struct version version =
+        version_parse(regex_first(arena, "\\A[Rr]?(\\d+(?:\\.\\d+){0,2})\\z", text));
+    if (!version_known(version))
+        return text_format(arena, "--driver takes a version such as 535 or 535.183.01, not `%s`",
+                           text);
+    if (version.part[0] < OLDEST_BRANCH) {
+        struct version meant = driver_for_all_of(version_cut(version, 2), false);
+        return version_known(meant)
+                   ? text_format(arena,
+                                 "%s is a CUDA version, not a driver's; the first driver for it is "
+                                 "--driver %s",
+                                 text, meant.text)
+                   : text_format(arena, "%s is not a driver's version, which looks like 535.183.01",
+                                 text);
+    }
+    options->driver = version;
+    return NULL;
+}
+
+static const char *parse_gpu(struct arena *arena, const char *text, struct options *options)
+{
+    struct gpu gpu = {.cc = gpu_parse_cc(text), .minor = -1};
+    gpu.name = text_format(arena, "sm_%d%d", gpu.cc.part[0], gpu.cc.part[1]);
+    if (!version_known(gpu.cc)) {
+        bool ambiguous = false;
+        const struct gpus_row *product = gpu_find(text, &ambiguous);
+        if (!product)
+            return text_format(arena,
+                               "the GPU `%s` %s; give its compute capability, as in --gpu 8.6",
+                               text, ambiguous ? "is sold with different chips" : "is not known");
+        gpu.name = product->name;
+        gpu.cc = version_parse(product->cc);
+        gpu.cc_is_doubtful = !table_confirms(product->source, "cc");
+    }
+    VEC_PUSH(arena, options->gpus, gpu);
+    return NULL;
+}
+
+static const char *parse_change(struct arena *arena, const char *text, bool sets,
+                                struct options *options)
+{
+    size_t length = strcspn(text, "=");
+    if (!length || sets != (text[length] == '='))
+        return text_format(arena, "%s, not `%s`",
+                           sets ? "--env takes NAME=VALUE" : "--unset takes a name", text);
+    VEC_PUSH(
+        arena, options->changes,
+        (struct variable_change){text_copy(arena, text, length), sets ? text + length + 1 : NULL});
+    return NULL;
+}
+
+static const char *parse_imports(struct arena *arena, const char *text, struct options *options)
+{
+    if (!regex_first(arena, "\\A( *[\\w.]*\\w(?:[, ]+[\\w.]*\\w)*)[, ]*\\z", text))
+        return text_format(arena, "--import takes module names, as in torch,tensorflow, not `%s`",
+                           text);
+    // Importing a submodule imports its package first.
+    text_list packages = regex_all(arena, "(?<![\\w.])(\\w+)", text);
+    VEC_EACH (package, packages)
+        text_list_add_once(arena, &options->imports, *package);
+    return NULL;
+}
+
+static const char *apply(struct arena *arena, int option, const char *word, struct options *options)
+{
+    switch (option) {
+    case 1:
+        VEC_PUSH(arena, options->operands, optarg);
+        return NULL;
+    case 'r':
+        options->root = optarg;
+        return NULL;
+    case 'd':
+        return parse_driver(arena, optarg, options);
+    case 'g':
+        return parse_gpu(arena, optarg, options);
+    case 'e':
+    case 'u':
+        return parse_change(arena, optarg, option == 'e', options);
+    case 'i':
+        return parse_imports(arena, optarg, options);
+    case 'f':
+        options->json = text_equal(optarg, "json");
+        return options->json || text_equal(optarg, "text")
+                   ? NULL
+                   : text_format(arena, "--format takes text or json, not `%s`", optarg);
+    case 'j':
+        options->json = true;
+        return NULL;
+    case 's':
+        options->strict = true;
+        return NULL;
+    case 'h':
+    case 'V':
+        options->command = option == 'h' ? COMMAND_HELP : COMMAND_VERSION;
+        return NULL;
+    default:
+        return text_format(arena, "`%s` %s; see cudawhy --help", word,
+                           option == ':' ? "needs a value" : "is not an option");
+    }
+}
+
+// getopt would take `--dri` for `--driver`, and a later option could then break a user's script.
+static bool is_abbreviated(const char *word)
+{
+    for (const struct option *option = LONG_OPTIONS; option->name && text_starts_with(word, "--");
+         option++) {
+        if (strcspn(word + 2, "=") == strlen(option->name) &&
+            text_starts_with(word + 2, option->name))
+            return false;
+    }
+    return text_starts_with(word, "--");
+}
+
+static const char *take_command(struct arena *arena, struct options *options)
+{
+    text_list *operands = &options->operands;
+    const char *first = operands->count ? operands->items[0] : NULL;
+    for (size_t i = 0; i < COUNT_OF(RESERVED_COMMANDS); i++) {
+        if (text_equal(first, RESERVED_COMMANDS[i]))
+            return text_format(arena,
+                               "this release has no command `%s`; for a target of that name, "
+                               "write: cudawhy check %s",
+                               first, first);
+    }
+    if (text_equal(first, "check") || text_equal(first, "inspect")) {
+        options->command = text_equal(first, "check") ? COMMAND_CHECK : COMMAND_INSPECT;
+        *operands = (text_list){operands->items + 1, operands->count - 1, operands->count - 1};
+    }
+    if (options->command == COMMAND_INSPECT)
+        return operands->count ? NULL : "inspect needs a file";
+    return operands->count <= 1
+               ? NULL
+               : text_format(arena,
+                             "one target at a time: `%s` is not a command, and `%s` follows it",
+                             operands->items[0], operands->items[1]);
+}
+
+const char *options_parse(struct arena *arena, int count, char **words, struct options *options)
+{
+    *options = (struct options){0};
+    const char *first_error = NULL;
+    // "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" silences getopt's messages.
+    for (int option, at = 1; (option = getopt_long(count, words, "-:hV", LONG_OPTIONS, NULL)) != -1;
+         at = optind) {
+        const char *error =
+            apply(arena, is_abbreviated(words[at]) ? '?' : option, words[at], options);
+        first_error = first_error ? first_error : error;
+    }
+    for (; optind < count; optind++)
+        VEC_PUSH(arena, options->operands, words[optind]);
+    if (options->command != COMMAND_CHECK)
+        return NULL;
+    const char *command_error = take_command(arena, options);
+    return first_error ? first_error : command_error;
+}

@@ -1,0 +1,132 @@
+#include "report/terminal.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <wchar.h>
+
+struct glyph {
+    size_t bytes;
+    int columns; // negative if it must not reach the terminal
+};
+
+static struct glyph glyph_at(const char *text)
+{
+    wchar_t character = 0;
+    size_t bytes = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});
+    if (bytes == 0 || bytes > 4)
+        return (struct glyph){1, -1};
+    // These have no width, and can reverse the order of what follows.
+    bool is_format = character >= 0x200b && character <= 0x206f && wcwidth(character) == 0;
+    return (struct glyph){bytes, is_format ? -1 : wcwidth(character)};
+}
+
+const char *terminal_safe(struct arena *arena, const char *text)
+{
+    char *safe = arena_alloc(arena, 4 * strlen(text) + 1);
+    for (char *end = safe; *text;) {
+        struct glyph glyph = glyph_at(text);
+        for (size_t i = 0; i < glyph.bytes; i++)
+            end += snprintf(end, 5, glyph.columns < 0 ? "\\x%02x" : "%c", (unsigned char)*text++);
+    }
+    return safe;
+}
+
+// How many bytes of safe text fit in `width` columns; `columns` is given how many they take.
+static size_t fitting_bytes(const char *safe, int width, int *columns)
+{
+    size_t bytes = 0;
+    for (*columns = 0; safe[bytes];) {
+        struct glyph glyph = glyph_at(safe + bytes);
+        if (*columns + glyph.columns > width)
+            break;
+        *columns += glyph.columns;
+        bytes += glyph.bytes;
+    }
+    return bytes;
+}
+
+static int columns_of(const char *safe)
+{
+    int columns = 0;
+    fitting_bytes(safe, INT32_MAX / 2, &columns);
+    return columns;
+}
+
+static void write_safe(struct terminal *terminal, enum colour colour, const char *safe,
+                       size_t bytes)
+{
+    static const char *const codes[] = {[BOLD] = "1",   [DIM] = "2",       [RED] = "1;31",
+                                        [GREEN] = "32", [YELLOW] = "1;33", [CYAN] = "36"};
+    const char *piece = text_copy(terminal->arena, safe, bytes);
+    if (terminal->colour && colour != PLAIN)
+        fprintf(terminal->out, "\033[%sm%s\033[0m", codes[colour], piece);
+    else
+        fputs(piece, terminal->out);
+    terminal->column += columns_of(piece);
+}
+
+void terminal_put(struct terminal *terminal, enum colour colour, const char *text)
+{
+    const char *safe = terminal_safe(terminal->arena, text);
+    write_safe(terminal, colour, safe, strlen(safe));
+}
+
+void terminal_put_within(struct terminal *terminal, enum colour colour, const char *text, int width)
+{
+    const char *safe = terminal_safe(terminal->arena, text);
+    const char *gap = terminal->unicode ? "\u2026" : "...";
+    int excess = columns_of(safe) - width;
+    if (excess > 0) {
+        // The end of a path says more than its start.
+        int columns = 0;
+        size_t head = fitting_bytes(safe, width / 4, &columns);
+        size_t cut = fitting_bytes(safe + head, excess + columns_of(gap) + 1, &columns);
+        safe = text_format(terminal->arena, "%.*s%s%s", (int)head, safe, gap, safe + head + cut);
+    }
+    write_safe(terminal, colour, safe, strlen(safe));
+}
+
+void terminal_put_wrapped(struct terminal *terminal, enum colour colour, const char *text,
+                          int indent)
+{
+    for (const char *rest = terminal_safe(terminal->arena, text);;) {
+        int columns = 0;
+        size_t bytes = fitting_bytes(rest, TERMINAL_COLUMNS - terminal->column, &columns);
+        const char *space = rest[bytes] ? memrchr(rest, ' ', bytes + 1) : NULL;
+        bytes = space ? (size_t)(space - rest) : bytes;
+        write_safe(terminal, colour, rest, bytes);
+        terminal_end_line(terminal);
+        rest += bytes + (space != NULL);
+        if (!*rest)
+            return;
+        terminal_tab(terminal, indent);
+    }
+}
+
+void terminal_put_command(struct terminal *terminal, const char *command)
+{
+    const char *rest = terminal_safe(terminal->arena, command);
+    // Inside single quotes a backslash would not join lines, so such a command stays whole.
+    while (!strchr(command, '\'') && terminal->column + columns_of(rest) > TERMINAL_COLUMNS) {
+        int columns = 0;
+        size_t bytes = fitting_bytes(rest, TERMINAL_COLUMNS - terminal->column - 1, &columns);
+        write_safe(terminal, BOLD, rest, bytes);
+        fputc('\\', terminal->out);
+        terminal_end_line(terminal);
+        rest += bytes;
+    }
+    write_safe(terminal, BOLD, rest, strlen(rest));
+    terminal_end_line(terminal);
+}
+
+void terminal_tab(struct terminal *terminal, int column)
+{
+    int spaces = column > terminal->column ? column - terminal->column : 1;
+    terminal->column += fprintf(terminal->out, "%*s", spaces, "");
+}
+
+void terminal_end_line(struct terminal *terminal)
+{
+    fputc('\n', terminal->out);
+    terminal->column = 0;
+}

@@ -1,0 +1,89 @@
+#include "report/names.h"
+#include "report/text.h"
+
+enum { BODY_COLUMN = 8, MAX_UNCHECKED = 8 };
+
+static void print_labelled(struct terminal *terminal, enum colour colour, const char *label,
+                           const char *text)
+{
+    terminal_tab(terminal, 2);
+    terminal_put(terminal, colour, label);
+    terminal_tab(terminal, BODY_COLUMN);
+    terminal_put_wrapped(terminal, PLAIN, text, BODY_COLUMN);
+}
+
+static void print_fix(struct terminal *terminal, const struct fix *fix, bool is_first)
+{
+    const char *then = !fix->then                        ? ""
+                       : text_equal(fix->then, "reboot") ? " (needs root and a reboot)"
+                       : fix->needs_root                 ? " (needs root)"
+                                                         : "";
+    print_labelled(terminal, CYAN, is_first ? "help:" : "  or:",
+                   text_format(terminal->arena, "%s%s", fix->summary, then));
+    if (fix->command) {
+        terminal_tab(terminal, BODY_COLUMN);
+        terminal_put_command(terminal, fix->command);
+    }
+}
+
+static void print_finding(struct terminal *terminal, const struct finding *finding)
+{
+    static const enum colour colours[] = {
+        [SEVERITY_ERROR] = RED, [SEVERITY_WARNING] = YELLOW, [SEVERITY_NOTE] = CYAN};
+    terminal_end_line(terminal);
+    terminal_put(
+        terminal, colours[finding->severity],
+        text_format(terminal->arena, "%s[%s]", SEVERITY_NAMES[finding->severity], finding->code));
+    terminal_put(terminal, PLAIN, ": ");
+    terminal_put_wrapped(terminal, BOLD, finding->message, BODY_COLUMN);
+    VEC_EACH (evidence, finding->evidence)
+        print_labelled(terminal, DIM, "note:", *evidence);
+    VEC_EACH (fix, finding->fixes)
+        print_fix(terminal, fix, fix == finding->fixes.items);
+}
+
+static void print_unchecked(struct terminal *terminal, doubt_list unchecked)
+{
+    for (size_t i = 0; i < unchecked.count && i <= MAX_UNCHECKED; i++) {
+        const struct doubt *doubt = &unchecked.items[i];
+        const char *line =
+            i < MAX_UNCHECKED
+                ? text_format(terminal->arena, "not checked: %s: %s", doubt->what, doubt->reason)
+                : text_format(terminal->arena, "not checked: %zu more, which --json lists",
+                              unchecked.count - i);
+        terminal_tab(terminal, 2);
+        terminal_put_wrapped(terminal, DIM, line, 4);
+    }
+}
+
+static void print_verdict(struct terminal *terminal, const struct diagnosis *diagnosis)
+{
+    static const struct {
+        enum colour colour;
+        const char *meaning;
+    } verdicts[] = {
+        [VERDICT_OK] = {GREEN, "nothing was found that would stop it"},
+        [VERDICT_UNKNOWN] = {BOLD, "it could not be judged; see what was not checked"},
+        [VERDICT_WARNING] = {YELLOW, "it should run, but see the warnings"},
+        [VERDICT_BROKEN] = {RED, "start with the first error"},
+    };
+    terminal_end_line(terminal);
+    terminal_put(terminal, verdicts[diagnosis->verdict].colour, VERDICT_NAMES[diagnosis->verdict]);
+    terminal_put_wrapped(terminal, PLAIN,
+                         text_format(terminal->arena, ": %s", verdicts[diagnosis->verdict].meaning),
+                         0);
+}
+
+void text_print_diagnosis(struct terminal *terminal, const struct diagnosis *diagnosis)
+{
+    text_print_picture(terminal, diagnosis);
+    print_unchecked(terminal, diagnosis->unchecked);
+    // A fault of the machine is found in every process, and is told once.
+    struct map told = {0};
+    VEC_EACH (finding, diagnosis->findings) {
+        if (!map_get(&told, (*finding)->message))
+            print_finding(terminal, *finding);
+        map_put(terminal->arena, &told, (*finding)->message, *finding);
+    }
+    print_verdict(terminal, diagnosis);
+}

@@ -1,0 +1,277 @@
+#include "base/path.h"
+#include "report/text.h"
+#include "rules/rules.h"
+
+#include <string.h>
+
+enum {
+    TITLE_COLUMN = 4,
+    VERSION_COLUMN = 18,
+    PLACE_COLUMN = 30,
+    ROUTE_COLUMN = 66,
+    MAX_UNUSED_FOLDERS = 6
+};
+
+enum mark { MARK_GOOD, MARK_UNKNOWN, MARK_WARNING, MARK_BAD };
+
+static enum mark mark_for(const struct trial *trial, const char *subject, enum mark otherwise)
+{
+    VEC_EACH (finding, trial->findings) {
+        if ((*finding)->severity != SEVERITY_NOTE && text_list_has((*finding)->subjects, subject) &&
+            otherwise != MARK_BAD)
+            otherwise = (*finding)->severity == SEVERITY_ERROR ? MARK_BAD : MARK_WARNING;
+    }
+    return otherwise;
+}
+
+static const char *from_home(const struct terminal *terminal, const char *path)
+{
+    bool at_home = terminal->home && terminal->home[1] && path_is_under(path, terminal->home);
+    return at_home ? text_format(terminal->arena, "~%s", path + strlen(terminal->home)) : path;
+}
+
+// What lies inside a Python's packages is named from there.
+static const char *short_folder(const struct terminal *terminal, const char *folder)
+{
+    const char *packages = strstr(folder, "-packages/");
+    return packages ? text_format(terminal->arena, "%s/%s", terminal->unicode ? "\u2026" : "...",
+                                  packages + strlen("-packages/"))
+                    : from_home(terminal, folder);
+}
+
+static void print_row(struct terminal *terminal, enum mark mark, const char *title,
+                      const char *version, const char *place, const char *route)
+{
+    static const struct {
+        const char *unicode;
+        const char *ascii;
+        enum colour colour;
+    } marks[] = {{"\u2713", "+", GREEN}, {"?", "?", DIM}, {"!", "!", YELLOW}, {"\u2717", "x", RED}};
+    terminal_tab(terminal, 2);
+    terminal_put(terminal, marks[mark].colour,
+                 terminal->unicode ? marks[mark].unicode : marks[mark].ascii);
+    terminal_tab(terminal, TITLE_COLUMN);
+    terminal_put_within(terminal, PLAIN, title, 44);
+    terminal_tab(terminal, VERSION_COLUMN);
+    terminal_put_within(terminal, PLAIN, version, 16);
+    terminal_tab(terminal, PLACE_COLUMN);
+    int room = (route ? ROUTE_COLUMN - 1 : TERMINAL_COLUMNS) - terminal->column;
+    terminal_put_within(terminal, PLAIN, place, room > 16 ? room : 16);
+    if (route) {
+        terminal_tab(terminal, ROUTE_COLUMN);
+        terminal_put_within(terminal, DIM, route, TERMINAL_COLUMNS - terminal->column);
+    }
+    terminal_end_line(terminal);
+}
+
+static const char *route_of(struct arena *arena, const struct library *library)
+{
+    static const char *const routes[] = {
+        [FOUND_NOWHERE] = "",
+        [FOUND_BY_PATH] = "by path",
+        [FOUND_BY_PRELOAD] = "preloaded",
+        [FOUND_BY_RPATH] = "through RPATH",
+        [FOUND_BY_ENV] = "through LD_LIBRARY_PATH",
+        [FOUND_BY_RUNPATH] = "through RUNPATH",
+        [FOUND_BY_CACHE] = "through ld.so.cache",
+        [FOUND_BY_DEFAULT] = "default folder",
+        [FOUND_BY_APP_DIR] = "application's folder",
+    };
+    const char *owner = library->owner.is_nobody ? "unowned" : library->owner.manager;
+    return owner ? text_format(arena, "%s, %s", owner, routes[library->found_by])
+                 : routes[library->found_by];
+}
+
+static void print_library(struct terminal *terminal, const struct trial *trial,
+                          const struct library *library, enum mark mark)
+{
+    const struct components_row *component = library->identity.component;
+    const char *title =
+        component && library_is_loaded(library) ? component->title : path_name(library->name);
+    if (!library_is_loaded(library))
+        print_row(terminal, mark_for(trial, library->name, MARK_BAD), title, "",
+                  library->problem ? library->problem : "not found", NULL);
+    else
+        print_row(terminal, mark, title, library->version.text,
+                  short_folder(terminal, path_parent(terminal->arena, library->path)),
+                  route_of(terminal->arena, library));
+}
+
+static void print_cudnn(struct terminal *terminal, const struct trial *trial)
+{
+    const struct library *cudnn = running_cudnn(trial->process);
+    const struct library *front = process_library(trial->process, "cudnn");
+    enum mark mark = MARK_GOOD;
+    VEC_EACH (library, trial->process->libraries) {
+        if (identity_is(&library->identity, "cudnn"))
+            mark = mark_for(trial, library->name, mark);
+    }
+    if (cudnn)
+        print_library(terminal, trial,
+                      library_is_loaded(front) &&
+                              text_equal(front->version.text, cudnn->version.text)
+                          ? front
+                          : cudnn,
+                      mark);
+}
+
+// A sound library other than the runtime and cuDNN gets no row of its own, only a mention.
+static void print_libraries(struct terminal *terminal, const struct trial *trial)
+{
+    struct arena *arena = terminal->arena;
+    const struct process *process = trial->process;
+    VEC_EACH (runtime, process->runtimes) {
+        if (runtime->is_static)
+            print_row(terminal, MARK_GOOD, "cudart", runtime->cuda.text,
+                      text_format(arena, "linked into %s", path_name(runtime->path)), NULL);
+    }
+    text_list sound = {0};
+    VEC_EACH (library, process->libraries) {
+        if (library_is_loaded(library) && identity_is(&library->identity, "cudart"))
+            print_library(terminal, trial, library, mark_for(trial, library->name, MARK_GOOD));
+    }
+    print_cudnn(terminal, trial);
+    VEC_EACH (library, process->libraries) {
+        bool has_row = library == trial->driver.library ||
+                       (library_is_loaded(library) && (identity_is(&library->identity, "cudart") ||
+                                                       identity_is(&library->identity, "cudnn")));
+        enum mark mark = mark_for(trial, library->name, MARK_GOOD);
+        if (!has_row && mark != MARK_GOOD)
+            print_library(terminal, trial, library, mark);
+        else if (!has_row && library->path && library->identity.component &&
+                 table_has(library->identity.component->getter))
+            text_list_add_once(arena, &sound, library_title(arena, library));
+    }
+    if (sound.count) {
+        terminal_tab(terminal, 2);
+        terminal_put(terminal, GREEN, terminal->unicode ? "\u2713 " : "+ ");
+        terminal_put_wrapped(terminal, PLAIN, text_join(arena, sound, ", "), TITLE_COLUMN);
+    }
+}
+
+static void print_driver(struct terminal *terminal, const struct trial *trial)
+{
+    const struct driver *driver = &trial->driver;
+    const struct library *library = driver->library;
+    if (!library)
+        return;
+    const char *state = library->status == LOAD_UNKNOWN ? "not shown in this tree"
+                        : !library_is_loaded(library)   ? "not found"
+                        : library->identity.is_stub     ? "NVIDIA's stub for linking"
+                                                        : "which CUDA it runs is not known";
+    if (version_known(driver->cuda))
+        state =
+            text_format(terminal->arena, "runs CUDA %s %s",
+                        driver->cuda_is_lower_bound ? "at least to" : "up to", driver->cuda.text);
+    const char *route = library->path                     ? route_of(terminal->arena, library)
+                        : library->status == LOAD_ASSUMED ? "assumed"
+                                                          : NULL;
+    print_row(
+        terminal,
+        mark_for(trial, library->name, version_known(driver->cuda) ? MARK_GOOD : MARK_UNKNOWN),
+        driver->is_compat ? "compat driver" : "driver", driver->version.text, state, route);
+}
+
+static void print_gpus(struct terminal *terminal, const struct trial *trial)
+{
+    static const char *const fits[] = {
+        [FIT_NOT_JUDGED] = "no kernels of its own to judge",
+        [FIT_NATIVE] = "native code present",
+        [FIT_THROUGH_PTX] = "only through PTX",
+        [FIT_PARTLY] = "code for some kernels only",
+        [FIT_NONE] = "no code that it can run",
+    };
+    for (size_t i = 0, same = 1; i < trial->gpus.count; i += same) {
+        const struct seen_gpu *seen = &trial->gpus.items[i];
+        const struct gpu *gpu = seen->gpu;
+        for (same = 1; i + same < trial->gpus.count &&
+                       text_equal(seen[same].gpu->name, gpu->name) &&
+                       seen[same].is_hidden == seen->is_hidden;)
+            same++;
+        const char *name =
+            gpu->name + (text_starts_with(gpu->name, "NVIDIA ") ? strlen("NVIDIA ") : 0);
+        name += text_starts_with(name, "GeForce ") ? strlen("GeForce ") : 0;
+        bool known = version_known(gpu->cc);
+        print_row(terminal,
+                  mark_for(trial, gpu->name, known && !seen->is_hidden ? MARK_GOOD : MARK_UNKNOWN),
+                  same > 1 ? text_format(terminal->arena, "%zu x %s", same, name)
+                  : text_starts_with(name, "sm_") ? "GPU"
+                                                  : name,
+                  known ? text_format(terminal->arena, "sm_%d%d", gpu->cc.part[0], gpu->cc.part[1])
+                        : "",
+                  seen->is_hidden ? "hidden by CUDA_VISIBLE_DEVICES"
+                  : known         ? fits[seen->fit]
+                                  : "compute capability not known",
+                  NULL);
+    }
+}
+
+static void print_build(struct terminal *terminal, const struct build *build)
+{
+    struct arena *arena = terminal->arena;
+    terminal_tab(terminal, 2);
+    terminal_put_within(
+        terminal, BOLD,
+        text_format(arena, "%s %s", build->module, build->release ? build->release : ""), 36);
+    terminal_tab(terminal, VERSION_COLUMN);
+    const char *built = build->is_cpu_only ? "built without CUDA" : "built for an unknown CUDA";
+    if (version_known(build->cuda))
+        built = text_format(arena, "built for CUDA %s", build->cuda.text);
+    if (version_known(build->cudnn))
+        built = text_format(arena, "%s, cuDNN %s", built, build->cudnn.text);
+    terminal_put_within(terminal, PLAIN, built, 48);
+    if (build->owner.manager) {
+        terminal_tab(terminal, ROUTE_COLUMN);
+        terminal_put(terminal, DIM, build->owner.manager);
+    }
+    terminal_end_line(terminal);
+}
+
+static void print_unused(struct terminal *terminal, const struct diagnosis *diagnosis)
+{
+    text_list folders = {0};
+    VEC_EACH (copy, diagnosis->unused)
+        text_list_add_once(terminal->arena, &folders, short_folder(terminal, (*copy)->folder));
+    if (folders.count > MAX_UNUSED_FOLDERS) {
+        folders.items[MAX_UNUSED_FOLDERS - 1] =
+            text_format(terminal->arena, "and %zu more", folders.count - MAX_UNUSED_FOLDERS + 1);
+        folders.count = MAX_UNUSED_FOLDERS;
+    }
+    if (folders.count) {
+        terminal_tab(terminal, 2);
+        terminal_put_wrapped(terminal, DIM,
+                             text_format(terminal->arena, "not used: the copies in %s",
+                                         text_join(terminal->arena, folders, ", ")),
+                             TITLE_COLUMN);
+    }
+}
+
+void text_print_picture(struct terminal *terminal, const struct diagnosis *diagnosis)
+{
+    const struct examination *examination = &diagnosis->examination;
+    terminal_put_within(terminal, BOLD, examination->subject, 24);
+    if (examination->path) {
+        terminal_tab(terminal, terminal->column + 2);
+        terminal_put_within(terminal, PLAIN, from_home(terminal, examination->path),
+                            TERMINAL_COLUMNS - terminal->column);
+    }
+    terminal_end_line(terminal);
+    VEC_EACH (outcome, diagnosis->outcomes) {
+        const struct process *process = outcome->trial.process;
+        VEC_EACH (build, process->builds)
+            print_build(terminal, build);
+        if (text_equal(examination->subject, "folder") ||
+            (process->is_machine && examination->path)) {
+            terminal_tab(terminal, 2);
+            terminal_put_within(terminal, BOLD,
+                                process->is_machine ? "the machine's own toolkit and driver"
+                                                    : process->id,
+                                TERMINAL_COLUMNS - 2);
+            terminal_end_line(terminal);
+        }
+        print_libraries(terminal, &outcome->trial);
+        print_driver(terminal, &outcome->trial);
+        print_gpus(terminal, &outcome->trial);
+    }
+    print_unused(terminal, diagnosis);
+}

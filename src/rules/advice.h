@@ -1,0 +1,21 @@
+// First advice for a finding. It follows from the loader's order and the tables, and is not proven.
+// Each gives a fix without a summary where it has nothing to offer.
+#pragma once
+
+#include "rules/trial.h"
+
+struct fix advise_variable(const struct trial *trial, const char *summary, const char *name,
+                           const char *value);
+// Takes the folder in which the library was found out of LD_LIBRARY_PATH, or the file out of
+// LD_PRELOAD.
+struct fix advise_dropping(const struct trial *trial, const struct library *library);
+// Makes the loader take `copy` in place of what it takes now.
+struct fix advise_copy(const struct trial *trial, const struct library *library,
+                       const struct copy *copy);
+// Installs a release of the library with the package manager that the process's Python came from.
+struct fix advise_package(const struct trial *trial, const struct library *library,
+                          struct version wanted);
+// A driver that runs this CUDA; `fully` also asks for its PTX compiler. Notes what limits the GPUs
+// set.
+void advise_driver_upgrade(struct trial *trial, struct finding *finding, struct version cuda,
+                           bool fully);

@@ -1,0 +1,246 @@
+// Are cuDNN's files of one release, and is it one that the program accepts?
+#include "base/path.h"
+#include "knowledge/libraries.h"
+#include "rules/advice.h"
+#include "rules/rules.h"
+
+enum { MAX_PARTS_NOTED = 3 };
+
+static bool is_loaded_cudnn(const struct library *library)
+{
+    return identity_is(&library->identity, "cudnn") && library_is_loaded(library);
+}
+
+const struct library *running_cudnn(const struct process *process)
+{
+    VEC_EACH (library, process->libraries) {
+        const char *part = library->identity.cudnn_part;
+        if (is_loaded_cudnn(library) &&
+            (text_equal(part, "graph") || text_equal(part, "ops_infer")))
+            return library;
+    }
+    const struct library *front = process_library(process, "cudnn");
+    return library_is_loaded(front) ? front : NULL;
+}
+
+// A file name or a package may be what is wrong, so neither is evidence of a mix.
+static struct version read_version(const struct library *library)
+{
+    bool is_read = library->version_from == VERSION_FROM_BYTES ||
+                   library->version_from == VERSION_FROM_SIBLING;
+    return is_read ? library->version : library->identity.version;
+}
+
+static bool accepts(const struct build *build, struct version loaded)
+{
+    struct version built = version_cut(build->cudnn, 2);
+    if (version_differs(version_cut(built, 1), loaded))
+        return false;
+    bool same_minor = build->cudnn_demand == CUDNN_SAME_MINOR || built.part[0] < 7;
+    return same_minor ? !version_differs(loaded, built) : !version_below(loaded, built);
+}
+
+static void explain_mix(struct trial *trial, struct finding *finding, const struct library *front,
+                        const struct library *stray)
+{
+    const char *folder = path_parent(trial->arena, stray->opened_as);
+    if (stray->found_by == FOUND_BY_ENV &&
+        !text_equal(folder, path_parent(trial->arena, front->opened_as))) {
+        trial_note(trial, finding,
+                   "`%s` opens `%s` by name, and `%s` is searched before its own folder",
+                   path_name(front->name), stray->name, folder);
+        trial_advise(trial, finding, advise_dropping(trial, stray));
+    } else if (!text_equal(folder, path_parent(trial->arena, front->opened_as))) {
+        trial_note(trial, finding, "`%s` is not beside `%s`, so it is taken from `%s`", stray->name,
+                   path_name(front->name), folder);
+    }
+    trial_advise(
+        trial, finding,
+        (struct fix){.summary = TRIAL_TEXT(trial, "reinstall one release of cuDNN, whole, in `%s`",
+                                           path_parent(trial->arena, front->path)),
+                     .then = "restart"});
+}
+
+// Parts that agree with one another pass cuDNN's own check, and newer ones have all that an older
+// front asks for; that may well run.
+static enum severity mix_severity(const struct process *process, const struct library *front,
+                                  const struct library *core)
+{
+    bool may_run = front != core && version_below(read_version(front), read_version(core));
+    VEC_EACH (part, process->libraries) {
+        if (is_loaded_cudnn(part) && part->identity.cudnn_part)
+            may_run &= !version_differs(read_version(part), read_version(core));
+    }
+    return may_run ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
+static void judge_mix(struct trial *trial, const struct library *core)
+{
+    const struct process *process = trial->process;
+    const struct library *front = process_library(process, "cudnn");
+    front = library_is_loaded(front) && read_version(front).count >= 2 ? front : core;
+    struct finding *finding = NULL;
+    const struct library *first_stray = NULL;
+    VEC_EACH (part, process->libraries) {
+        // Another major has other SONAMEs, and is another cuDNN rather than a part of this one.
+        if (!is_loaded_cudnn(part) || !part->identity.cudnn_part ||
+            !version_differs(read_version(part), read_version(front)) ||
+            version_differs(library_name_version(part->name), version_cut(front->version, 1)))
+            continue;
+        if (!finding) {
+            first_stray = part;
+            finding = trial_report(trial, "cudnn-mixed", mix_severity(process, front, core),
+                                   "cuDNN %s will load parts of cuDNN %s", front->version.text,
+                                   part->version.text);
+            trial_note_library(trial, finding, front);
+        }
+        if (finding->evidence.count <= MAX_PARTS_NOTED)
+            trial_note_library(trial, finding, part);
+    }
+    if (finding)
+        explain_mix(trial, finding, front, first_stray);
+}
+
+static const char *demand_text(const struct trial *trial, const struct build *build)
+{
+    struct version built = version_cut(build->cudnn, 2);
+    if (built.count < 2 || build->cudnn_demand == CUDNN_SAME_MINOR || built.part[0] < 7)
+        return TRIAL_TEXT(trial, "%s", built.text);
+    return TRIAL_TEXT(trial, "%s or a later %d.x", built.text, built.part[0]);
+}
+
+static void advise_accepted_copy(struct trial *trial, struct finding *finding,
+                                 const struct build *build, const struct library *front)
+{
+    VEC_EACH (copy, front->copies) {
+        if (copy->identity.version.count < 2 || !accepts(build, copy->identity.version))
+            continue;
+        trial_note(trial, finding, "`%s` is %s, but %s", copy->path, copy->identity.version.text,
+                   copy->reason);
+        if (!finding->fixes.count)
+            trial_advise(trial, finding, advise_copy(trial, front, copy));
+    }
+    if (front->found_by == FOUND_BY_RPATH)
+        trial_note(trial, finding,
+                   "an RPATH is searched before LD_LIBRARY_PATH and ld.so.cache, so no variable or "
+                   "ldconfig can change this");
+    if (!finding->fixes.count && front->copies.count)
+        trial_advise(trial, finding, advise_dropping(trial, front));
+    trial_advise(trial, finding, advise_package(trial, front, version_cut(build->cudnn, 2)));
+}
+
+static void report_refused(struct trial *trial, const struct build *build,
+                           const struct library *front, const struct library *core)
+{
+    bool only_minor = core->version.part[0] == build->cudnn.part[0];
+    bool is_checked =
+        build->cudnn_demand == CUDNN_NOT_OLDER || build->cudnn_demand == CUDNN_SAME_MINOR;
+    bool certain = (is_checked || !only_minor) && !build->cudnn_is_doubtful &&
+                   core->version_from != VERSION_FROM_NAME;
+    struct finding *finding =
+        trial_report(trial, "cudnn-mismatch", certain ? SEVERITY_ERROR : SEVERITY_WARNING,
+                     "cuDNN %s is loaded, but %s needs %s", core->version.text,
+                     build_name(trial->arena, build), demand_text(trial, build));
+    trial_blame(trial, finding, front->name);
+    trial_note_library(trial, finding,
+                       text_equal(core->version.text, front->version.text) ? front : core);
+    trial_note(trial, finding, "%s was built against %s, by %s", build->title, build->cudnn.text,
+               build->cudnn_from);
+    if (only_minor && version_below(build->cudnn, core->version))
+        trial_note(trial, finding, "a %s this old refuses even a newer minor release",
+                   build->cudnn.part[0] < 7 ? "cuDNN" : build->title);
+    advise_accepted_copy(trial, finding, build, front);
+}
+
+static void note_mxnet_messages(struct trial *trial, const struct build *build,
+                                const struct library *core)
+{
+    bool differs = core && version_differs(core->version, build->cudnn);
+    if (!differs && !version_below(build->cudnn, version_parse("7.6")))
+        return;
+    struct finding *finding =
+        trial_report(trial, "harmless-message", SEVERITY_NOTE, "%s will print \"%s\", and go on",
+                     build->title, differs ? "cuDNN lib mismatch" : "Upgrade advisory");
+    if (differs)
+        trial_note(trial, finding,
+                   "it was built against cuDNN %s and loads %s; any difference is logged",
+                   build->cudnn.text, core->version.text);
+    else
+        trial_note(
+            trial, finding,
+            "that is about the cuDNN it was built against, %s, and not about the one installed",
+            build->cudnn.text);
+    trial_advise(trial, finding,
+                 advise_variable(trial, "silence it", "MXNET_CUDNN_LIB_CHECKING", "0"));
+}
+
+static void judge_fit(struct trial *trial, const struct build *build, const struct library *front,
+                      const struct library *core)
+{
+    if (!accepts(build, core->version)) {
+        report_refused(trial, build, front, core);
+    } else if (build->cudnn.count < 2 || core->version.count < 2) {
+        trial_doubt(
+            trial, core->path,
+            TRIAL_TEXT(trial,
+                       "only the major of cuDNN could be compared with what %s was built against",
+                       build->title));
+    } else if (text_equal(core->version.text, "9.10.0") &&
+               version_differs(core->version, build->cudnn)) {
+        struct finding *finding = trial_report(
+            trial, "cudnn-mismatch", SEVERITY_WARNING,
+            "cuDNN 9.10.0 is not compatible with programs built against another release");
+        trial_note_library(trial, finding, core);
+        trial_advise(trial, finding, advise_package(trial, front, version_parse("9.10.2")));
+    }
+    if (version_differs(version_cut(core->identity.cuda, 1), build->cuda) &&
+        !trial_has_blamed(trial, front->name)) {
+        struct finding *finding = trial_report(
+            trial, "framework-mismatch", SEVERITY_WARNING,
+            "this cuDNN is built for CUDA %s, and %s for CUDA %s", core->identity.cuda.text,
+            build_name(trial->arena, build), build->cuda.text);
+        trial_note_library(trial, finding, core);
+        trial_note(trial, finding,
+                   "the builds of one release for different CUDA versions share their file names");
+        trial_advise(
+            trial, finding,
+            (struct fix){.summary = TRIAL_TEXT(trial, "install the build of cuDNN for CUDA %d",
+                                               build->cuda.part[0]),
+                         .then = "restart"});
+    }
+}
+
+// A link made by hand gets another major past the loader, which does not compare SONAMEs.
+static void judge_name(struct trial *trial, const struct library *front)
+{
+    struct version asked = version_cut(library_name_version(path_name(front->name)), 1);
+    if (!version_differs(asked, front->version) || trial_has_blamed(trial, front->name))
+        return;
+    struct finding *finding = trial_report(trial, "cudnn-mismatch", SEVERITY_ERROR,
+                                           "cuDNN %s is loaded under the name of cuDNN %s",
+                                           front->version.text, asked.text);
+    trial_note_library(trial, finding, front);
+    trial_note(trial, finding, "`%s` asks for `%s`, and no major of cuDNN can stand in for another",
+               front->needed_by, front->name);
+    trial_advise(trial, finding, advise_package(trial, front, asked));
+}
+
+void judge_cudnn(struct trial *trial)
+{
+    const struct library *core = running_cudnn(trial->process);
+    const struct library *front = process_library(trial->process, "cudnn");
+    front = library_is_loaded(front) ? front : core;
+    if (core)
+        judge_mix(trial, core);
+    bool mix_explains_all =
+        trial_has_reported(trial, "cudnn-mixed") &&
+        trial->findings.items[trial->findings.count - 1]->severity == SEVERITY_ERROR;
+    VEC_EACH (build, trial->process->builds) {
+        if (core && !mix_explains_all && !build->is_cpu_only)
+            judge_fit(trial, build, front, core);
+        if (build->cudnn_demand == CUDNN_ONLY_LOGS && !trial_has_reported(trial, "cudnn-mismatch"))
+            note_mxnet_messages(trial, build, core);
+    }
+    if (core)
+        judge_name(trial, front);
+}

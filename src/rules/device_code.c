@@ -1,0 +1,230 @@
+// Has the program code that each GPU can run? The driver chooses for each container by itself:
+// native code if any fits, else PTX that it compiles, else error 209.
+#include "knowledge/drivers.h"
+#include "knowledge/gpus.h"
+#include "rules/advice.h"
+#include "rules/rules.h"
+
+enum route { ROUTE_NATIVE, ROUTE_PTX, ROUTE_PTX_TOO_NEW, ROUTE_NONE, ROUTE_COUNT };
+
+// How the containers of one file fare on one GPU.
+struct tally {
+    const struct kernels *kernels;
+    size_t containers[ROUTE_COUNT];
+    size_t total;
+    uint64_t ptx_bytes;
+    struct version ptx_cuda; // the CUDA whose driver first knows the PTX that is too new
+    int oldest_architecture;
+};
+
+static struct version toolkit_of(const struct process *process)
+{
+    return process->runtimes.count ? process->runtimes.items[0].cuda : (struct version){0};
+}
+
+static bool is_set_to_one(const struct trial *trial, const char *variable)
+{
+    return text_equal(trial_variable(trial, variable), "1");
+}
+
+static enum route route_of(struct trial *trial, const struct fatbin_target *target,
+                           struct tally *tally)
+{
+    if (target->kind == FATBIN_SASS)
+        return is_set_to_one(trial, "CUDA_FORCE_PTX_JIT") ? ROUTE_NONE : ROUTE_NATIVE;
+    if (is_set_to_one(trial, "CUDA_DISABLE_PTX_JIT"))
+        return ROUTE_NONE;
+    struct version cuda = ptx_first_cuda(version_make(target->ptx_major, target->ptx_minor, -1));
+    // PTX newer than the table is of the toolkit that built the program.
+    if (!version_known(cuda) && target->ptx_major >= 9)
+        cuda = toolkit_of(trial->process);
+    if (!version_below(trial->driver.cuda, cuda) ||
+        driver_is_newer_than_tables(trial->driver.version))
+        return ROUTE_PTX;
+    if (!version_at_least(tally->ptx_cuda, cuda))
+        tally->ptx_cuda = cuda;
+    return ROUTE_PTX_TOO_NEW;
+}
+
+static struct tally count_routes(struct trial *trial, const struct kernels *kernels,
+                                 struct version cc)
+{
+    struct tally tally = {.kernels = kernels};
+    VEC_EACH (group, kernels->code->groups) {
+        enum route best = ROUTE_NONE;
+        VEC_EACH (target, group->targets) {
+            enum route route = gpu_runs(cc, target, toolkit_of(trial->process))
+                                   ? route_of(trial, target, &tally)
+                                   : ROUTE_NONE;
+            best = route < best ? route : best;
+            if (group->containers &&
+                (!tally.oldest_architecture || target->architecture < tally.oldest_architecture))
+                tally.oldest_architecture = target->architecture;
+        }
+        tally.containers[best] += group->containers;
+        tally.total += group->containers;
+        tally.ptx_bytes += best == ROUTE_PTX ? group->ptx_bytes : 0;
+    }
+    return tally;
+}
+
+static size_t failing(const struct tally *tally)
+{
+    return tally->containers[ROUTE_NONE] + tally->containers[ROUTE_PTX_TOO_NEW];
+}
+
+// Frameworks hold a few kernels for particular GPUs, and choose among them at run time.
+static enum gpu_fit fit_of(const struct trial *trial, const struct tally *tally)
+{
+    if (!tally->total)
+        return FIT_NOT_JUDGED;
+    if (2 * failing(tally) > tally->total)
+        return FIT_NONE;
+    if (failing(tally) && !trial->process->builds.count)
+        return FIT_PARTLY;
+    return 2 * tally->containers[ROUTE_PTX] >= tally->total ? FIT_THROUGH_PTX : FIT_NATIVE;
+}
+
+// The file that fares worst. Of a framework only the largest counts, for the reason above.
+static struct tally deciding_tally(struct trial *trial, struct version cc)
+{
+    struct tally deciding = {0};
+    VEC_EACH (kernels, trial->process->kernels) {
+        struct tally tally = count_routes(trial, kernels, cc);
+        if (trial->process->builds.count ? tally.total > deciding.total
+                                         : fit_of(trial, &tally) > fit_of(trial, &deciding))
+            deciding = tally;
+    }
+    return deciding;
+}
+
+static void note_targets(struct trial *trial, struct finding *finding, const struct tally *tally)
+{
+    const struct fatbin *code = tally->kernels->code;
+    text_list sass = fatbin_target_names(trial->arena, code, FATBIN_SASS);
+    text_list ptx = fatbin_target_names(trial->arena, code, FATBIN_PTX);
+    trial_note(trial, finding, "`%s` has %s%s, and %s%s", tally->kernels->path,
+               sass.count ? "native code for " : "no native code",
+               text_join(trial->arena, sass, " "), ptx.count ? "PTX for " : "no PTX",
+               text_join(trial->arena, ptx, " "));
+    if (failing(tally) && failing(tally) < tally->total)
+        trial_note(trial, finding,
+                   "%zu of its %zu compiled source files have nothing that this GPU runs",
+                   failing(tally), tally->total);
+    static const char *const switches[] = {"CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT"};
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        if (is_set_to_one(trial, switches[i])) {
+            trial_note(trial, finding, "%s=1 makes the driver ignore %s", switches[i],
+                       i ? "PTX" : "native code");
+            trial_advise(
+                trial, finding,
+                advise_variable(trial, "let the driver use all the code", switches[i], NULL));
+        }
+    }
+}
+
+static void advise_native_build(struct trial *trial, struct finding *finding, const struct gpu *gpu)
+{
+    const struct architectures_row *row = architecture_find(gpu->cc);
+    const char *toolkits = "";
+    if (row && version_known(version_parse(row->last_toolkit)))
+        toolkits = TRIAL_TEXT(trial, ", with CUDA %s at the newest", row->last_toolkit);
+    else if (row &&
+             !version_at_least(toolkit_of(trial->process), version_parse(row->first_toolkit)))
+        toolkits = TRIAL_TEXT(trial, ", with CUDA %s or newer", row->first_toolkit);
+    bool is_framework = trial->process->builds.count;
+    const char *summary = TRIAL_TEXT(trial,
+                                     is_framework ? "install a build that has code for sm_%d%d%s"
+                                                  : "build it with `-arch=sm_%d%d`%s",
+                                     gpu->cc.part[0], gpu->cc.part[1], toolkits);
+    trial_advise(trial, finding,
+                 (struct fix){.summary = summary, .then = is_framework ? "restart" : "rebuild"});
+}
+
+static struct finding *report_failing(struct trial *trial, const struct seen_gpu *seen,
+                                      const struct tally *tally, bool another_fits)
+{
+    const char *gpu = gpu_title(trial->arena, seen->gpu);
+    enum severity severity =
+        seen->fit == FIT_PARTLY ? SEVERITY_WARNING : gpu_severity(seen, another_fits);
+    if (tally->containers[ROUTE_PTX_TOO_NEW] > tally->containers[ROUTE_NONE]) {
+        if (trial_has_reported(trial, "driver-too-old"))
+            return NULL;
+        struct finding *finding = trial_report(
+            trial, "ptx-too-new", trial->driver.cuda_is_lower_bound ? SEVERITY_WARNING : severity,
+            "%s has only PTX for the %s, and the driver is too old to compile it",
+            trial_subject(trial), gpu);
+        trial_note(trial, finding,
+                   "the PTX is of CUDA %s and the driver knows CUDA %s, so the first kernel fails "
+                   "with error 222",
+                   tally->ptx_cuda.text, trial->driver.cuda.text);
+        advise_driver_upgrade(trial, finding, tally->ptx_cuda, true);
+        return finding;
+    }
+    bool is_older = seen->gpu->cc.part[0] * 10 + seen->gpu->cc.part[1] < tally->oldest_architecture;
+    struct finding *finding = trial_report(
+        trial, is_older ? "gpu-too-old" : "gpu-too-new", severity, "%s has no code for the %s%s",
+        trial_subject(trial), gpu, seen->fit == FIT_PARTLY ? " in some of its kernels" : "");
+    trial_note(trial, finding,
+               "a launch fails with \"no kernel image is available for execution on the device\" "
+               "(error 209)");
+    return finding;
+}
+
+static struct finding *report_stall(struct trial *trial, const struct seen_gpu *seen,
+                                    const struct tally *tally)
+{
+    enum { MB = 1 << 20, SLOW_BYTES = 50 * MB };
+    if (trial_has_reported(trial, "driver-too-old"))
+        return NULL;
+    bool is_slow = tally->ptx_bytes >= SLOW_BYTES;
+    struct finding *finding = trial_report(trial, "jit-stall", SEVERITY_WARNING,
+                                           "the driver must compile %s for the %s at first use%s",
+                                           trial_subject(trial), gpu_title(trial->arena, seen->gpu),
+                                           is_slow ? ", which looks like a freeze" : "");
+    if (tally->ptx_bytes >= MB)
+        trial_note(trial, finding, "that is up to %.0f MB of PTX%s", (double)tally->ptx_bytes / MB,
+                   is_slow ? "; waits of 15 to 30 minutes are reported for whole frameworks" : "");
+    else
+        trial_note(trial, finding, "that is less than 1 MB of PTX, so the wait should be short");
+    if (is_set_to_one(trial, "CUDA_CACHE_DISABLE"))
+        trial_advise(trial, finding,
+                     advise_variable(trial, "let the driver keep what it compiles",
+                                     "CUDA_CACHE_DISABLE", NULL));
+    else if (is_slow)
+        trial_advise(
+            trial, finding,
+            advise_variable(
+                trial,
+                "let the driver keep all that it compiles, so that only the first start waits",
+                "CUDA_CACHE_MAXSIZE", "4294967296"));
+    return finding;
+}
+
+void judge_device_code(struct trial *trial)
+{
+    bool some_gpu_fits = false;
+    VEC_EACH (seen, trial->gpus) {
+        if (seen->is_hidden || !version_known(seen->gpu->cc))
+            continue;
+        struct tally tally = deciding_tally(trial, seen->gpu->cc);
+        seen->fit = fit_of(trial, &tally);
+        some_gpu_fits |= seen->fit != FIT_NONE;
+        if (seen->fit == FIT_NOT_JUDGED && trial->process->builds.count)
+            trial_doubt(trial, trial->process->builds.items[0].folder,
+                        "no device code was found in it");
+    }
+    VEC_EACH (seen, trial->gpus) {
+        if (seen->fit <= FIT_NATIVE || trial_has_blamed(trial, seen->gpu->name))
+            continue;
+        struct tally tally = deciding_tally(trial, seen->gpu->cc);
+        struct finding *finding = seen->fit == FIT_THROUGH_PTX
+                                      ? report_stall(trial, seen, &tally)
+                                      : report_failing(trial, seen, &tally, some_gpu_fits);
+        if (finding && tally.kernels) {
+            trial_blame(trial, finding, seen->gpu->name);
+            note_targets(trial, finding, &tally);
+            advise_native_build(trial, finding, seen->gpu);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+// The whole answer: diagnose() is a pure function of a world and a question.
+#pragma once
+
+#include "rules/trial.h"
+#include "stack/examine.h"
+
+// From best to worst.
+enum verdict { VERDICT_OK, VERDICT_UNKNOWN, VERDICT_WARNING, VERDICT_BROKEN };
+
+struct outcome {
+    struct trial trial;
+    enum verdict verdict;
+};
+
+struct diagnosis {
+    struct examination examination;
+    enum verdict verdict;
+    struct version driver; // the machine's own, whichever copy a process loads
+    struct version driver_cuda;
+    VEC(struct outcome) outcomes; // one for each process
+    finding_list findings;        // root cause first
+    VEC(const struct copy *) unused;
+    doubt_list unchecked;
+};
+
+// Returns NULL, or one line that says why the target cannot be examined.
+const char *diagnose(const struct world *world, const struct question *question,
+                     struct diagnosis *diagnosis);

@@ -1,0 +1,128 @@
+// Error 35: is the driver new enough for every runtime in the process?
+#include "knowledge/drivers.h"
+#include "knowledge/libraries.h"
+#include "rules/advice.h"
+#include "rules/rules.h"
+
+struct demand {
+    struct version cuda;
+    const char *evidence;
+    bool is_own;
+};
+
+struct version library_cuda(const struct library *library)
+{
+    const struct components_row *component = library->identity.component;
+    if (!component || !library_is_loaded(library) || identity_is(&library->identity, "driver"))
+        return (struct version){0};
+    if (version_known(library->identity.cuda))
+        return library->identity.cuda;
+    // Up to CUDA 10.0 these libraries are numbered as their toolkit.
+    if (text_equal(component->method, "number") && library->identity.version.count == 2)
+        return library->identity.version;
+    return toolkit_that_shipped(component->component, library->version);
+}
+
+// From CUDA 11 a runtime starts on any driver of its own major; before that the minor counts too.
+static struct version least_driver_cuda(struct version runtime)
+{
+    return version_cut(runtime, runtime.part[0] >= 11 ? 1 : 2);
+}
+
+static void keep_highest(struct demand *highest, struct demand demand)
+{
+    if (version_known(demand.cuda) &&
+        !version_at_least(least_driver_cuda(highest->cuda), least_driver_cuda(demand.cuda)))
+        *highest = demand;
+}
+
+static struct demand highest_demand(struct trial *trial)
+{
+    const struct process *process = trial->process;
+    struct demand highest = {0};
+    VEC_EACH (runtime, process->runtimes) {
+        if (!version_known(runtime->cuda))
+            trial_doubt(trial, runtime->path, "the version of its CUDA runtime could not be read");
+        const char *evidence =
+            TRIAL_TEXT(trial,
+                       runtime->is_static ? "`%s` has the CUDA %s runtime linked in"
+                                          : "`%s` is the CUDA %s runtime",
+                       runtime->path, runtime->cuda.text);
+        keep_highest(&highest, (struct demand){runtime->cuda, evidence, runtime->is_own});
+    }
+    bool has_runtime = version_known(highest.cuda);
+    VEC_EACH (build, process->builds) {
+        if (!has_runtime)
+            keep_highest(&highest, (struct demand){build->cuda,
+                                                   TRIAL_TEXT(trial, "%s was built for CUDA %s",
+                                                              build_name(trial->arena, build),
+                                                              build->cuda.text),
+                                                   false});
+    }
+    VEC_EACH (library, process->libraries) {
+        struct version cuda = library_cuda(library);
+        if (version_known(cuda) && library->when != LOAD_OPTIONAL)
+            keep_highest(
+                &highest,
+                (struct demand){
+                    cuda,
+                    TRIAL_TEXT(trial, "`%s` was built with CUDA %s, and has that runtime linked in",
+                               library->path, cuda.text),
+                    false});
+    }
+    return highest;
+}
+
+static void report_too_old(struct trial *trial, const struct demand *demand)
+{
+    const struct driver *driver = &trial->driver;
+    const char *name = version_known(driver->version)
+                           ? TRIAL_TEXT(trial, "driver %s", driver->version.text)
+                           : "the driver";
+    struct finding *finding = trial_report(
+        trial, "driver-too-old", driver->cuda_is_lower_bound ? SEVERITY_WARNING : SEVERITY_ERROR,
+        "%s runs CUDA up to %s, but %s needs CUDA %s", name, driver->cuda.text,
+        trial_subject(trial), demand->cuda.text);
+    trial_note(trial, finding, "%s", demand->evidence);
+    if (demand->is_own)
+        trial_note(trial, finding,
+                   "it brings that runtime along, so the system's toolkit and gcc play no part");
+    trial_note_library(trial, finding, driver->library);
+    if (driver->cuda_is_lower_bound)
+        trial_note(trial, finding,
+                   "what this driver runs is not confirmed, and is taken from its neighbours");
+    trial_note(trial, finding,
+               "this shows as \"CUDA driver version is insufficient for CUDA runtime version\" "
+               "(error 35)");
+    advise_driver_upgrade(trial, finding, demand->cuda, false);
+    bool any_minor = driver->cuda.part[0] >= 11;
+    trial_advise(trial, finding,
+                 (struct fix){.summary = TRIAL_TEXT(trial, "use a build for CUDA %s%s or older",
+                                                    least_driver_cuda(driver->cuda).text,
+                                                    any_minor ? ".x" : ""),
+                              .then = trial->process->builds.count ? "restart" : "rebuild"});
+}
+
+void judge_driver_age(struct trial *trial)
+{
+    const struct driver *driver = &trial->driver;
+    struct demand demand = highest_demand(trial);
+    if (!library_is_loaded(driver->library) || trial_has_reported(trial, "driver-stub"))
+        return;
+    bool beyond_tables =
+        driver->cuda_is_lower_bound && driver_is_newer_than_tables(driver->version);
+    bool too_old = version_below(driver->cuda, least_driver_cuda(demand.cuda));
+    if (beyond_tables)
+        trial_doubt(trial, TRIAL_TEXT(trial, "driver %s", driver->version.text),
+                    TRIAL_TEXT(trial,
+                               "it is newer than the tables, and is taken to run at least CUDA %s",
+                               driver->cuda.text));
+    if (!version_known(driver->cuda))
+        trial_doubt(trial, driver->library->path ? driver->library->path : "the driver",
+                    "which CUDA it runs could not be read");
+    bool runtime_unread = trial->process->runtimes.count && !version_known(demand.cuda);
+    if (!version_known(driver->cuda) || runtime_unread || (too_old && beyond_tables))
+        trial->is_undecided = true;
+    else if (too_old)
+        report_too_old(trial, &demand);
+}

@@ -1,0 +1,205 @@
+// Do the driver and NVIDIA's libraries support each GPU? They are judged by table, since much of
+// their device code lies outside the usual section.
+#include "knowledge/drivers.h"
+#include "knowledge/gpus.h"
+#include "knowledge/libraries.h"
+#include "rules/advice.h"
+#include "rules/rules.h"
+
+enum severity gpu_severity(const struct seen_gpu *seen, bool another_fits)
+{
+    return another_fits || seen->gpu->cc_is_doubtful ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
+const char *gpu_title(struct arena *arena, const struct gpu *gpu)
+{
+    const char *code = text_format(arena, "sm_%d%d", gpu->cc.part[0], gpu->cc.part[1]);
+    return text_equal(gpu->name, code) ? text_format(arena, "%s GPU", code)
+                                       : text_format(arena, "%s (%s)", gpu->name, code);
+}
+
+struct candidate {
+    struct trial *trial;
+    const struct seen_gpu *seen;
+    const struct architectures_row *row;
+    const char *title;
+    bool another_is_newer;
+};
+
+static struct finding *blame(const struct candidate *gpu, struct finding *finding)
+{
+    trial_blame(gpu->trial, finding, gpu->seen->gpu->name);
+    return finding;
+}
+
+static bool judge_driver(const struct candidate *gpu)
+{
+    struct trial *trial = gpu->trial;
+    const struct host *host = trial->host;
+    struct version driver = version_known(host->module) ? host->module : trial->driver.version;
+    struct version last = version_parse(gpu->row->last_driver_branch);
+    if (host->kind == HOST_JETSON)
+        return false;
+    if (version_below(last, version_cut(driver, 1)) &&
+        (host->kind == HOST_LINUX || driver.part[0] >= last.part[0] + 10)) {
+        struct finding *finding = blame(
+            gpu, trial_report(trial, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
+                              "driver %s no longer supports the %s", driver.text, gpu->title));
+        trial_note(trial, finding, "the last driver branch for %s GPUs is %s", gpu->row->generation,
+                   last.text);
+        trial_advise(
+            trial, finding,
+            (struct fix){.summary = TRIAL_TEXT(trial, "install a driver of branch %s", last.text),
+                         .then = "reboot",
+                         .needs_root = true});
+        return true;
+    }
+    if (host->module_is_open && version_below(gpu->seen->gpu->cc, version_parse("7.5"))) {
+        struct finding *finding = blame(
+            gpu, trial_report(trial, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
+                              "the open kernel module does not support the %s", gpu->title));
+        trial_note(trial, finding, "it needs Turing (sm_75) or later");
+        trial_advise(trial, finding,
+                     (struct fix){.summary = "install the proprietary kernel module",
+                                  .then = "reboot",
+                                  .needs_root = true});
+        return true;
+    }
+    // A module that has numbered the GPU supports it, whatever the table says.
+    struct cuda_support support =
+        host->kind == HOST_LINUX ? driver_cuda(driver) : windows_driver_cuda(driver);
+    struct version first = version_parse(gpu->row->first_toolkit);
+    bool is_driven = gpu->seen->gpu->minor >= 0 && !version_known(host->assumed_driver);
+    if (is_driven || !support.certain || !version_below(support.cuda, first) ||
+        !table_confirms(gpu->row->source, "first_toolkit"))
+        return false;
+    struct finding *finding =
+        blame(gpu, trial_report(trial, "gpu-too-new", gpu_severity(gpu->seen, false),
+                                "driver %s is older than the %s", driver.text, gpu->title));
+    trial_note(trial, finding, "that GPU came with CUDA %s, and this driver knows CUDA %s",
+               first.text, support.cuda.text);
+    advise_driver_upgrade(trial, finding, first, true);
+    return true;
+}
+
+static void report_dropped(const struct candidate *gpu, const char *what, struct version cuda,
+                           const struct library *library)
+{
+    struct trial *trial = gpu->trial;
+    struct finding *finding = blame(
+        gpu, trial_report(trial, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
+                          "%s is built with CUDA %s, which has no code for the %s", what, cuda.text,
+                          gpu->title));
+    trial_note(trial, finding, "the last CUDA for %s GPUs is %s", gpu->row->generation,
+               gpu->row->last_toolkit);
+    if (library)
+        trial_note_library(trial, finding, library);
+    trial_advise(trial, finding,
+                 (struct fix){.summary = TRIAL_TEXT(trial, "use a build for CUDA %s or older",
+                                                    gpu->row->last_toolkit),
+                              .then = "restart"});
+}
+
+static bool judge_toolkit(const struct candidate *gpu)
+{
+    struct trial *trial = gpu->trial;
+    const struct process *process = trial->process;
+    struct version last = version_parse(gpu->row->last_toolkit);
+    VEC_EACH (build, process->builds) {
+        if (version_below(last, build->cuda) && gpu->seen->fit == FIT_NOT_JUDGED) {
+            report_dropped(gpu, build_name(trial->arena, build), build->cuda, NULL);
+            return true;
+        }
+    }
+    VEC_EACH (library, process->libraries) {
+        bool is_toolkit = process->is_machine && identity_is(&library->identity, "cudart");
+        struct version cuda = is_toolkit ? library->version : library_cuda(library);
+        if (version_below(last, cuda)) {
+            report_dropped(gpu,
+                           is_toolkit ? trial_subject(trial) : library_title(trial->arena, library),
+                           cuda, library);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void judge_cudnn_range(const struct candidate *gpu, const struct library *cudnn)
+{
+    struct trial *trial = gpu->trial;
+    struct version cc = gpu->seen->gpu->cc;
+    bool exact = false;
+    const struct cudnn_releases_row *row =
+        cudnn_release_find(cudnn->version, cudnn->identity.cuda, &exact);
+    if (!row)
+        return;
+    struct finding *finding = NULL;
+    if (version_below(cc, version_parse(row->cc_min))) {
+        bool refuses_any =
+            trial->process->builds.count && trial->process->builds.items[0].refuses_any_unfit_gpu;
+        enum severity severity =
+            table_confirms(row->source, "cc_min")
+                ? gpu_severity(gpu->seen, gpu->another_is_newer && !refuses_any)
+                : SEVERITY_WARNING;
+        finding = trial_report(trial, "gpu-too-old", severity, "cuDNN %s does not support the %s",
+                               cudnn->version.text, gpu->title);
+        trial_note(trial, finding,
+                   "it needs compute capability %s, and may fail as late as the first convolution",
+                   row->cc_min);
+        const char *last = NULL;
+        FOR_EACH_ROW (release, cudnn_releases)
+            last = version_at_least(cc, version_parse(release->cc_min)) ? release->cudnn : last;
+        trial_advise(
+            trial, finding,
+            (struct fix){
+                .summary =
+                    last
+                        ? TRIAL_TEXT(trial,
+                                     "use cuDNN %s at the newest, and a program built for it", last)
+                        : "no release of cuDNN supports this GPU",
+                .then = "restart"});
+    } else if (exact && cudnn->version.part[0] < 9 &&
+               version_below(version_cut(version_parse(row->cc_max), 1), cc)) {
+        finding = trial_report(trial, "gpu-too-new", SEVERITY_WARNING,
+                               "cuDNN %s is older than the %s", cudnn->version.text, gpu->title);
+        trial_note(trial, finding,
+                   "its code ends at compute capability %s, and before release 9 nothing is "
+                   "promised beyond",
+                   row->cc_max);
+        trial_advise(trial, finding,
+                     (struct fix){.summary = TRIAL_TEXT(trial, "use a cuDNN for CUDA %s or newer",
+                                                        gpu->row->first_toolkit),
+                                  .then = "restart"});
+    }
+    if (finding)
+        trial_note_library(trial, blame(gpu, finding), cudnn);
+}
+
+static bool has_error(const struct trial *trial, const struct seen_gpu *seen)
+{
+    return seen->fit == FIT_NONE && trial_has_blamed(trial, seen->gpu->name);
+}
+
+void judge_gpu_support(struct trial *trial)
+{
+    const struct library *cudnn = running_cudnn(trial->process);
+    text_list judged = {0};
+    VEC_EACH (seen, trial->gpus) {
+        if (seen->is_hidden || text_list_has(judged, seen->gpu->name))
+            continue;
+        VEC_PUSH(trial->arena, judged, seen->gpu->name);
+        struct candidate gpu = {trial, seen, architecture_find(seen->gpu->cc),
+                                gpu_title(trial->arena, seen->gpu), false};
+        VEC_EACH (other, trial->gpus)
+            gpu.another_is_newer |=
+                !other->is_hidden && version_below(seen->gpu->cc, other->gpu->cc);
+        trial->is_undecided |= !version_known(seen->gpu->cc);
+        if (!gpu.row)
+            trial_doubt(trial, seen->gpu->name,
+                        version_known(seen->gpu->cc)
+                            ? "it is not in the tables, and is judged by the general rules"
+                            : "its compute capability is not known; give it with --gpu");
+        else if (!judge_driver(&gpu) && !has_error(trial, seen) && !judge_toolkit(&gpu) && cudnn)
+            judge_cudnn_range(&gpu, cudnn);
+    }
+}

@@ -1,0 +1,264 @@
+// Is there a driver, a loaded kernel module and a GPU that this process can reach?
+#include "rules/advice.h"
+#include "rules/rules.h"
+
+static const char *first_gpu(const struct trial *trial)
+{
+    return trial->host->gpus.count ? trial->host->gpus.items[0].name : "GPU";
+}
+
+static void report_container(struct trial *trial, const char *evidence)
+{
+    struct finding *finding = trial_report(trial, "container-no-gpu", SEVERITY_ERROR,
+                                           "this container was started without the host's GPU");
+    finding->is_about_absence = true;
+    trial_blame(trial, finding, trial->driver.library->name);
+    trial_note(trial, finding, "%s", evidence);
+    if (version_known(trial->host->module))
+        trial_note(trial, finding, "the host has driver %s loaded", trial->host->module.text);
+    trial_advise(trial, finding,
+                 (struct fix){.summary = "start it with `--gpus all` (Docker), `--nv` (Apptainer) "
+                                         "or a limit on `nvidia.com/gpu` (Kubernetes)",
+                              .then = "restart"});
+}
+
+static void advise_installing_driver(struct trial *trial, struct finding *finding)
+{
+    const struct host *host = trial->host;
+    const char *summary = "install NVIDIA's driver";
+    if (host->kind == HOST_WSL)
+        summary = "install NVIDIA's driver in Windows, not in Linux, and restart WSL";
+    else if (host->in_container)
+        summary = "run the container on a host with NVIDIA's driver, with `--gpus all`";
+    else if (version_known(host->module))
+        summary = TRIAL_TEXT(trial,
+                             "install the libraries of driver %s (the package with `libcuda.so.1`)",
+                             host->module.text);
+    trial_advise(trial, finding,
+                 (struct fix){.summary = summary,
+                              .then = version_known(host->module) ? "restart" : "reboot",
+                              .needs_root = true});
+    if (!host->gpus.count)
+        trial_advise(
+            trial, finding,
+            (struct fix){
+                .summary =
+                    "to judge this for another machine, add --driver VERSION and --gpu NAME"});
+}
+
+static void note_module_state(struct trial *trial, struct finding *finding)
+{
+    const struct module_state *state = &trial->host->unloaded;
+    struct fix fix = {.then = "reboot", .needs_root = true};
+    if (state->secure_boot && state->file) {
+        trial_note(trial, finding,
+                   state->is_unsigned
+                       ? "Secure Boot is on, and `%s` is not signed"
+                       : "Secure Boot is on, and refuses `%s` unless its key is enrolled",
+                   state->file);
+        fix.summary = "sign the module and enrol its key with mokutil, or turn Secure Boot off";
+    }
+    if (state->other_kernel) {
+        trial_note(trial, finding,
+                   "there is a module for kernel %s, but DKMS has built none for the running %s",
+                   state->other_kernel, state->kernel);
+        fix.summary = "install the running kernel's headers, and build the module for it";
+        fix.command = "sudo dkms autoinstall";
+    }
+    if (state->disabled_by) {
+        trial_note(trial, finding, "`%s` disables the module", state->disabled_by);
+        fix = (struct fix){.summary = TRIAL_TEXT(trial, "take the entry for nvidia out of `%s`",
+                                                 state->disabled_by),
+                           .then = "reboot",
+                           .needs_root = true};
+    }
+    VEC_EACH (gpu, trial->host->gpus) {
+        bool is_nouveau = text_equal(gpu->bound_to, "nouveau");
+        if (gpu->bound_to && !text_equal(gpu->bound_to, "nvidia"))
+            trial_note(trial, finding, "the %s is held by `%s`, which has no CUDA", gpu->name,
+                       gpu->bound_to);
+        if (is_nouveau && !fix.summary && state->file)
+            fix.summary = "blacklist nouveau in /etc/modprobe.d, and rebuild the initramfs";
+    }
+    trial_advise(trial, finding, fix);
+}
+
+static bool module_is_absent(const struct host *host)
+{
+    return host->kind == HOST_LINUX && host->shows_kernel && host->gpus.count &&
+           !host->gpus_are_assumed && !version_known(host->module) && !host->module_is_unreadable;
+}
+
+static void report_missing_library(struct trial *trial)
+{
+    const struct host *host = trial->host;
+    const struct library *library = trial->driver.library;
+    bool host_has_gpu = version_known(host->module) ||
+                        (host->gpus.count && !host->gpus_are_assumed && !module_is_absent(host));
+    if (host->in_container && host_has_gpu && !library->path && !library->copies.count) {
+        report_container(trial, host->has_control_node
+                                    ? "it has the device nodes but no `libcuda.so.1`; "
+                                      "NVIDIA_DRIVER_CAPABILITIES must include `compute`"
+                                    : "it has neither `libcuda.so.1` nor `/dev/nvidiactl`, which "
+                                      "the container runtime supplies");
+        return;
+    }
+    struct finding *finding =
+        trial_report(trial, "driver-missing", SEVERITY_ERROR, "the NVIDIA driver's `%s` %s",
+                     library->name, library->path ? "cannot be loaded" : "is not found");
+    finding->is_about_absence = !library->path && !version_known(host->module);
+    trial_blame(trial, finding, library->name);
+    if (library->path)
+        trial_note(trial, finding, "`%s` %s, which ends the search", library->opened_as,
+                   library->problem);
+    VEC_EACH (attempt, library->attempts) {
+        if (attempt->passed_over && !library->path)
+            trial_note(trial, finding, "`%s` %s", attempt->path, attempt->passed_over);
+    }
+    VEC_EACH (copy, library->copies) {
+        trial_note(trial, finding, "`%s` is there, but %s", copy->path, copy->reason);
+        if (!text_contains(copy->path, "/compat") &&
+            !version_differs(copy->identity.version, host->module))
+            trial_advise(trial, finding, advise_copy(trial, library, copy));
+    }
+    if (host->shows_gpus && !host->gpus.count)
+        trial_note(trial, finding, "this machine shows no NVIDIA GPU either");
+    trial_note(trial, finding,
+               "a runtime reports this as \"CUDA driver version is insufficient\" (error 35)");
+    if (module_is_absent(host))
+        note_module_state(trial, finding);
+    advise_installing_driver(trial, finding);
+}
+
+static void report_missing_module(struct trial *trial)
+{
+    const struct host *host = trial->host;
+    struct finding *finding = trial_report(trial, "driver-missing", SEVERITY_ERROR,
+                                           "NVIDIA's kernel module is not loaded");
+    trial_blame(trial, finding, trial->driver.library->name);
+    note_module_state(trial, finding);
+    bool nothing_in_the_way = !finding->evidence.count && host->unloaded.file;
+    trial_note(trial, finding, "the %s is on the PCI bus, and there is no `/proc/driver/nvidia`",
+               first_gpu(trial));
+    if (nothing_in_the_way && host->can_create_nodes && !host->in_container) {
+        finding->severity = SEVERITY_WARNING;
+        trial_note(trial, finding,
+                   "`nvidia-modprobe` is installed, and may load it at the first use");
+    }
+    if (nothing_in_the_way)
+        trial_advise(trial, finding,
+                     (struct fix){.summary = "load it; if that fails, `dmesg` says why",
+                                  .command = "sudo modprobe nvidia",
+                                  .then = "restart",
+                                  .needs_root = true});
+    if (!finding->fixes.count)
+        advise_installing_driver(trial, finding);
+}
+
+static struct finding *report_invisible(struct trial *trial, enum severity severity,
+                                        const char *message)
+{
+    struct finding *finding = trial_report(trial, "gpu-not-visible", severity, "%s", message);
+    VEC_EACH (seen, trial->gpus)
+        trial_blame(trial, finding, seen->gpu->name);
+    return finding;
+}
+
+static void judge_variable(struct trial *trial)
+{
+    const char *list = trial_variable(trial, "CUDA_VISIBLE_DEVICES");
+    bool hides_all = list && (trial->gpus.count || !*list || *list == '-');
+    VEC_EACH (seen, trial->gpus)
+        hides_all &= seen->is_hidden;
+    if (!hides_all)
+        return;
+    struct finding *finding =
+        report_invisible(trial, SEVERITY_ERROR, "CUDA_VISIBLE_DEVICES hides every GPU");
+    trial_note(trial, finding, "it is set to `%s`, and its first entry names no GPU that is here",
+               list);
+    if (trial->gpus.count)
+        trial_note(trial, finding, "there %s %zu, numbered from 0",
+                   trial->gpus.count == 1 ? "is" : "are", trial->gpus.count);
+    trial_advise(trial, finding,
+                 advise_variable(trial, "show the GPUs again", "CUDA_VISIBLE_DEVICES", NULL));
+}
+
+static void judge_nodes(struct trial *trial)
+{
+    const struct host *host = trial->host;
+    const char *node = host->kind == HOST_WSL ? "/dev/dxg" : "/dev/nvidiactl";
+    if (host->forbidden_node) {
+        struct finding *finding = report_invisible(trial, SEVERITY_ERROR,
+                                                   "this user may not open the GPU's device nodes");
+        trial_note(trial, finding, "`%s` must be readable and writable", host->forbidden_node);
+        trial_advise(
+            trial, finding,
+            (struct fix){.summary = "join the group that owns it, often `video`, and log in again",
+                         .then = "restart",
+                         .needs_root = true});
+    } else if (host->has_control_node || !host->shows_devices || host->kind == HOST_JETSON) {
+        return;
+    } else if (host->in_container) {
+        report_container(
+            trial, TRIAL_TEXT(trial, "it has no `%s`, which the container runtime supplies", node));
+    } else if (host->kind == HOST_WSL || !host->can_create_nodes) {
+        // The driver makes the nodes itself when root uses it, so their absence is not proof.
+        struct finding *finding =
+            report_invisible(trial, host->kind == HOST_WSL ? SEVERITY_ERROR : SEVERITY_WARNING,
+                             "the GPU has no device node");
+        trial_note(trial, finding, "`%s` does not exist", node);
+        trial_advise(
+            trial, finding,
+            (struct fix){.summary =
+                             host->kind == HOST_WSL
+                                 ? "use WSL 2, with NVIDIA's driver installed in Windows"
+                                 : "install `nvidia-modprobe`, or run `nvidia-smi` once as root",
+                         .then = "restart",
+                         .needs_root = true});
+    }
+}
+
+static void judge_presence(struct trial *trial)
+{
+    const struct host *host = trial->host;
+    bool is_what_if = version_known(host->assumed_driver);
+    if (!host->gpus.count && (!host->shows_gpus || is_what_if)) {
+        trial_doubt(trial, "the GPU",
+                    host->kind == HOST_WSL
+                        ? "WSL's files do not name it; add --gpu NAME to judge the device code"
+                        : "none is shown; add --gpu NAME to judge the device code");
+    } else if (!host->gpus.count && library_is_loaded(trial->driver.library)) {
+        struct finding *finding =
+            report_invisible(trial, SEVERITY_ERROR, "this machine has no NVIDIA GPU");
+        finding->is_about_absence = true;
+        trial_note(trial, finding, "neither the driver nor the PCI bus lists one");
+        trial_advise(trial, finding,
+                     (struct fix){.summary = "to judge this for another machine, add --gpu NAME"});
+        return;
+    }
+    if (is_what_if || host->gpus_are_assumed || !library_is_loaded(trial->driver.library))
+        return;
+    if (module_is_absent(host))
+        report_missing_module(trial);
+    else if (version_known(host->module) || host->kind == HOST_WSL)
+        judge_nodes(trial);
+    else if (host->kind == HOST_LINUX)
+        trial_doubt(trial, "the kernel module",
+                    host->module_is_unreadable
+                        ? "its version cannot be read"
+                        : "none is shown, so it is not compared with the driver library");
+}
+
+void judge_host(struct trial *trial)
+{
+    const struct library *library = trial->driver.library;
+    if (!library)
+        return;
+    if (library->status == LOAD_UNKNOWN)
+        trial_doubt(trial, "the driver",
+                    "the tree does not show it; add --driver VERSION to judge it");
+    else if (!library_is_loaded(library))
+        report_missing_library(trial);
+    judge_variable(trial);
+    judge_presence(trial);
+}

@@ -1,0 +1,20 @@
+// Labels that the loaded bytes contradict. They send people after the wrong file.
+#include "rules/rules.h"
+
+void judge_labels(struct trial *trial)
+{
+    VEC_EACH (label, trial->process->labels) {
+        const struct library *library = label->library;
+        if (identity_is(&library->identity, "cudnn") && library->identity.only_soname)
+            library = running_cudnn(trial->process);
+        if (library->version_from != VERSION_FROM_BYTES ||
+            !version_differs(label->says, library->version))
+            continue;
+        struct finding *finding = trial_report(
+            trial, "misleading-label", SEVERITY_NOTE, "%s says %s, but %s is what loads",
+            label->what, label->says.text, library_title(trial->arena, library));
+        trial_note(trial, finding,
+                   "the code in `%s` says %s; a label has no part in what the loader takes",
+                   library->path, library->version.text);
+    }
+}

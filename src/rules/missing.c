@@ -1,0 +1,196 @@
+// Libraries that are not found, or are found and cannot be loaded.
+#include "base/path.h"
+#include "knowledge/libraries.h"
+#include "rules/advice.h"
+#include "rules/rules.h"
+
+enum { MAX_LISTED = 6 };
+
+typedef VEC(const struct library *) library_list;
+
+static const char *foreign_candidate(const struct library *library)
+{
+    VEC_EACH (attempt, library->attempts) {
+        if (attempt->is_foreign)
+            return attempt->path;
+    }
+    return NULL;
+}
+
+// cuDNN's last resort is a name without a version, which says little to a reader.
+static const char *usual_name(const struct trial *trial, const struct library *library)
+{
+    const struct library *front = process_library(trial->process, "cudnn");
+    if (library->identity.cudnn_part && text_ends_with(library->name, ".so") && front)
+        return TRIAL_TEXT(trial, "%s.%d", library->name, front->identity.version.part[0]);
+    return library->name;
+}
+
+static void note_candidates(struct trial *trial, struct finding *finding,
+                            const struct library *library)
+{
+    VEC_EACH (attempt, library->attempts) {
+        if (attempt->passed_over)
+            trial_note(trial, finding, "`%s` %s", attempt->path, attempt->passed_over);
+    }
+    VEC_EACH (copy, library->copies) {
+        if (finding->evidence.count < MAX_LISTED)
+            trial_note(trial, finding, "`%s` is there, but %s", copy->path, copy->reason);
+        // A part from another folder would be of another release.
+        if (!finding->fixes.count && !library->identity.cudnn_part)
+            trial_advise(trial, finding, advise_copy(trial, library, copy));
+    }
+}
+
+static void note_consequence(struct trial *trial, struct finding *finding,
+                             const struct library *library)
+{
+    const struct build *build = trial->process->builds.items;
+    if (library->identity.cudnn_part && library->by_dlopen)
+        trial_note(trial, finding,
+                   "`%s` opens its parts by name at first use, and aborts or fails without them",
+                   library->needed_by);
+    else if (build && build->falls_back_to_cpu && library->by_dlopen &&
+             library->when == LOAD_AT_USE)
+        trial_note(trial, finding, "%s opens these by name, and runs on the CPU if one is missing",
+                   build_name(trial->arena, build));
+    else if (library->is_interpreter)
+        trial_note(trial, finding, "it is the loader that `%s` names, so the program cannot start",
+                   library->needed_by);
+    else
+        trial_note(trial, finding, "`%s` %s `%s`", library->needed_by,
+                   library->by_dlopen ? "opens" : "needs", usual_name(trial, library));
+}
+
+static void advise_installing(struct trial *trial, struct finding *finding,
+                              const struct library *library)
+{
+    const struct library *front = process_library(trial->process, "cudnn");
+    const struct build *build = trial->process->builds.items;
+    if (library->identity.cudnn_part && library_is_loaded(front))
+        trial_advise(
+            trial, finding,
+            (struct fix){.summary = TRIAL_TEXT(trial, "reinstall %s, with all its files, in `%s`",
+                                               library_title(trial->arena, front),
+                                               path_parent(trial->arena, front->path)),
+                         .then = "restart"});
+    else if (build && build->falls_back_to_cpu &&
+             version_at_least(build->version, version_parse("2.14")) &&
+             library->identity.component && !build->owner.prefix)
+        trial_advise(trial, finding,
+                     (struct fix){.summary = "install TensorFlow's CUDA libraries",
+                                  .then = "restart",
+                                  .command = TRIAL_TEXT(
+                                      trial, "%s -m pip install 'tensorflow[and-cuda]==%s'",
+                                      text_shell_word(trial->arena, trial->process->program),
+                                      build->version.text)});
+    else
+        trial_advise(trial, finding,
+                     advise_package(trial, library,
+                                    library->identity.component
+                                        ? library_name_version(library->name)
+                                        : (struct version){0}));
+}
+
+static void report_absent(struct trial *trial, library_list libraries, enum severity severity)
+{
+    if (!libraries.count)
+        return;
+    text_list names = {0};
+    VEC_EACH (library, libraries)
+        text_list_add_once(trial->arena, &names,
+                           TRIAL_TEXT(trial, "`%s`", usual_name(trial, *library)));
+    struct finding *finding =
+        trial_report(trial, "library-missing", severity, "%s %s not found",
+                     text_join(trial->arena, names, ", "), names.count == 1 ? "is" : "are");
+    VEC_EACH (library, libraries) {
+        trial_blame(trial, finding, (*library)->name);
+        if (finding->evidence.count < MAX_LISTED)
+            note_consequence(trial, finding, *library);
+    }
+    VEC_EACH (library, libraries)
+        note_candidates(trial, finding, *library);
+    advise_installing(trial, finding, libraries.items[0]);
+}
+
+static void report_unusable(struct trial *trial, const struct library *library)
+{
+    const char *foreign = foreign_candidate(library);
+    struct finding *finding =
+        trial_report(trial, foreign ? "wrong-platform" : "library-missing", SEVERITY_ERROR,
+                     foreign ? "`%s` is there only for another platform" : "`%s` cannot be loaded",
+                     usual_name(trial, library));
+    trial_blame(trial, finding, library->name);
+    if (library->path)
+        trial_note(trial, finding, "`%s` %s", library->opened_as, library->problem);
+    note_consequence(trial, finding, library);
+    if (library->path && library->found_by != FOUND_BY_PATH)
+        trial_note(trial, finding, "it is found %s, and the loader looks no further",
+                   library_route(trial->arena, library));
+    note_candidates(trial, finding, library);
+    trial_advise(
+        trial, finding,
+        (struct fix){.summary = TRIAL_TEXT(trial, "replace `%s` with a sound copy for this system",
+                                           library->path ? library->opened_as : foreign),
+                     .then = "restart"});
+}
+
+static void report_preload(struct trial *trial, const struct library *library)
+{
+    struct finding *finding = trial_report(trial, "library-missing", SEVERITY_NOTE,
+                                           "the preload `%s` is ignored", library->name);
+    trial_note(trial, finding, "it %s; the loader prints an error and goes on",
+               library->problem ? library->problem : "is not found");
+    trial_advise(trial, finding,
+                 (struct fix){.summary = "take it out of LD_PRELOAD or /etc/ld.so.preload",
+                              .then = "restart"});
+}
+
+static bool report_foreign_program(struct trial *trial)
+{
+    const struct process *process = trial->process;
+    VEC_EACH (library, process->libraries) {
+        if (!process->foreign_machine || library->status != LOAD_MISSING || library->by_dlopen ||
+            library->identity.component)
+            continue;
+        struct finding *finding = trial_report(trial, "wrong-platform", SEVERITY_ERROR,
+                                               "%s is built for %s, and this system is not",
+                                               trial_subject(trial), process->foreign_machine);
+        trial_note(trial, finding, "there is no `%s` for %s here", library->name,
+                   process->foreign_machine);
+        trial_advise(trial, finding,
+                     (struct fix){.summary = "use a build for this processor, or give the other "
+                                             "system's files with --root"});
+        return true;
+    }
+    return false;
+}
+
+void judge_missing_libraries(struct trial *trial)
+{
+    if (report_foreign_program(trial))
+        return;
+    library_list cuda = {0};
+    library_list others = {0};
+    library_list minor = {0};
+    VEC_EACH (library, trial->process->libraries) {
+        bool failed = library->status == LOAD_MISSING || library->status == LOAD_UNUSABLE;
+        if (!failed || library->when == LOAD_OPTIONAL || library == trial->driver.library)
+            continue;
+        if (library->is_preload)
+            report_preload(trial, library);
+        else if (library->path || foreign_candidate(library))
+            report_unusable(trial, library);
+        // A framework compiles only a few of its operations at run time.
+        else if (identity_is(&library->identity, "nvrtc-builtins") && library->by_dlopen &&
+                 trial->process->builds.count)
+            VEC_PUSH(trial->arena, minor, library);
+        else if (library->identity.component)
+            VEC_PUSH(trial->arena, cuda, library);
+        else
+            VEC_PUSH(trial->arena, others, library);
+    }
+    report_absent(trial, cuda, SEVERITY_ERROR);
+    report_absent(trial, others, SEVERITY_ERROR);
+    report_absent(trial, minor, SEVERITY_WARNING);
+}

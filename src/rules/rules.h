@@ -1,0 +1,28 @@
+// The rules, in the order in which they are applied: a later one stays silent about what an earlier
+// one has explained. docs/findings.md says what each reports.
+#pragma once
+
+#include "rules/trial.h"
+
+// These two report nothing: they settle the trial's `gpus` and `driver` for the others.
+void see_gpus(struct trial *trial);
+void see_driver(struct trial *trial);
+
+void judge_driver_file(struct trial *trial);
+void judge_driver_age(struct trial *trial);
+void judge_missing_libraries(struct trial *trial);
+void judge_cudnn(struct trial *trial);
+void judge_symbols(struct trial *trial);
+void judge_device_code(struct trial *trial);
+void judge_gpu_support(struct trial *trial);
+void judge_host(struct trial *trial);
+void judge_labels(struct trial *trial);
+
+// The cuDNN file whose version a program is told: `graph` in 9, `ops_infer` in 8, else libcudnn.
+const struct library *running_cudnn(const struct process *process);
+// The CUDA that one of NVIDIA's libraries was built with, if that is known.
+struct version library_cuda(const struct library *library);
+// An error, unless a doubtful fact is involved or another visible GPU will do.
+enum severity gpu_severity(const struct seen_gpu *seen, bool another_fits);
+// "GeForce RTX 3080 (sm_86)".
+const char *gpu_title(struct arena *arena, const struct gpu *gpu);

@@ -1,0 +1,112 @@
+// Libraries that are found, and are too old for their users.
+#include "base/path.h"
+#include "rules/advice.h"
+#include "rules/rules.h"
+
+enum { MAX_FINDINGS = 8 };
+
+static const struct {
+    const char *version_start;
+    const char *title;
+    const char *advice;
+} SYSTEM_LIBRARIES[] = {
+    {"GLIBC_", "glibc",
+     "use a build for an older system, or run it in a container with a newer one"},
+    {"GLIBCXX_", "libstdc++", "install a newer libstdc++, and have it found first"},
+    {"CXXABI_", "libstdc++", "install a newer libstdc++, and have it found first"},
+    {"GCC_", "libgcc", "install a newer libgcc_s, and have it found first"},
+};
+
+static void note_fault(struct trial *trial, struct finding *finding,
+                       const struct symbol_fault *fault)
+{
+    if (!fault->symbol)
+        trial_note(trial, finding, "`%s` needs the symbol version `%s`", fault->user,
+                   fault->version);
+    else if (fault->further_symbols)
+        trial_note(trial, finding, "`%s` needs the undefined symbol `%s`, and %zu more",
+                   fault->user, fault->symbol, fault->further_symbols);
+    else
+        trial_note(trial, finding, "`%s` needs the undefined symbol `%s`", fault->user,
+                   fault->symbol);
+    if (!fault->fails_at_load)
+        trial_note(trial, finding, "the program starts, and fails if that function is ever called");
+}
+
+static void advise_newer(struct trial *trial, struct finding *finding,
+                         const struct library *provider)
+{
+    const struct copy *newest = NULL;
+    VEC_EACH (copy, provider->copies) {
+        struct version best = newest ? newest->identity.version : provider->version;
+        if (text_equal(copy->soname, path_name(provider->name)) &&
+            version_below(best, copy->identity.version))
+            newest = copy;
+    }
+    if (newest) {
+        trial_note(trial, finding, "`%s` is %s, but %s", newest->path,
+                   newest->identity.version.text, newest->reason);
+        trial_advise(trial, finding, advise_copy(trial, provider, newest));
+    }
+    if (!finding->fixes.count)
+        trial_advise(trial, finding, advise_dropping(trial, provider));
+}
+
+static void report_fault(struct trial *trial, const struct symbol_fault *fault)
+{
+    const struct library *provider = fault->provider;
+    enum severity severity = fault->fails_at_load ? SEVERITY_ERROR : SEVERITY_WARNING;
+    const char *code = "symbol-missing";
+    const char *title = provider ? library_title(trial->arena, provider) : NULL;
+    const char *advice =
+        provider
+            ? TRIAL_TEXT(trial,
+                         "install the release of `%s` that `%s` was built against, or a newer one",
+                         path_name(provider->name), path_name(fault->user))
+            : TRIAL_TEXT(trial, "use the libraries that `%s` was built against, or rebuild it",
+                         path_name(fault->user));
+    for (size_t i = 0; provider && i < COUNT_OF(SYSTEM_LIBRARIES); i++) {
+        if (text_starts_with(fault->version, SYSTEM_LIBRARIES[i].version_start)) {
+            code = "libc-too-old";
+            title = SYSTEM_LIBRARIES[i].title;
+            advice = SYSTEM_LIBRARIES[i].advice;
+        }
+    }
+    struct finding *finding =
+        provider ? trial_report(trial, code, severity, "%s is too old for `%s`", title,
+                                path_name(fault->user))
+                 : trial_report(trial, code, severity, "no library defines `%s`", fault->symbol);
+    note_fault(trial, finding, fault);
+    if (provider) {
+        trial_note_library(trial, finding, provider);
+        advise_newer(trial, finding, provider);
+    }
+    trial_advise(trial, finding, (struct fix){.summary = advice, .then = "restart"});
+}
+
+static bool is_explained(const struct trial *trial, const struct symbol_fault *fault)
+{
+    const struct library *provider = fault->provider;
+    bool cudnn_is_wrong =
+        trial_has_reported(trial, "cudnn-mixed") || trial_has_reported(trial, "cudnn-mismatch");
+    if (cudnn_is_wrong && text_starts_with(path_name(fault->user), "libcudnn"))
+        return true;
+    if (!provider)
+        return text_starts_with(fault->symbol, "cu") && trial->driver.library &&
+               trial_has_blamed(trial, trial->driver.library->name);
+    // libc and libm are one glibc.
+    return trial_has_blamed(trial, provider->name) || (text_starts_with(fault->version, "GLIBC_") &&
+                                                       trial_has_reported(trial, "libc-too-old"));
+}
+
+void judge_symbols(struct trial *trial)
+{
+    size_t limit = trial->findings.count + MAX_FINDINGS;
+    for (int at_load = 1; at_load >= 0; at_load--) {
+        VEC_EACH (fault, trial->process->symbol_faults) {
+            if (fault->fails_at_load == at_load && trial->findings.count < limit &&
+                !is_explained(trial, fault))
+                report_fault(trial, fault);
+        }
+    }
+}

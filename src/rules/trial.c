@@ -1,0 +1,120 @@
+#include "rules/trial.h"
+
+#include "base/path.h"
+
+struct finding *trial_report(struct trial *trial, const char *code, enum severity severity,
+                             const char *format, ...)
+{
+    struct finding *finding = ARENA_NEW(trial->arena, struct finding);
+    va_list arguments;
+    va_start(arguments, format);
+    *finding = (struct finding){.process = trial->process->id,
+                                .code = code,
+                                .severity = severity,
+                                .message = text_vformat(trial->arena, format, arguments)};
+    va_end(arguments);
+    VEC_PUSH(trial->arena, trial->findings, finding);
+    return finding;
+}
+
+void trial_note(struct trial *trial, struct finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_list_add_once(trial->arena, &finding->evidence,
+                       text_vformat(trial->arena, format, arguments));
+    va_end(arguments);
+}
+
+void trial_advise(struct trial *trial, struct finding *finding, struct fix fix)
+{
+    if (fix.summary)
+        VEC_PUSH(trial->arena, finding->fixes, fix);
+}
+
+void trial_blame(struct trial *trial, struct finding *finding, const char *subject)
+{
+    VEC_PUSH(trial->arena, finding->subjects, subject);
+}
+
+void trial_doubt(struct trial *trial, const char *what, const char *reason)
+{
+    doubt_add(trial->arena, &trial->doubts, what, reason);
+}
+
+bool trial_has_reported(const struct trial *trial, const char *code)
+{
+    VEC_EACH (finding, trial->findings) {
+        if ((*finding)->severity != SEVERITY_NOTE && text_equal((*finding)->code, code))
+            return true;
+    }
+    return false;
+}
+
+bool trial_has_blamed(const struct trial *trial, const char *subject)
+{
+    VEC_EACH (finding, trial->findings) {
+        if ((*finding)->severity != SEVERITY_NOTE && text_list_has((*finding)->subjects, subject))
+            return true;
+    }
+    return false;
+}
+
+const char *trial_variable(const struct trial *trial, const char *name)
+{
+    return environment_get(trial->process->environment, name);
+}
+
+const char *build_name(struct arena *arena, const struct build *build)
+{
+    return build->release ? text_format(arena, "%s %s", build->title, build->release)
+                          : build->title;
+}
+
+const char *trial_subject(const struct trial *trial)
+{
+    const struct process *process = trial->process;
+    if (process->builds.count)
+        return build_name(trial->arena, &process->builds.items[0]);
+    return process->is_machine ? "a program built with this machine's toolkit"
+                               : TRIAL_TEXT(trial, "`%s`", path_name(process->program));
+}
+
+const char *library_title(struct arena *arena, const struct library *library)
+{
+    if (!library->identity.component || !version_known(library->version))
+        return text_format(arena, "`%s`", path_name(library->name));
+    return text_format(arena, "%s %s", library->identity.component->title, library->version.text);
+}
+
+const char *library_route(struct arena *arena, const struct library *library)
+{
+    static const char *const routes[] = {
+        [FOUND_NOWHERE] = "nowhere",
+        [FOUND_BY_PATH] = "by its path",
+        [FOUND_BY_PRELOAD] = "as a preload",
+        [FOUND_BY_RPATH] = "through the RPATH",
+        [FOUND_BY_ENV] = "through LD_LIBRARY_PATH",
+        [FOUND_BY_RUNPATH] = "through the RUNPATH",
+        [FOUND_BY_CACHE] = "through ld.so.cache",
+        [FOUND_BY_DEFAULT] = "in a default folder",
+        [FOUND_BY_APP_DIR] = "in the application's folder",
+    };
+    const char *route = routes[library->found_by];
+    bool has_owner = library->found_by == FOUND_BY_RPATH || library->found_by == FOUND_BY_RUNPATH;
+    return has_owner ? text_format(arena, "%s of `%s`", route, path_name(library->path_owner))
+                     : route;
+}
+
+void trial_note_library(struct trial *trial, struct finding *finding, const struct library *library)
+{
+    trial_blame(trial, finding, library->name);
+    if (!library->path)
+        return;
+    const char *route = library_route(trial->arena, library);
+    if (version_known(library->version))
+        trial_note(trial, finding, "`%s` is %s, found %s", library->path, library->version.text,
+                   route);
+    else
+        trial_note(trial, finding, "`%s` is found %s", library->path, route);
+}

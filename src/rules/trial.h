@@ -1,0 +1,60 @@
+// One process on one host, as the rules see it and add to it. Rules open no files.
+#pragma once
+
+#include "rules/finding.h"
+#include "stack/facts.h"
+
+// The libcuda that loads.
+struct driver {
+    const struct library *library; // NULL if the process asks for none
+    struct version version;
+    struct version cuda; // the newest that it runs; unknown if there is no working driver
+    bool cuda_is_lower_bound;
+    bool is_compat;
+};
+
+enum gpu_fit { FIT_NOT_JUDGED, FIT_NATIVE, FIT_THROUGH_PTX, FIT_PARTLY, FIT_NONE };
+
+struct seen_gpu {
+    const struct gpu *gpu;
+    bool is_hidden;
+    enum gpu_fit fit;
+};
+
+struct trial {
+    struct arena *arena;
+    const struct host *host;
+    const struct process *process;
+    struct driver driver;
+    VEC(struct seen_gpu) gpus;
+
+    finding_list findings;
+    doubt_list doubts;
+    bool is_undecided; // a fact that the verdict needs could not be read
+};
+
+#define TRIAL_TEXT(trial, ...) text_format((trial)->arena, __VA_ARGS__)
+
+PRINTF_LIKE(4, 5)
+struct finding *trial_report(struct trial *trial, const char *code, enum severity severity,
+                             const char *format, ...);
+PRINTF_LIKE(3, 4)
+void trial_note(struct trial *trial, struct finding *finding, const char *format, ...);
+void trial_advise(struct trial *trial, struct finding *finding, struct fix fix);
+void trial_blame(struct trial *trial, struct finding *finding, const char *subject);
+void trial_doubt(struct trial *trial, const char *what, const char *reason);
+// Whether an error or a warning with this code, or about this subject, has been reported.
+bool trial_has_reported(const struct trial *trial, const char *code);
+bool trial_has_blamed(const struct trial *trial, const char *subject);
+const char *trial_variable(const struct trial *trial, const char *name);
+
+// "PyTorch 2.5.1", or the program's name in backticks.
+const char *trial_subject(const struct trial *trial);
+const char *build_name(struct arena *arena, const struct build *build);
+// "cuDNN 9.1.0", or the file's name in backticks.
+const char *library_title(struct arena *arena, const struct library *library);
+// "through LD_LIBRARY_PATH".
+const char *library_route(struct arena *arena, const struct library *library);
+// Adds the evidence of which file loads, what it is and how it was found.
+void trial_note_library(struct trial *trial, struct finding *finding,
+                        const struct library *library);

@@ -1,0 +1,70 @@
+// Which GPUs a process is shown: CUDA_VISIBLE_DEVICES, and the nodes that a container was given.
+#include "rules/rules.h"
+
+#include <stdlib.h>
+
+static bool some_gpu_has_node(const struct host *host)
+{
+    VEC_EACH (gpu, host->gpus) {
+        if (gpu->has_node)
+            return true;
+    }
+    return false;
+}
+
+// By default CUDA numbers the fastest GPU first, and files do not say which that is.
+static bool numbers_follow_pci_order(const struct trial *trial)
+{
+    VEC_EACH (seen, trial->gpus) {
+        if (!text_equal(seen->gpu->name, trial->gpus.items[0].gpu->name))
+            return trial->host->gpus_are_assumed ||
+                   text_equal(trial_variable(trial, "CUDA_DEVICE_ORDER"), "PCI_BUS_ID");
+    }
+    return true;
+}
+
+enum { NO_SUCH_GPU = -1, CANNOT_TELL = -2 };
+
+static long gpu_named(const struct trial *trial, const char *entry)
+{
+    if (text_starts_with(entry, "MIG-"))
+        return CANNOT_TELL;
+    if (text_starts_with(entry, "GPU-")) {
+        long found = NO_SUCH_GPU;
+        for (size_t i = 0; i < trial->gpus.count && found < 0; i++) {
+            const char *uuid = trial->gpus.items[i].gpu->uuid;
+            found = !uuid ? CANNOT_TELL : text_starts_with(uuid, entry) ? (long)i : found;
+        }
+        return found;
+    }
+    char *end = NULL;
+    long index = strtol(entry, &end, 10);
+    if (end == entry || index < 0 || (size_t)index >= trial->gpus.count)
+        return NO_SUCH_GPU;
+    return numbers_follow_pci_order(trial) ? index : CANNOT_TELL;
+}
+
+void see_gpus(struct trial *trial)
+{
+    bool only_given = trial->host->in_container && some_gpu_has_node(trial->host);
+    const char *list = trial_variable(trial, "CUDA_VISIBLE_DEVICES");
+    VEC_EACH (gpu, trial->host->gpus) {
+        if (gpu->has_node || !only_given)
+            VEC_PUSH(trial->arena, trial->gpus,
+                     (struct seen_gpu){gpu, list != NULL, FIT_NOT_JUDGED});
+    }
+    // The first entry that names no GPU ends the list.
+    text_list entries = text_split(trial->arena, list, ",");
+    VEC_EACH (entry, entries) {
+        long index = gpu_named(trial, text_trim(trial->arena, *entry));
+        if (index == CANNOT_TELL) {
+            trial_doubt(trial, "CUDA_VISIBLE_DEVICES",
+                        "files do not say which GPU it names, so all are judged");
+            VEC_EACH (seen, trial->gpus)
+                seen->is_hidden = false;
+        }
+        if (index < 0)
+            return;
+        trial->gpus.items[index].is_hidden = false;
+    }
+}
