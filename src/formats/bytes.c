@@ -110,6 +110,21 @@ void source_scan(struct source *source, struct extent extent, struct scan scan)
     }
 }
 
+static bool note_found(void *found, struct cursor match, uint64_t offset)
+{
+    (void)match;
+    (void)offset;
+    *(bool *)found = true;
+    return false;
+}
+
+bool source_contains(struct source *source, struct extent extent, const char *text)
+{
+    bool found = false;
+    source_scan(source, extent, (struct scan){text, strlen(text), false, note_found, &found});
+    return found;
+}
+
 struct text_search {
     struct arena *arena;
     size_t marker_size;
@@ -121,6 +136,8 @@ static bool keep_text(void *context, struct cursor match, uint64_t offset)
     (void)offset;
     struct text_search *search = context;
     size_t end = search->marker_size;
+    if (end >= match.size || match.data[end] < '0' || match.data[end] > '9')
+        return true;
     while (end < match.size && end < SCAN_CONTEXT && match.data[end] >= ' ' &&
            match.data[end] <= '~')
         end++;
@@ -129,8 +146,8 @@ static bool keep_text(void *context, struct cursor match, uint64_t offset)
     return false;
 }
 
-const char *source_text_after(struct arena *arena, struct source *source, struct extent extent,
-                              const char *marker, bool from_end)
+const char *source_number_after(struct arena *arena, struct source *source, struct extent extent,
+                                const char *marker, bool from_end)
 {
     struct text_search search = {arena, strlen(marker), NULL};
     source_scan(source, extent,

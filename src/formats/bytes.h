@@ -66,6 +66,7 @@ struct scan {
 
 // Streams the extent through a fixed buffer.
 void source_scan(struct source *source, struct extent extent, struct scan scan);
-// The printable text that follows the first `marker` in the extent, or NULL if there is no marker.
-const char *source_text_after(struct arena *arena, struct source *source, struct extent extent,
-                              const char *marker, bool from_end);
+bool source_contains(struct source *source, struct extent extent, const char *text);
+// The printable text after the first `marker` that a digit follows, or NULL.
+const char *source_number_after(struct arena *arena, struct source *source, struct extent extent,
+                                const char *marker, bool from_end);

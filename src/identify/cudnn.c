@@ -41,21 +41,24 @@ static void read_part_names(const struct reading *reading)
 }
 
 // The front formats "%s.%d.%d.%d" with its own version: minor and major go in r9d and r8d, and the
-// patch is pushed just before or after them.
+// patch is pushed somewhere near.
 static void add_x86_front_versions(struct cursor code, struct candidates *versions)
 {
-    enum { REACH = 24 };
-    for (size_t at = REACH; at + REACH < code.size; at++) {
+    enum { BEFORE = 40, AFTER = 40, MAX_PATCH = 32 };
+    for (size_t at = BEFORE; at + AFTER < code.size; at++) {
         const uint8_t *major = code.data + at;
         if (major[0] != 0x41 || major[1] != 0xb8 || bytes_u32(major + 2) >= 100)
             continue;
-        bool has_minor = major[-6] == 0x41 && major[-5] == 0xb9 && bytes_u32(major - 4) < 100;
-        if (!has_minor && memcmp(major - 3, "\x45\x31\xc9", 3) != 0) // xor r9d, r9d
-            continue;
-        for (const uint8_t *push = major - REACH; push < major + REACH; push++) {
-            if (push[0] == 0x6a && push[1] < 32)
-                candidates_add(versions,
-                               version_make(major[2], has_minor ? major[-4] : 0, push[1]));
+        int minor = -1;
+        for (const uint8_t *near = major - BEFORE; near < major; near++) {
+            if (near[0] == 0x41 && near[1] == 0xb9 && bytes_u32(near + 2) < 100)
+                minor = near[2];
+            else if (memcmp(near, "\x45\x31\xc9", 3) == 0) // xor r9d, r9d
+                minor = 0;
+        }
+        for (const uint8_t *near = major - BEFORE; minor >= 0 && near < major + AFTER; near++) {
+            if (near[0] == 0x6a && near[1] < MAX_PATCH)
+                candidates_add(versions, version_make(major[2], minor, near[1]));
         }
     }
 }
@@ -99,7 +102,7 @@ static struct code code_before(const struct reading *reading, struct elf_export 
 static void add_engine_versions(const struct reading *reading, struct elf_export anchor,
                                 struct candidates *versions)
 {
-    enum { BEFORE = 8 << 10, STEP = 64 << 10, MAX_STEPS = 8, ENOUGH = 3, MAX_TAG = 0x40 };
+    enum { BEFORE = 8 << 10, STEP = 64 << 10, MAX_STEPS = 64, ENOUGH = 3, MAX_TAG = 0x40 };
     const struct elf *elf = reading->specimen->symbols->elf;
     if (elf->machine == ELF_MACHINE_X86_64)
         candidates_add_all(versions,
@@ -111,16 +114,35 @@ static void add_engine_versions(const struct reading *reading, struct elf_export
     *versions = (struct candidates){.expected = versions->expected};
     int seen = 0;
     for (uint64_t step = 0; step < MAX_STEPS && seen < ENOUGH; step++) {
-        struct code code = code_at(reading->scratch, elf, anchor.address + step * STEP, STEP);
-        constant_list constants = code_constants(reading->scratch, code, CONSTANT_WIDE);
+        struct arena scratch = {0};
+        struct code code = code_at(&scratch, elf, anchor.address + step * STEP, STEP);
+        constant_list constants = code_constants(&scratch, code, CONSTANT_WIDE);
         VEC_EACH (constant, constants) {
-            struct version version = number_as_wide(constant->value & UINT32_MAX);
+            uint32_t number = (uint32_t)constant->value;
             uint64_t tag = constant->value >> 32;
-            if (tag && tag < MAX_TAG && version.part[0] == versions->expected.part[0] &&
+            if (tag && tag < MAX_TAG && (int)(number / 10000) == versions->expected.part[0] &&
                 seen++ < ENOUGH)
-                candidates_add(versions, version);
+                candidates_add(versions, number_as_wide(number));
         }
+        arena_deinit(&scratch);
     }
+}
+
+// The check compares its packed version with graph's, in code that may lie just before it. Later
+// releases keep the plain number in the check's own frame.
+static void add_check_versions(const struct reading *reading, const char *function,
+                               struct elf_export anchor, struct candidates *versions)
+{
+    struct arena *scratch = reading->scratch;
+    candidates_add_all(
+        versions, code_constants(scratch, code_before(reading, anchor, 256), CONSTANT_COMPARED),
+        number_as_packed);
+    struct code body = code_of_export(scratch, reading->specimen->symbols, function, GETTER_BYTES);
+    if (!version_known(versions->found))
+        candidates_add_all(versions, code_constants(scratch, body, CONSTANT_COMPARED),
+                           number_as_packed);
+    if (!version_known(versions->found))
+        candidates_add_all(versions, code_constants(scratch, body, CONSTANT_LOCAL), number_as_wide);
 }
 
 static struct version read_part_version(const struct reading *reading)
@@ -137,10 +159,7 @@ static struct version read_part_version(const struct reading *reading)
             code_at(reading->scratch, reading->specimen->symbols->elf, anchor.address, 4);
         candidates_add(&versions, number_as_packed(cursor_u32(&variable.bytes)));
     } else if (text_equal(part->method, "check")) {
-        anchor.address += anchor.size < GETTER_BYTES ? anchor.size : 0;
-        struct code check = code_before(reading, anchor, 256 + anchor.size % GETTER_BYTES);
-        candidates_add_all(&versions, code_constants(reading->scratch, check, CONSTANT_COMPARED),
-                           number_as_packed);
+        add_check_versions(reading, part->symbol, anchor, &versions);
     } else {
         add_engine_versions(reading, anchor, &versions);
     }

@@ -46,7 +46,7 @@ struct version read_driver_version(const struct reading *reading)
     read_compat_note(reading);
     const struct elf *elf = reading->specimen->symbols->elf;
     // In recent drivers the string lies behind some 60 MB of device code.
-    return version_parse(source_text_after(reading->scratch, elf->source,
-                                           elf_constant_data(elf, reading->specimen->sections),
-                                           "nvidia-application-profiles-", true));
+    return version_parse(source_number_after(reading->scratch, elf->source,
+                                             elf_constant_data(elf, reading->specimen->sections),
+                                             "nvidia-application-profiles-", true));
 }

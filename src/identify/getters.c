@@ -26,6 +26,18 @@ struct version read_number_getter(const struct reading *reading)
     return candidates_winner(&versions);
 }
 
+// Early releases of NCCL 2 have no getter, only a banner.
+struct version read_nccl_version(const struct reading *reading)
+{
+    struct version version = read_number_getter(reading);
+    const struct elf *elf = reading->specimen->symbols->elf;
+    if (version_known(version))
+        return version;
+    return version_parse(source_number_after(reading->scratch, elf->source,
+                                             elf_constant_data(elf, reading->specimen->sections),
+                                             "NCCL version ", false));
+}
+
 struct version read_stored_cuda(const struct reading *reading, struct version expected,
                                 size_t callee_bytes)
 {
@@ -67,12 +79,13 @@ struct version read_compiler_version(const struct reading *reading)
     enum { NEAR_START_BYTES = 256 << 10 };
     const struct elf *elf = reading->specimen->symbols->elf;
     struct version release = read_version_pair(reading);
-    // The build number is in a banner: near the start in nvJitLink, megabytes further in NVRTC.
+    // The build number is in a banner, "release 12.4, V12.4.127": near the start in nvJitLink,
+    // megabytes further in NVRTC.
     struct extent data = elf_constant_data(elf, reading->specimen->sections);
     if (version_known(release) && !reading->specimen->thorough && data.size > NEAR_START_BYTES)
         data.size = NEAR_START_BYTES;
-    const char *banner = source_text_after(reading->scratch, elf->source, data,
-                                           "Cuda compilation tools, release ", false);
+    const char *banner =
+        source_number_after(reading->scratch, elf->source, data, "release ", false);
     text_list words = text_words(reading->scratch, banner, ", V");
     struct version build = version_parse(words.count > 1 ? words.items[1] : NULL);
     bool agrees =

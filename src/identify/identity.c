@@ -10,7 +10,7 @@ static const struct {
 } METHODS[] = {
     {"number", read_number_getter},      {"runtime", read_runtime_version},
     {"compiler", read_compiler_version}, {"cudnn", read_cudnn_version},
-    {"driver", read_driver_version},
+    {"driver", read_driver_version},     {"nccl", read_nccl_version},
 };
 
 // From CUDA 11 a SONAME's minor is no longer the release's: every 11.x has libcudart.so.11.0.

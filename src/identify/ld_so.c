@@ -40,7 +40,7 @@ static struct version read_release(struct arena *scratch, const struct elf *elf)
 {
     struct extent whole = {0, elf->source->size};
     return version_cut(
-        version_parse(source_text_after(scratch, elf->source, whole, "release version ", false)),
+        version_parse(source_number_after(scratch, elf->source, whole, "release version ", false)),
         2);
 }
 

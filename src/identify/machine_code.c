@@ -24,8 +24,8 @@ struct code code_of_export(struct arena *arena, const struct elf_symbols *symbol
 // An instruction's leading bytes, each under a mask; the immediate follows them.
 static const struct x86_form {
     uint8_t size;
-    uint8_t bytes[3];
-    uint8_t masks[3];
+    uint8_t bytes[6];
+    uint8_t masks[6];
     enum constant_kind kind;
 } X86_FORMS[] = {
     {1, {0xb8}, {0xff}, CONSTANT_RETURNED},
@@ -38,26 +38,34 @@ static const struct x86_form {
     {2, {0x81, 0xf8}, {0xff, 0xf8}, CONSTANT_COMPARED},
     {2, {0x81, 0x38}, {0xff, 0xfc}, CONSTANT_COMPARED},
     {2, {0x48, 0xb8}, {0xfe, 0xf8}, CONSTANT_WIDE},
+    {6, {0xc7, 0x85}, {0xff, 0xff}, CONSTANT_LOCAL},
 };
+
+static void add_x86_constant(struct arena *arena, struct cursor bytes, size_t at,
+                             const struct x86_form *form, constant_list *constants)
+{
+    for (size_t i = 0; i < form->size; i++) {
+        if (at + i >= bytes.size || (bytes.data[at + i] & form->masks[i]) != form->bytes[i])
+            return;
+    }
+    struct cursor immediate = cursor_at(bytes, at + form->size);
+    uint64_t value = form->kind == CONSTANT_WIDE ? cursor_u64(&immediate) : cursor_u32(&immediate);
+    if (!immediate.overrun)
+        VEC_PUSH(arena, *constants, (struct constant){value, at, -1});
+}
 
 static void x86_constants(struct arena *arena, struct cursor bytes, unsigned kinds,
                           constant_list *constants)
 {
+    // Megabytes may be scanned, so most bytes are dismissed by one look-up.
+    uint16_t forms_starting[256] = {0};
+    for (size_t i = 0; i < COUNT_OF(X86_FORMS); i++) {
+        for (int byte = 0; (X86_FORMS[i].kind & kinds) && byte < 256; byte++)
+            forms_starting[byte] |= ((byte & X86_FORMS[i].masks[0]) == X86_FORMS[i].bytes[0]) << i;
+    }
     for (size_t at = 0; at < bytes.size; at++) {
-        for (const struct x86_form *form = X86_FORMS; form < X86_FORMS + COUNT_OF(X86_FORMS);
-             form++) {
-            size_t same = 0;
-            while ((form->kind & kinds) && same < form->size && at + same < bytes.size &&
-                   (bytes.data[at + same] & form->masks[same]) == form->bytes[same])
-                same++;
-            if (same < form->size)
-                continue;
-            struct cursor immediate = cursor_at(bytes, at + same);
-            uint64_t value =
-                form->kind == CONSTANT_WIDE ? cursor_u64(&immediate) : cursor_u32(&immediate);
-            if (!immediate.overrun)
-                VEC_PUSH(arena, *constants, (struct constant){value, at, -1});
-        }
+        for (unsigned forms = forms_starting[bytes.data[at]]; forms; forms &= forms - 1)
+            add_x86_constant(arena, bytes, at, &X86_FORMS[__builtin_ctz(forms)], constants);
     }
 }
 

@@ -17,6 +17,7 @@ enum constant_kind {
     CONSTANT_STORED = 4,   // mov dword [reg], imm32
     CONSTANT_COMPARED = 8, // cmp reg or dword [reg], imm32
     CONSTANT_WIDE = 16,    // mov reg, imm64
+    CONSTANT_LOCAL = 32,   // mov [rbp + offset32], imm32
 };
 
 struct constant {

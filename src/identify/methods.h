@@ -16,6 +16,7 @@ struct reading {
 typedef struct version version_method(const struct reading *reading);
 
 version_method read_number_getter;
+version_method read_nccl_version;
 version_method read_runtime_version;
 version_method read_compiler_version;
 version_method read_cudnn_version;

@@ -56,14 +56,10 @@ static bool consider(void *context, struct cursor match, uint64_t offset)
 struct static_cudart find_static_cudart(const struct specimen *specimen)
 {
     const struct elf *elf = specimen->symbols->elf;
-    struct arena scratch = {0};
     struct static_cudart runtime = {
-        .present =
-            source_text_after(&scratch, elf->source, elf_constant_data(elf, specimen->sections),
-                              "CUDA driver version is insufficient for CUDA runtime version",
-                              false) != NULL,
+        .present = source_contains(elf->source, elf_constant_data(elf, specimen->sections),
+                                   "CUDA driver version is insufficient for CUDA runtime version"),
     };
-    arena_deinit(&scratch);
     struct search search = {.symbols = specimen->symbols};
     for (size_t i = 0; runtime.present && !search.versions.found.count && i < COUNT_OF(SHAPES);
          i++) {

@@ -92,7 +92,8 @@ static int driver_turn(const struct simulation *simulation, const struct object 
     if (!identity->component)
         return binary_has_device_code(object->binary) ? 3 : 0;
     bool computes = text_equal(identity->component->method, "number") ||
-                    identity_is(identity, "cudnn") || identity_is(identity, "driver");
+                    identity_is(identity, "cudnn") || identity_is(identity, "nccl") ||
+                    identity_is(identity, "driver");
     return computes ? 3 : 0;
 }
 
@@ -130,7 +131,8 @@ void make_vendor_loads(struct simulation *simulation)
     for (size_t i = 0; i < loader->map.objects.count; i++) {
         struct object *object = loader->map.objects.items[i];
         const struct identity *identity = binary_identity(object->binary);
-        if (identity_is(identity, "cudnn") && identity->version.part[0] >= 8)
+        bool opens_parts = !identity->cudnn_part || text_equal(identity->cudnn_part, "graph");
+        if (identity_is(identity, "cudnn") && identity->version.part[0] >= 8 && opens_parts)
             open_cudnn_parts(simulation, object);
         if (identity_is(identity, "nvrtc") && binary_imports_name(object->binary, "dlopen"))
             open_nvrtc_builtins(simulation, object);

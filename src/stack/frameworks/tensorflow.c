@@ -112,10 +112,10 @@ static void open_by_name(const struct installed *installed, bool names_are_read)
     for (const struct by_name *library = BY_NAME; library < BY_NAME + COUNT_OF(BY_NAME);
          library++) {
         const char *name = requested_name(installed, library);
-        bool needed = names_are_read && !version_below(version_parse(library->last), release);
-        if (name && version_at_least(release, version_parse(library->first)))
+        if (name && version_at_least(release, version_parse(library->first)) &&
+            !version_below(version_parse(library->last), release))
             loader_open(&simulation->loader, installed->opener, name, 0,
-                        needed ? LOAD_AT_USE : LOAD_OPTIONAL);
+                        names_are_read ? LOAD_AT_USE : LOAD_OPTIONAL);
     }
 }
 

@@ -9,8 +9,8 @@
 const char *pyenv_root_of_shim(const struct world *world, const char *path)
 {
     const char *script = tree_read_text(world->tree, world->arena, path);
-    return regex_first(world->arena, "^export PYENV_ROOT=\"(/.*)\"\\nexec .*pyenv\"? exec ",
-                       script);
+    bool is_shim = regex_first(world->arena, "^exec (.*pyenv)\"? exec ", script);
+    return is_shim ? regex_first(world->arena, "^export PYENV_ROOT=\"(/.*)\"$", script) : NULL;
 }
 
 static text_list selected_versions(const struct world *world, const char *root, doubt_list *doubts)
