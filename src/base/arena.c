@@ -7,9 +7,9 @@
 
 // Under AddressSanitizer every allocation gets a block of its own, so that overruns are seen.
 #ifdef __SANITIZE_ADDRESS__
-enum { BLOCK_BYTES = 1, ALIGNMENT = 1 };
+enum { FIRST_BLOCK_BYTES = 1, BLOCK_BYTES = 1, ALIGNMENT = 1 };
 #else
-enum { BLOCK_BYTES = 64 << 10, ALIGNMENT = alignof(max_align_t) };
+enum { FIRST_BLOCK_BYTES = 960, BLOCK_BYTES = 64 << 10, ALIGNMENT = alignof(max_align_t) };
 #endif
 
 struct arena_block {
@@ -33,7 +33,11 @@ void *arena_alloc(struct arena *arena, size_t size)
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     struct arena_block *block = arena->newest;
     if (!block || size > block->size - block->used) {
-        size_t block_size = size > BLOCK_BYTES ? size : BLOCK_BYTES;
+        // Most arenas are scratch space for a few strings, so blocks start small.
+        size_t usual = !block                          ? FIRST_BLOCK_BYTES
+                       : block->size < BLOCK_BYTES / 4 ? 4 * block->size
+                                                       : BLOCK_BYTES;
+        size_t block_size = size > usual ? size : usual;
         block = allocated_or_exit(calloc(1, sizeof(*block) + block_size));
         block->size = block_size;
         // A large allocation goes behind the newest block, whose free space stays in use.

@@ -6,28 +6,6 @@
 
 enum { SCAN_CHUNK = 64 << 10 };
 
-struct cursor cursor_over(const void *data, size_t size)
-{
-    return (struct cursor){.data = data, .size = size};
-}
-
-struct cursor cursor_at(struct cursor cursor, uint64_t offset)
-{
-    cursor.overrun = !cursor.data || offset > cursor.size;
-    cursor.offset = cursor.overrun ? cursor.size : offset;
-    return cursor;
-}
-
-const uint8_t *cursor_take(struct cursor *cursor, size_t size)
-{
-    if (cursor->overrun || !cursor->data || size > cursor->size - cursor->offset) {
-        cursor->overrun = true;
-        return NULL;
-    }
-    cursor->offset += size;
-    return cursor->data + cursor->offset - size;
-}
-
 uint8_t cursor_u8(struct cursor *cursor)
 {
     const uint8_t *bytes = cursor_take(cursor, 1);

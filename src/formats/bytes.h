@@ -25,11 +25,30 @@ struct cursor {
     bool overrun;
 };
 
-struct cursor cursor_over(const void *data, size_t size);
+static inline struct cursor cursor_over(const void *data, size_t size)
+{
+    return (struct cursor){.data = data, .size = size};
+}
+
 // A new cursor at `offset` from the start of the same bytes.
-struct cursor cursor_at(struct cursor cursor, uint64_t offset);
+static inline struct cursor cursor_at(struct cursor cursor, uint64_t offset)
+{
+    cursor.overrun = !cursor.data || offset > cursor.size;
+    cursor.offset = cursor.overrun ? cursor.size : offset;
+    return cursor;
+}
+
 // Returns the next `size` bytes, or NULL.
-const uint8_t *cursor_take(struct cursor *cursor, size_t size);
+static inline const uint8_t *cursor_take(struct cursor *cursor, size_t size)
+{
+    if (cursor->overrun || !cursor->data || size > cursor->size - cursor->offset) {
+        cursor->overrun = true;
+        return NULL;
+    }
+    cursor->offset += size;
+    return cursor->data + cursor->offset - size;
+}
+
 uint8_t cursor_u8(struct cursor *cursor);
 uint16_t cursor_u16(struct cursor *cursor);
 uint32_t cursor_u32(struct cursor *cursor);

@@ -29,15 +29,23 @@ static bool keep_part_name(void *context, struct cursor match, uint64_t offset)
     return reading->identity->cudnn_parts_named.count < MAX_PARTS;
 }
 
+// The names lie together, early in what may be tens of megabytes.
 static void read_part_names(const struct reading *reading)
 {
+    enum { STEP = 256 << 10 };
     const struct elf *elf = reading->specimen->symbols->elf;
     struct extent data = elf_constant_data(elf, reading->specimen->sections);
-    if (data.size > MAX_NAMES_BYTES)
-        data.size = MAX_NAMES_BYTES;
-    source_scan(
-        elf->source, data,
-        (struct scan){PART_PREFIX, strlen(PART_PREFIX), false, keep_part_name, (void *)reading});
+    const text_list *named = &reading->identity->cudnn_parts_named;
+    for (uint64_t done = 0; done < data.size && done < MAX_NAMES_BYTES; done += STEP) {
+        size_t before = named->count;
+        uint64_t size =
+            data.size - done < STEP + SCAN_CONTEXT ? data.size - done : STEP + SCAN_CONTEXT;
+        source_scan(elf->source, (struct extent){data.offset + done, size},
+                    (struct scan){PART_PREFIX, strlen(PART_PREFIX), false, keep_part_name,
+                                  (void *)reading});
+        if (before && named->count == before)
+            return;
+    }
 }
 
 // The front formats "%s.%d.%d.%d" with its own version: minor and major go in r9d and r8d, and the
@@ -129,10 +137,12 @@ static void add_engine_versions(const struct reading *reading, struct elf_export
 }
 
 // The check compares its packed version with graph's, in code that may lie just before it. Later
-// releases keep the plain number in the check's own frame.
+// releases keep the plain number in the check's own frame or, on AArch64, in the functions after
+// it.
 static void add_check_versions(const struct reading *reading, const char *function,
                                struct elf_export anchor, struct candidates *versions)
 {
+    enum { NEIGHBOURHOOD_BYTES = 32 << 10 };
     struct arena *scratch = reading->scratch;
     candidates_add_all(
         versions, code_constants(scratch, code_before(reading, anchor, 256), CONSTANT_COMPARED),
@@ -141,6 +151,8 @@ static void add_check_versions(const struct reading *reading, const char *functi
     if (!version_known(versions->found))
         candidates_add_all(versions, code_constants(scratch, body, CONSTANT_COMPARED),
                            number_as_packed);
+    if (body.elf->machine == ELF_MACHINE_AARCH64)
+        body = code_at(scratch, body.elf, anchor.address, NEIGHBOURHOOD_BYTES);
     if (!version_known(versions->found))
         candidates_add_all(versions, code_constants(scratch, body, CONSTANT_LOCAL), number_as_wide);
 }

@@ -12,12 +12,24 @@
 // A folder may hold more binaries than a process may have open, so descriptors are reused.
 enum { MAX_OPEN_FILES = 128 };
 
+// Symbol look-ups make tens of thousands of tiny reads, most of them near an earlier one.
+enum { BLOCK_BYTES = 1024, BLOCK_COUNT = 2048 };
+
+struct block {
+    const struct open_file *file;
+    uint64_t number;
+    size_t size;
+    uint8_t bytes[BLOCK_BYTES];
+};
+
 struct folder_storage {
     struct storage storage;
     struct arena *arena;
     int root;
     struct open_file *open_files[MAX_OPEN_FILES];
     size_t next_slot;
+    size_t files_opened;
+    struct block *blocks;
 };
 
 struct open_file {
@@ -25,6 +37,7 @@ struct open_file {
     struct folder_storage *folder;
     const char *path;
     int descriptor;
+    size_t first_block;
 };
 
 static const char *below_root(const char *path)
@@ -97,9 +110,8 @@ static bool acquire(struct open_file *file)
     return file->descriptor >= 0;
 }
 
-static size_t read_file(struct source *source, uint64_t offset, void *buffer, size_t size)
+static size_t read_directly(struct open_file *file, uint64_t offset, void *buffer, size_t size)
 {
-    struct open_file *file = (struct open_file *)source;
     size_t done = 0;
     while (done < size && acquire(file)) {
         ssize_t count =
@@ -111,12 +123,32 @@ static size_t read_file(struct source *source, uint64_t offset, void *buffer, si
     return done;
 }
 
+static size_t read_file(struct source *source, uint64_t offset, void *buffer, size_t size)
+{
+    struct open_file *file = (struct open_file *)source;
+    uint64_t number = offset / BLOCK_BYTES;
+    size_t start = offset % BLOCK_BYTES;
+    if (size > BLOCK_BYTES - start)
+        return read_directly(file, offset, buffer, size);
+    struct block *block = &file->folder->blocks[(file->first_block + number) % BLOCK_COUNT];
+    if (block->file != file || block->number != number) {
+        block->file = file;
+        block->number = number;
+        block->size = read_directly(file, offset - start, block->bytes, BLOCK_BYTES);
+    }
+    size_t available = block->size > start ? block->size - start : 0;
+    size = size < available ? size : available;
+    memcpy(buffer, block->bytes + start, size);
+    return size;
+}
+
 static struct source *open_file(struct storage *storage, const char *path)
 {
     struct folder_storage *folder = (struct folder_storage *)storage;
     struct open_file *file = ARENA_NEW(folder->arena, struct open_file);
     *file = (struct open_file){
         .source.read = read_file, .folder = folder, .path = path, .descriptor = -1};
+    file->first_block = 131 * folder->files_opened++; // keeps the starts of files apart
     struct stat status;
     if (!acquire(file) || fstat(file->descriptor, &status) != 0)
         return NULL;
@@ -136,6 +168,7 @@ struct storage *machine_open_storage(struct arena *arena, const char *root)
     struct folder_storage *folder = ARENA_NEW(arena, struct folder_storage);
     folder->storage = (struct storage){describe, list, open_file, may_use};
     folder->arena = arena;
+    folder->blocks = arena_alloc(arena, BLOCK_COUNT * sizeof(*folder->blocks));
     folder->root = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return folder->root >= 0 ? &folder->storage : NULL;
 }

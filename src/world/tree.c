@@ -37,14 +37,10 @@ static struct node *step(struct tree *tree, struct arena *scratch, struct node *
                                                  : path_join(scratch, folder->path, name));
 }
 
-static struct node *resolve(struct tree *tree, const char *path, bool follow_last)
+static struct node *walk(struct tree *tree, struct node *node, const char *rest, bool follow_last)
 {
-    if (strlen(path) >= MAX_PATH_BYTES)
-        return failure(tree, ABSENT, path);
     struct arena scratch = {0};
-    struct node *node = describe(tree, "/");
-    int links = 0;
-    for (const char *rest = path; node->presence == PRESENT && *rest;) {
+    for (int links = 0; node->presence == PRESENT && *rest;) {
         rest += strspn(rest, "/");
         size_t length = strcspn(rest, "/");
         struct node *next = step(tree, &scratch, node, text_copy(&scratch, rest, length));
@@ -60,6 +56,22 @@ static struct node *resolve(struct tree *tree, const char *path, bool follow_las
     }
     arena_deinit(&scratch);
     return node;
+}
+
+// A search asks for many names in few folders, so the way to each folder is kept.
+static struct node *resolve(struct tree *tree, const char *path, bool follow_last)
+{
+    const char *name = strrchr(path, '/');
+    if (!name || strlen(path) >= MAX_PATH_BYTES)
+        return failure(tree, ABSENT, path);
+    char parent[MAX_PATH_BYTES];
+    *(char *)mempcpy(parent, path, name - path) = '\0';
+    struct node *folder = map_get(&tree->folders, parent);
+    if (!folder) {
+        folder = walk(tree, describe(tree, "/"), parent, true);
+        map_put(tree->arena, &tree->folders, text_copy(tree->arena, parent, name - path), folder);
+    }
+    return walk(tree, folder, name, follow_last);
 }
 
 struct node *tree_find(struct tree *tree, const char *path)

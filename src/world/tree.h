@@ -41,7 +41,8 @@ struct storage {
 struct tree {
     struct arena *arena;
     struct storage *storage;
-    struct map nodes;
+    struct map nodes;   // by resolved path
+    struct map folders; // by the path that was asked for
 };
 
 enum { TREE_MAX_TEXT_BYTES = 16 << 20 };
