@@ -35,7 +35,7 @@ void *arena_alloc(struct arena *arena, size_t size)
     if (!block || size > block->size - block->used) {
         // Most arenas are scratch space for a few strings, so blocks start small.
         size_t usual = !block                          ? FIRST_BLOCK_BYTES
-                       : block->size < BLOCK_BYTES / 4 ? 4 * block->size
+                       : 4 * block->size < BLOCK_BYTES ? 4 * block->size
                                                        : BLOCK_BYTES;
         size_t block_size = size > usual ? size : usual;
         block = allocated_or_exit(calloc(1, sizeof(*block) + block_size));

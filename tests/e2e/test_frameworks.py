@@ -1,0 +1,82 @@
+"""The load scripts of PyTorch, TensorFlow and MXNet."""
+
+import pytest
+
+from support import frameworks, vendor
+from support.frameworks import PRELOAD_ALWAYS, PRELOAD_TABLE, mxnet, tensorflow_2, torch
+from support.machine import LIB, assert_golden
+
+
+def test_a_healthy_environment_among_other_toolkits(workstation):
+    torch(workstation, workstation.venv())
+    for version in ("11.8", "12.1"):
+        workstation.install(f"/usr/local/cuda-{version}/lib64", vendor.cudart(version))
+    env = {"LD_LIBRARY_PATH": "/usr/local/cuda-12.1/lib64", "CUDA_HOME": "/usr/local/cuda-11.8"}
+    result = workstation.check("/venv", **env)
+    assert (result["verdict"], result["findings"], len(result["unused"])) == ("ok", [], 2)
+    assert_golden("healthy", workstation.text("/venv", **env))
+
+
+def test_torch_preloads_wheels_from_another_site_after_a_failure(workstation):
+    torch(workstation, workstation.venv(), wheels=False)
+    assert workstation.check("/venv").codes == ["error library-missing"]
+    frameworks.nvidia_wheels(workstation, "/extra")
+    result = workstation.check("/venv", PYTHONPATH="/extra")
+    assert result["verdict"] == "ok" and result.library("libcudnn.so.9")["found_by"] == "path"
+
+
+@pytest.mark.parametrize(
+    ("script", "preloaded"),
+    [("", False), (PRELOAD_ALWAYS.format(""), False), (PRELOAD_ALWAYS.format("required=False"), True)],
+)
+def test_torch_releases_differ_after_a_success(workstation, script, preloaded):
+    """The list has cuDNN first, which is absent; only the last variant goes on to the runtime."""
+    torch(workstation, workstation.venv(), script=PRELOAD_TABLE + script, wheels=False)
+    workstation.install(LIB, vendor.cudart("12.4"))
+    workstation.install(LIB, vendor.cudnn("9.1.0", "12.4"))
+    workstation.install("/extra/nvidia/cuda_runtime/lib", vendor.cudart("12.1"))
+    paths = workstation.check("/venv", PYTHONPATH="/extra").paths
+    assert ("/extra/nvidia/cuda_runtime/lib/libcudart.so.12" in paths) == preloaded
+
+
+def test_a_cpu_build_is_an_error_only_beside_a_gpu(machine):
+    torch(machine, machine.venv(), cuda=None)
+    result = machine.check("/venv")
+    assert (result["verdict"], result.notes) == ("unknown", ["cpu-only-build"])
+    assert machine.check("/venv", "--gpu=8.6").codes == ["error cpu-only-build"]
+
+
+def test_tensorflow_opens_by_name_and_falls_back_to_the_cpu(workstation):
+    libraries = tensorflow_2(workstation, workstation.venv())
+    result = workstation.check("/venv")
+    assert result["verdict"] == "ok" and result["processes"][0]["frameworks"][0]["cudnn"] == "8.9.4"
+    assert result.library("libcufft.so.11")["needed_by"].endswith("libtensorflow_framework.so.2")
+    for name in ("libcufft.so.11", "libcusparse.so.12"):
+        workstation.at(f"{libraries}/{name}").unlink()
+    result = workstation.check("/venv")
+    assert result.codes == ["error library-missing"] and "runs on the CPU" in result.said
+
+
+def test_each_framework_is_a_process_unless_imported_together(workstation):
+    site = workstation.venv()
+    torch(workstation, site)
+    libraries = tensorflow_2(workstation, site)
+    workstation.at(f"{libraries}/libcudart.so.12").unlink()
+    verdicts = {p["id"]: p["verdict"] for p in workstation.check("/venv")["processes"]}
+    assert verdicts == {"torch": "ok", "tensorflow": "broken"}
+    assert workstation.check("/venv", "--import=torch,tensorflow")["verdict"] == "ok"
+    assert workstation.check("/venv", "--import=tensorflow,torch")["verdict"] == "broken"
+    assert "no module `mxnet`" in workstation.check("/venv", "--import=mxnet")["error"]
+
+
+def test_a_cpu_tensorflow_beside_a_working_torch(workstation):
+    site = workstation.venv()
+    torch(workstation, site)
+    tensorflow_2(workstation, site, is_cuda=False)
+    assert workstation.check("/venv").codes == ["warning cpu-only-build"]
+
+
+def test_mxnet_prefers_a_library_on_the_search_path(machine):
+    machine.install("/other", mxnet(machine, machine.python()))
+    assert machine.check("python").library("libmxnet.so")["path"].endswith("/mxnet/libmxnet.so")
+    assert machine.check("python", LD_LIBRARY_PATH="/other").library("libmxnet.so")["path"] == "/other/libmxnet.so"

@@ -1,0 +1,71 @@
+"""The tables under data/: their form, their sources, and that they agree with one another."""
+
+import csv
+import re
+
+import pytest
+
+from support.report import REPOSITORY
+
+DATA = REPOSITORY / "data"
+VERSION = r"\d+(\.\d+){0,3}"
+# Every other column holds a version, `-` or `?`.
+FORMS = {
+    "generation|name|title|jetpack|variant|framework|chip|pip_package|conda_package": r"[-\w ().?]+",
+    "stem|component|getter|cuda_getter|part|opened_by|symbol": r"[-\w*]+",
+    "method": "driver|runtime|cudnn|number|nccl|compiler|soname|major|none|variable|check|engine|-",
+    "required": "yes|no",
+    "soname": rf"lib\w+\.so\.{VERSION}",
+    "pci_device_ids": r"[0-9a-f]{4}( [0-9a-f]{4})*",
+    "last_toolkit|last_driver_branch": rf"{VERSION}|current|-|\?",
+    "cc|cuda": rf"{VERSION}( {VERSION})*|\?",
+    "cuda_build": r"\d+\.(\d|x)",
+}
+
+
+def rows(name):
+    with open(DATA / f"{name}.tsv") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def number(version):
+    return [int(part) for part in re.findall(r"\d+", version)]
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in DATA.glob("*.tsv")))
+def test_form_and_sources(name):
+    documented = (DATA / "README.md").read_text()
+    assert f"`{name}.tsv`" in documented
+    for row in rows(name):
+        assert None not in row and None not in row.values() and list(row)[-1] == "source"
+        for column, cell in list(row.items())[:-1]:
+            forms = [form for columns, form in FORMS.items() if column in columns.split("|")]
+            assert re.fullmatch(forms[0] if forms else rf"{VERSION}|-|\?", cell), (column, row)
+        for key in row["source"].split(","):
+            mark, _, column = key.partition(":")
+            assert f"`{mark}`" in documented and (not column or column in row), row
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [("architectures", "cc"), ("toolkits", "toolkit"), ("toolkit_libraries", "toolkit"), ("driver_branches", "branch")]
+    + [("driver_branches", "max_cuda"), ("ptx_versions", "ptx_isa"), ("ptx_versions", "cuda"), ("cudnn_releases", "cudnn")],
+)
+def test_order_that_the_look_ups_rely_on(name, column):
+    values = [number(row[column]) for row in rows(name)]
+    assert values == sorted(values)
+
+
+def test_every_gpu_has_a_known_architecture_and_every_id_one_chip():
+    known = {row["cc"] for row in rows("architectures")} | {"?"}
+    for row in rows("gpus") + rows("pci_chips") + rows("tegra_chips"):
+        assert set(row["cc"].split()) <= known, row
+    ids = [device for row in rows("pci_chips") for device in row["pci_device_ids"].split()]
+    assert len(ids) == len(set(ids))
+
+
+def test_each_toolkits_driver_runs_that_toolkit():
+    runs = {row["branch"]: number(row["max_cuda"]) for row in rows("driver_branches")}
+    for row in rows("toolkits"):
+        if row["linux_driver_full"] != "?":
+            assert runs[row["linux_driver_full"].split(".")[0]] == number(row["toolkit"])[:2], row

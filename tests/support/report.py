@@ -1,0 +1,74 @@
+"""Runs cudawhy and reads its JSON."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+CUDAWHY = os.environ.get("CUDAWHY", str(REPOSITORY / "build/cudawhy"))
+# A sanitizer's report must not look like one of cudawhy's own exit statuses.
+SANITIZERS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
+
+
+def run(*words, env=None, **options):
+    result = subprocess.run(
+        [CUDAWHY, *map(str, words)],
+        env=SANITIZERS | {name: str(value) for name, value in (env or {}).items()},
+        capture_output=True,
+        text=True,
+        timeout=60,
+        **options,
+    )
+    assert result.returncode in (0, 1, 2, 3), result.stderr
+    return result
+
+
+class Report(dict):
+    def __init__(self, *words, **options):
+        result = run(*words, "--json", **options)
+        super().__init__(json.loads(result.stdout))
+        self.status = result.returncode
+
+    @property
+    def codes(self):
+        """The errors and warnings, as "error code", in order."""
+        return [f"{f['severity']} {f['code']}" for f in self["findings"] if f["severity"] != "note"]
+
+    @property
+    def notes(self):
+        return [f["code"] for f in self["findings"] if f["severity"] == "note"]
+
+    @property
+    def first(self):
+        return self["findings"][0]
+
+    @property
+    def said(self):
+        """All the words of the first finding."""
+        fixes = [fix["summary"] for fix in self.first["fixes"]]
+        return "\n".join([self.first["message"], *self.first["evidence"], *fixes])
+
+    @property
+    def paths(self):
+        """The files that are loaded."""
+        return {item["path"] for item in self["libraries"] if item["status"] == "found"}
+
+    @property
+    def unchecked(self):
+        return "\n".join(f"{item['what']}: {item['reason']}" for item in self["unchecked"])
+
+    def library(self, name):
+        (found,) = (item for item in self["libraries"] if Path(item["name"]).name == name)
+        return found
+
+
+def check(target, *options, env=None, **more):
+    """`env` is the target's; it would change cudawhy's own loading if it were set for real."""
+    changes = [f"--env={name}={value}" for name, value in (env or {}).items()]
+    return Report("check", *([target] if target else []), *options, *changes, **more)
+
+
+def inspect(path):
+    (file,) = Report("inspect", path)["files"]
+    return file
