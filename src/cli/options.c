@@ -132,10 +132,10 @@ static const char *apply(struct arena *arena, int option, const char *word, stru
     case 'i':
         return parse_imports(arena, optarg, options);
     case 'f':
+        if (!text_equal(optarg, "json") && !text_equal(optarg, "text"))
+            return text_format(arena, "--format takes text or json, not `%s`", optarg);
         options->json = text_equal(optarg, "json");
-        return options->json || text_equal(optarg, "text")
-                   ? NULL
-                   : text_format(arena, "--format takes text or json, not `%s`", optarg);
+        return NULL;
     case 'j':
         options->json = true;
         return NULL;

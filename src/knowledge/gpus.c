@@ -74,9 +74,11 @@ static size_t match(struct arena *arena, text_list name, const char *product_nam
     // What may follow a product's name without making it another chip.
     static const char variants[] = " sxm pcie pg gb g hbm e nvl laptop gpu generation mobile with"
                                    " max q design ti super d blackwell workstation edition ";
-    // A product's name may end in a remark: "GB10 (DGX Spark)", "Titan X (Pascal)".
+    // A product's name may end in a remark: "GB10 (DGX Spark)", "RTX PRO 5000 Blackwell".
     text_list product = name_words(arena, product_name);
-    size_t needed = name_words(arena, text_split(arena, product_name, "(").items[0]).count;
+    const char *remark = strstr(product_name, "Blackwell");
+    size_t length = remark ? (size_t)(remark - product_name) : strcspn(product_name, "(");
+    size_t needed = name_words(arena, text_copy(arena, product_name, length)).count;
     size_t skipped = is_one_of(product.items[0], series) && !is_one_of(name.items[0], series);
     size_t same = 0;
     while (same < name.count && skipped + same < product.count &&

@@ -86,6 +86,13 @@ void terminal_put_within(struct terminal *terminal, enum colour colour, const ch
     write_safe(terminal, colour, safe, strlen(safe));
 }
 
+// Shortens a piece so that it ends with the separator, if it holds one.
+static size_t up_to_last(const char *piece, size_t bytes, char separator)
+{
+    const char *last = memrchr(piece, separator, bytes);
+    return last ? (size_t)(last - piece) + 1 : bytes;
+}
+
 void terminal_put_wrapped(struct terminal *terminal, enum colour colour, const char *text,
                           int indent)
 {
@@ -93,7 +100,11 @@ void terminal_put_wrapped(struct terminal *terminal, enum colour colour, const c
         int columns = 0;
         size_t bytes = fitting_bytes(rest, TERMINAL_COLUMNS - terminal->column, &columns);
         const char *space = rest[bytes] ? memrchr(rest, ' ', bytes + 1) : NULL;
-        bytes = space ? (size_t)(space - rest) : bytes;
+        // A word that no line can hold is broken where it stands.
+        if (space && columns_of(text_copy(terminal->arena, space + 1, strcspn(space + 1, " "))) >
+                         TERMINAL_COLUMNS - indent)
+            space = NULL;
+        bytes = space ? (size_t)(space - rest) : rest[bytes] ? up_to_last(rest, bytes, '/') : bytes;
         write_safe(terminal, colour, rest, bytes);
         terminal_end_line(terminal);
         rest += bytes + (space != NULL);
@@ -103,13 +114,33 @@ void terminal_put_wrapped(struct terminal *terminal, enum colour colour, const c
     }
 }
 
+// Where a command may be broken within `bytes`: best after a space or a colon, and never inside
+// single quotes, where a backslash would not join lines. 0 if nowhere.
+static size_t command_break(const char *command, size_t bytes)
+{
+    size_t best = 0;
+    bool quoted = false;
+    for (size_t at = 0; at < bytes; at++) {
+        if (!quoted && command[at] == '\\')
+            at++;
+        else if (command[at] == '\'')
+            quoted = !quoted;
+        else if (!quoted && (command[at] == ' ' || command[at] == ':'))
+            best = at + 1;
+    }
+    return best || quoted || command[bytes - 1] == '\\' ? best : bytes;
+}
+
 void terminal_put_command(struct terminal *terminal, const char *command)
 {
     const char *rest = terminal_safe(terminal->arena, command);
-    // Inside single quotes a backslash would not join lines, so such a command stays whole.
-    while (!strchr(command, '\'') && terminal->column + columns_of(rest) > TERMINAL_COLUMNS) {
-        int columns = 0;
-        size_t bytes = fitting_bytes(rest, TERMINAL_COLUMNS - terminal->column - 1, &columns);
+    for (int columns = columns_of(rest), taken = 0;
+         terminal->column + columns > TERMINAL_COLUMNS;) {
+        size_t bytes = command_break(
+            rest, fitting_bytes(rest, TERMINAL_COLUMNS - terminal->column - 1, &taken));
+        if (!bytes)
+            break;
+        columns -= columns_of(text_copy(terminal->arena, rest, bytes));
         write_safe(terminal, BOLD, rest, bytes);
         fputc('\\', terminal->out);
         terminal_end_line(terminal);

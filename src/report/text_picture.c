@@ -97,22 +97,16 @@ static void print_library(struct terminal *terminal, const struct trial *trial,
                   route_of(terminal->arena, library));
 }
 
+// The row shows the file that decides which release runs.
 static void print_cudnn(struct terminal *terminal, const struct trial *trial)
 {
-    const struct library *cudnn = running_cudnn(trial->process);
-    const struct library *front = process_library(trial->process, "cudnn");
-    enum mark mark = MARK_GOOD;
-    VEC_EACH (library, trial->process->libraries) {
-        if (identity_is(&library->identity, "cudnn"))
-            mark = mark_for(trial, library->name, mark);
+    cudnn_list cudnns = loaded_cudnns(trial);
+    VEC_EACH (cudnn, cudnns) {
+        bool agree = text_equal(cudnn->front->version.text, cudnn->core->version.text);
+        enum mark mark =
+            mark_for(trial, cudnn->core->name, mark_for(trial, cudnn->front->name, MARK_GOOD));
+        print_library(terminal, trial, agree ? cudnn->front : cudnn->core, mark);
     }
-    if (cudnn)
-        print_library(terminal, trial,
-                      library_is_loaded(front) &&
-                              text_equal(front->version.text, cudnn->version.text)
-                          ? front
-                          : cudnn,
-                      mark);
 }
 
 // A sound library other than the runtime and cuDNN gets no row of its own, only a mention.
@@ -240,7 +234,7 @@ static void print_unused(struct terminal *terminal, const struct diagnosis *diag
     if (folders.count) {
         terminal_tab(terminal, 2);
         terminal_put_wrapped(terminal, DIM,
-                             text_format(terminal->arena, "not used: the copies in %s",
+                             text_format(terminal->arena, "not used: other copies in %s",
                                          text_join(terminal->arena, folders, ", ")),
                              TITLE_COLUMN);
     }

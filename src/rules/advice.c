@@ -69,24 +69,33 @@ static struct fix advise_link(const struct trial *trial, const char *link, const
                         needs_root};
 }
 
+// With the present choice out of the way, the loader could only come to this copy.
+static bool is_the_only_rival(const struct library *library, const struct copy *copy)
+{
+    VEC_EACH (other, library->copies) {
+        if (other != copy && other->is_searched && other->has_requested_name)
+            return false;
+    }
+    return copy->is_searched;
+}
+
 struct fix advise_copy(const struct trial *trial, const struct library *library,
                        const struct copy *copy)
 {
-    if (!copy->has_requested_name) {
-        const char *link = path_join(trial->arena, copy->folder, library->name);
-        // A link is only ever re-pointed or added; a regular file is never replaced.
-        bool is_file = text_equal(library->path, link) ||
-                       text_equal(path_name(library->path ? library->path : ""), library->name);
-        bool would_be_found = copy->is_searched || text_equal(link, library->opened_as);
-        return would_be_found && !is_file && text_equal(copy->soname, library->name)
-                   ? advise_link(trial, link, copy)
-                   : (struct fix){0};
-    }
     bool variable_can_help =
         library->found_by == FOUND_NOWHERE || library->found_by >= FOUND_BY_ENV;
+    if (!copy->has_requested_name) {
+        bool link_helps = copy->is_searched && !copy->name_is_taken &&
+                          text_equal(copy->soname, library->name) &&
+                          (!library->path || text_equal(path_parent(trial->arena, library->path),
+                                                        path_parent(trial->arena, copy->path)));
+        return link_helps
+                   ? advise_link(trial, path_join(trial->arena, copy->folder, library->name), copy)
+                   : (struct fix){0};
+    }
     if (!variable_can_help || strpbrk(copy->folder, ":;$"))
         return (struct fix){0};
-    if (library->found_by == FOUND_BY_ENV && copy->is_searched && library->copies.count == 1)
+    if (library->found_by == FOUND_BY_ENV && is_the_only_rival(library, copy))
         return advise_dropping(trial, library);
     const char *old = trial_variable(trial, "LD_LIBRARY_PATH");
     const char *summary = version_known(copy->identity.version)

@@ -11,16 +11,38 @@ static bool is_loaded_cudnn(const struct library *library)
     return identity_is(&library->identity, "cudnn") && library_is_loaded(library);
 }
 
-const struct library *running_cudnn(const struct process *process)
+// The major that was asked for, which a link made by hand can set apart from the one that came.
+static int family_of(const struct library *library)
 {
-    VEC_EACH (library, process->libraries) {
+    struct version asked = library_name_version(path_name(library->name));
+    return version_known(asked) ? asked.part[0] : library->version.part[0];
+}
+
+cudnn_list loaded_cudnns(const struct trial *trial)
+{
+    cudnn_list cudnns = {0};
+    VEC_EACH (library, trial->process->libraries) {
         const char *part = library->identity.cudnn_part;
-        if (is_loaded_cudnn(library) &&
-            (text_equal(part, "graph") || text_equal(part, "ops_infer")))
-            return library;
+        bool is_core = text_equal(part, "graph") || text_equal(part, "ops_infer");
+        if (!is_loaded_cudnn(library) || (part && !is_core))
+            continue;
+        struct cudnn *same = NULL;
+        VEC_EACH (cudnn, cudnns)
+            same = cudnn->core->version.part[0] == library->version.part[0] ? cudnn : same;
+        if (!same)
+            VEC_PUSH(trial->arena, cudnns, (struct cudnn){library, library});
+        else if (is_core && !same->core->identity.cudnn_part)
+            same->core = library;
+        else if (!is_core && same->front->identity.cudnn_part)
+            same->front = library;
     }
-    const struct library *front = process_library(process, "cudnn");
-    return library_is_loaded(front) ? front : NULL;
+    return cudnns;
+}
+
+static bool is_part_of(const struct library *part, const struct library *core)
+{
+    return is_loaded_cudnn(part) && part->identity.cudnn_part &&
+           family_of(part) == core->version.part[0];
 }
 
 // A file name or a package may be what is wrong, so neither is evidence of a mix.
@@ -51,8 +73,12 @@ static void explain_mix(struct trial *trial, struct finding *finding, const stru
                    path_name(front->name), stray->name, folder);
         trial_advise(trial, finding, advise_dropping(trial, stray));
     } else if (!text_equal(folder, path_parent(trial->arena, front->opened_as))) {
-        trial_note(trial, finding, "`%s` is not beside `%s`, so it is taken from `%s`", stray->name,
-                   path_name(front->name), folder);
+        VEC_EACH (attempt, stray->attempts) {
+            if (attempt->passed_over)
+                trial_note(trial, finding, "`%s` %s", attempt->path, attempt->passed_over);
+        }
+        trial_note(trial, finding, "no usable `%s` is beside `%s`, so it is taken from `%s`",
+                   stray->stem, path_name(front->name), folder);
     }
     trial_advise(
         trial, finding,
@@ -68,24 +94,22 @@ static enum severity mix_severity(const struct process *process, const struct li
 {
     bool may_run = front != core && version_below(read_version(front), read_version(core));
     VEC_EACH (part, process->libraries) {
-        if (is_loaded_cudnn(part) && part->identity.cudnn_part)
+        if (is_part_of(part, core))
             may_run &= !version_differs(read_version(part), read_version(core));
     }
     return may_run ? SEVERITY_WARNING : SEVERITY_ERROR;
 }
 
-static void judge_mix(struct trial *trial, const struct library *core)
+// Returns whether the mix is an error, which then explains any other fault of this cuDNN.
+static bool judge_mix(struct trial *trial, const struct cudnn *cudnn)
 {
     const struct process *process = trial->process;
-    const struct library *front = process_library(process, "cudnn");
-    front = library_is_loaded(front) && read_version(front).count >= 2 ? front : core;
+    const struct library *core = cudnn->core;
+    const struct library *front = read_version(cudnn->front).count >= 2 ? cudnn->front : core;
     struct finding *finding = NULL;
     const struct library *first_stray = NULL;
     VEC_EACH (part, process->libraries) {
-        // Another major has other SONAMEs, and is another cuDNN rather than a part of this one.
-        if (!is_loaded_cudnn(part) || !part->identity.cudnn_part ||
-            !version_differs(read_version(part), read_version(front)) ||
-            version_differs(library_name_version(part->name), version_cut(front->version, 1)))
+        if (!is_part_of(part, core) || !version_differs(read_version(part), read_version(front)))
             continue;
         if (!finding) {
             first_stray = part;
@@ -99,6 +123,7 @@ static void judge_mix(struct trial *trial, const struct library *core)
     }
     if (finding)
         explain_mix(trial, finding, front, first_stray);
+    return finding && finding->severity == SEVERITY_ERROR;
 }
 
 static const char *demand_text(const struct trial *trial, const struct build *build)
@@ -225,22 +250,32 @@ static void judge_name(struct trial *trial, const struct library *front)
     trial_advise(trial, finding, advise_package(trial, front, asked));
 }
 
+// The cuDNN of the major that the framework asks for; the only one, if it does not say which.
+static const struct cudnn *cudnn_of(const struct build *build, cudnn_list cudnns)
+{
+    VEC_EACH (cudnn, cudnns) {
+        if (family_of(cudnn->front) == build->cudnn.part[0])
+            return cudnn;
+    }
+    return cudnns.count == 1 && !build->is_cpu_only ? cudnns.items : NULL;
+}
+
 void judge_cudnn(struct trial *trial)
 {
-    const struct library *core = running_cudnn(trial->process);
-    const struct library *front = process_library(trial->process, "cudnn");
-    front = library_is_loaded(front) ? front : core;
-    if (core)
-        judge_mix(trial, core);
-    bool mix_explains_all =
-        trial_has_reported(trial, "cudnn-mixed") &&
-        trial->findings.items[trial->findings.count - 1]->severity == SEVERITY_ERROR;
-    VEC_EACH (build, trial->process->builds) {
-        if (core && !mix_explains_all && !build->is_cpu_only)
-            judge_fit(trial, build, front, core);
-        if (build->cudnn_demand == CUDNN_ONLY_LOGS && !trial_has_reported(trial, "cudnn-mismatch"))
-            note_mxnet_messages(trial, build, core);
+    cudnn_list cudnns = loaded_cudnns(trial);
+    VEC_EACH (cudnn, cudnns) {
+        bool is_mixed = judge_mix(trial, cudnn);
+        VEC_EACH (build, trial->process->builds) {
+            bool is_its_own = family_of(cudnn->front) == build->cudnn.part[0] ||
+                              trial->process->builds.count == 1;
+            if (!is_mixed && is_its_own && cudnn_of(build, cudnns) == cudnn)
+                judge_fit(trial, build, cudnn->front, cudnn->core);
+        }
+        judge_name(trial, cudnn->front);
     }
-    if (core)
-        judge_name(trial, front);
+    VEC_EACH (build, trial->process->builds) {
+        const struct cudnn *cudnn = cudnn_of(build, cudnns);
+        if (build->cudnn_demand == CUDNN_ONLY_LOGS && !trial_has_reported(trial, "cudnn-mismatch"))
+            note_mxnet_messages(trial, build, cudnn ? cudnn->core : NULL);
+    }
 }

@@ -14,7 +14,7 @@ struct tally {
     size_t total;
     uint64_t ptx_bytes;
     struct version ptx_cuda; // the CUDA whose driver first knows the PTX that is too new
-    int oldest_architecture;
+    size_t only_for_newer;   // containers whose oldest code is for a newer GPU
 };
 
 static struct version toolkit_of(const struct process *process)
@@ -57,10 +57,10 @@ static struct tally count_routes(struct trial *trial, const struct kernels *kern
                                    ? route_of(trial, target, &tally)
                                    : ROUTE_NONE;
             best = route < best ? route : best;
-            if (group->containers &&
-                (!tally.oldest_architecture || target->architecture < tally.oldest_architecture))
-                tally.oldest_architecture = target->architecture;
         }
+        if (best == ROUTE_NONE &&
+            group->targets.items[0].architecture > cc.part[0] * 10 + cc.part[1])
+            tally.only_for_newer += group->containers;
         tally.containers[best] += group->containers;
         tally.total += group->containers;
         tally.ptx_bytes += best == ROUTE_PTX ? group->ptx_bytes : 0;
@@ -161,7 +161,7 @@ static struct finding *report_failing(struct trial *trial, const struct seen_gpu
         advise_driver_upgrade(trial, finding, tally->ptx_cuda, true);
         return finding;
     }
-    bool is_older = seen->gpu->cc.part[0] * 10 + seen->gpu->cc.part[1] < tally->oldest_architecture;
+    bool is_older = 2 * tally->only_for_newer > tally->containers[ROUTE_NONE];
     struct finding *finding = trial_report(
         trial, is_older ? "gpu-too-old" : "gpu-too-new", severity, "%s has no code for the %s%s",
         trial_subject(trial), gpu, seen->fit == FIT_PARTLY ? " in some of its kernels" : "");

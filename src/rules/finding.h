@@ -21,7 +21,7 @@ struct finding {
     const char *message;
     text_list evidence;
     VEC(struct fix) fixes;
-    text_list subjects; // the library names and GPU names that it is about
+    text_list subjects; // the libraries (by name or path) and GPUs that it is about
     // The machine has no GPU or no driver. That is true of every build server, so it is said last.
     bool is_about_absence;
 };

@@ -182,7 +182,7 @@ static bool has_error(const struct trial *trial, const struct seen_gpu *seen)
 
 void judge_gpu_support(struct trial *trial)
 {
-    const struct library *cudnn = running_cudnn(trial->process);
+    cudnn_list cudnns = loaded_cudnns(trial);
     text_list judged = {0};
     VEC_EACH (seen, trial->gpus) {
         if (seen->is_hidden || text_list_has(judged, seen->gpu->name))
@@ -199,7 +199,9 @@ void judge_gpu_support(struct trial *trial)
                         version_known(seen->gpu->cc)
                             ? "it is not in the tables, and is judged by the general rules"
                             : "its compute capability is not known; give it with --gpu");
-        else if (!judge_driver(&gpu) && !has_error(trial, seen) && !judge_toolkit(&gpu) && cudnn)
-            judge_cudnn_range(&gpu, cudnn);
+        if (!gpu.row || judge_driver(&gpu) || has_error(trial, seen) || judge_toolkit(&gpu))
+            continue;
+        VEC_EACH (cudnn, cudnns)
+            judge_cudnn_range(&gpu, cudnn->core);
     }
 }

@@ -3,10 +3,13 @@
 
 void judge_labels(struct trial *trial)
 {
+    cudnn_list cudnns = loaded_cudnns(trial);
     VEC_EACH (label, trial->process->labels) {
         const struct library *library = label->library;
-        if (identity_is(&library->identity, "cudnn") && library->identity.only_soname)
-            library = running_cudnn(trial->process);
+        VEC_EACH (cudnn, cudnns) {
+            if (cudnn->front == label->library && label->library->identity.only_soname)
+                library = cudnn->core;
+        }
         if (library->version_from != VERSION_FROM_BYTES ||
             !version_differs(label->says, library->version))
             continue;

@@ -121,8 +121,10 @@ static void report_unusable(struct trial *trial, const struct library *library)
                      foreign ? "`%s` is there only for another platform" : "`%s` cannot be loaded",
                      usual_name(trial, library));
     trial_blame(trial, finding, library->name);
-    if (library->path)
+    if (library->path) {
+        trial_blame(trial, finding, library->path);
         trial_note(trial, finding, "`%s` %s", library->opened_as, library->problem);
+    }
     note_consequence(trial, finding, library);
     if (library->path && library->found_by != FOUND_BY_PATH)
         trial_note(trial, finding, "it is found %s, and the loader looks no further",
@@ -166,6 +168,23 @@ static bool report_foreign_program(struct trial *trial)
     return false;
 }
 
+// What only a wrong cuDNN needs, such as another CUDA's cuBLAS, is a symptom of that cuDNN.
+static bool add_to_wrong_cudnn(struct trial *trial, const struct library *library)
+{
+    if (library->by_dlopen || !text_starts_with(path_name(library->needed_by), "libcudnn"))
+        return false;
+    VEC_EACH (finding, trial->findings) {
+        const char *code = (*finding)->code;
+        if (text_starts_with(code, "cudnn-") || text_equal(code, "framework-mismatch")) {
+            trial_note(trial, *finding, "`%s` also needs `%s`, which does not load",
+                       path_name(library->needed_by), library->name);
+            (*finding)->severity = SEVERITY_ERROR;
+            return true;
+        }
+    }
+    return false;
+}
+
 void judge_missing_libraries(struct trial *trial)
 {
     if (report_foreign_program(trial))
@@ -176,6 +195,9 @@ void judge_missing_libraries(struct trial *trial)
     VEC_EACH (library, trial->process->libraries) {
         bool failed = library->status == LOAD_MISSING || library->status == LOAD_UNUSABLE;
         if (!failed || library->when == LOAD_OPTIONAL || library == trial->driver.library)
+            continue;
+        if ((library->path && trial_has_blamed(trial, library->path)) ||
+            add_to_wrong_cudnn(trial, library))
             continue;
         if (library->is_preload)
             report_preload(trial, library);

@@ -10,16 +10,23 @@ void see_driver(struct trial *trial);
 
 void judge_driver_file(struct trial *trial);
 void judge_driver_age(struct trial *trial);
-void judge_missing_libraries(struct trial *trial);
 void judge_cudnn(struct trial *trial);
+void judge_missing_libraries(struct trial *trial);
 void judge_symbols(struct trial *trial);
 void judge_device_code(struct trial *trial);
 void judge_gpu_support(struct trial *trial);
 void judge_host(struct trial *trial);
 void judge_labels(struct trial *trial);
 
-// The cuDNN file whose version a program is told: `graph` in 9, `ops_infer` in 8, else libcudnn.
-const struct library *running_cudnn(const struct process *process);
+// A process may hold one cuDNN of each major, since their SONAMEs differ.
+struct cudnn {
+    const struct library *front; // libcudnn itself, or the core if only parts are loaded
+    const struct library *core;  // whose version a program is told: `graph` in 9, `ops_infer` in 8
+};
+
+typedef VEC(struct cudnn) cudnn_list;
+
+cudnn_list loaded_cudnns(const struct trial *trial);
 // The CUDA that one of NVIDIA's libraries was built with, if that is known.
 struct version library_cuda(const struct library *library);
 // An error, unless a doubtful fact is involved or another visible GPU will do.

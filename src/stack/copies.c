@@ -4,6 +4,7 @@
 #include "base/regex.h"
 #include "knowledge/libraries.h"
 #include "loader/search.h"
+#include "stack/siblings.h"
 
 static const char *const USUAL_FOLDERS[] = {
     "usr/local/cuda*/lib64",  "usr/local/cuda*/lib", "usr/local/cuda*/compat", "usr/local/lib",
@@ -121,6 +122,9 @@ static bool is_searched(const struct loader *loader, const struct library *libra
 {
     bool searched = is_on(loader->world, loader->library_path, folder->node) ||
                     is_on(loader->world, loader->default_path, folder->node);
+    if (library->opened_as)
+        searched |= tree_find(loader->world->tree, path_parent(loader->world->arena,
+                                                               library->opened_as)) == folder->node;
     VEC_EACH (object, loader->map.objects) {
         if (text_equal((*object)->file->path, library->needed_by))
             searched |= is_on(loader->world, (*object)->runpath, folder->node) ||
@@ -135,13 +139,19 @@ static struct copy describe_copy(const struct loader *loader, const struct libra
     const struct world *world = loader->world;
     struct arena *arena = world->arena;
     struct binary *binary = binary_of(world->tree, file);
-    struct copy copy = {
-        file->path, folder->path, binary_header(binary)->soname, *binary_identity(binary), NULL,
-        false,      false};
+    struct copy copy = {file->path, folder->path, binary_header(binary)->soname,
+                        .identity = *binary_identity(binary)};
+    struct version siblings = copy.identity.only_soname
+                                  ? sibling_version(world, file->path, &copy.identity)
+                                  : (struct version){0};
+    if (version_known(siblings))
+        copy.identity.version = siblings;
     // Of cuDNN's fallback names, the SONAME is the one that every layout has.
     const char *name =
         library->identity.cudnn_part && copy.soname ? copy.soname : path_name(library->name);
     copy.has_requested_name = tree_find(world->tree, path_join(arena, folder->path, name)) == file;
+    const struct node *entry = tree_find_link(world->tree, path_join(arena, folder->path, name));
+    copy.name_is_taken = entry->presence == PRESENT && entry->kind != NODE_LINK;
     copy.is_searched = is_searched(loader, library, folder) || is_cached(loader, name, file);
     const char *objection = search_objection(loader, file->path);
     if (objection)

@@ -2,27 +2,10 @@
 
 #include "base/path.h"
 #include "knowledge/libraries.h"
+#include "stack/siblings.h"
 #include "stack/substitutes.h"
 
 #include <string.h>
-
-// The file in the same folder whose code answers when this one is asked for its version.
-static struct version sibling_version(const struct world *world, const struct library *library)
-{
-    struct arena *arena = world->arena;
-    int major = library->identity.version.part[0];
-    const char *sibling = identity_is(&library->identity, "cublas")   ? "libcublasLt"
-                          : !identity_is(&library->identity, "cudnn") ? NULL
-                          : major == 8                                ? "libcudnn_ops_infer"
-                                                                      : "libcudnn_graph";
-    struct binary *binary =
-        sibling
-            ? binary_at(world->tree, text_format(arena, "%s/%s.so.%d",
-                                                 path_parent(arena, library->path), sibling, major))
-            : NULL;
-    return binary && !binary_identity(binary)->only_soname ? binary_identity(binary)->version
-                                                           : (struct version){0};
-}
 
 // Labels only refine what the SONAME says, and only where the code says nothing.
 static void settle_version(const struct world *world, struct library *library)
@@ -36,7 +19,7 @@ static void settle_version(const struct world *world, struct library *library)
         struct version version;
         enum version_source source;
     } labels[] = {
-        {sibling_version(world, library), VERSION_FROM_SIBLING},
+        {sibling_version(world, library->path, &library->identity), VERSION_FROM_SIBLING},
         {text_contains(library->owner.package, library->identity.component->component)
              ? library->owner.version
              : (struct version){0},

@@ -4,23 +4,39 @@
 
 static const char DRIVER_NAME[] = "libcuda.so.1";
 
+static const char *failure_text(struct arena *arena, const struct request *request)
+{
+    if (!request->object)
+        return request->problem;
+    return text_format(arena, "is %s, and fails to load with the other parts",
+                       binary_identity(request->object->binary)->version.text);
+}
+
 // Each name gets a whole search before the next is tried. If all fail, the failure that is kept is
 // the first in which a file was found, or else the last.
 static void open_first_of(struct loader *loader, struct object *caller, text_list names,
                           enum load_time when)
 {
-    const char *kept = NULL;
+    struct arena *arena = loader->world->arena;
+    const struct request *failed = NULL;
     VEC_EACH (name, names) {
         struct loader_mark mark = loader_mark(loader);
         struct object *object = loader_open(loader, caller, *name, 0, when);
-        if (object && !loader_failure_since(loader, mark))
+        struct request *request = loader->map.requests.count > mark.requests
+                                      ? loader->map.requests.items[mark.requests]
+                                      : NULL;
+        if (object && !loader_failure_since(loader, mark)) {
+            if (failed && request)
+                VEC_PUSH(arena, request->attempts,
+                         (struct attempt){failed->opened_as, failed->found_by,
+                                          failure_text(arena, failed), false});
             return;
-        if (!kept && loader->map.requests.count > mark.requests &&
-            loader->map.requests.items[mark.requests]->file)
-            kept = *name;
+        }
+        if (!failed && request && request->file)
+            failed = request;
         loader_rewind(loader, mark);
     }
-    loader_open(loader, caller, kept ? kept : names.items[names.count - 1], 0, when);
+    loader_open(loader, caller, failed ? failed->name : names.items[names.count - 1], 0, when);
 }
 
 static text_list cudnn_part_names(struct arena *arena, const char *part, struct version opener)
@@ -125,7 +141,8 @@ void make_vendor_loads(struct simulation *simulation)
     struct loader *loader = &simulation->loader;
     VEC_EACH (request, loader->map.requests) {
         const char *stem = library_stem(simulation->world->arena, (*request)->name);
-        simulation->process.uses_cuda |= component_for_stem(stem) != NULL;
+        bool is_ignored = (*request)->is_preload && !(*request)->object;
+        simulation->process.uses_cuda |= !is_ignored && component_for_stem(stem);
     }
     open_driver(simulation);
     for (size_t i = 0; i < loader->map.objects.count; i++) {

@@ -47,7 +47,13 @@ def test_as_a_library(workstation, kind):
 def test_as_every_other_file_that_is_read(workstation, kind):
     site = workstation.venv()
     torch(workstation, site)
-    for path in ("/etc/ld.so.cache", "/etc/ld.so.conf", "/venv/pyvenv.cfg", f"{site}/a.pth", "/proc/cmdline"):
+    for path in (
+        "/etc/ld.so.cache",
+        "/etc/ld.so.conf",
+        "/venv/pyvenv.cfg",
+        f"{site}/a.pth",
+        "/proc/cmdline",
+    ):
         workstation.write(path)
         workstation.at(path).unlink()
         SPOILERS[kind](workstation.at(path))
@@ -97,7 +103,9 @@ def test_random_damage(workstation, seed):
         for path, content in files.items():
             data = bytearray(bytes(content))
             for _ in range(generator.choice([0, 0, 1, 4, 16])):
-                data[generator.randrange(len(data))] = generator.choice([0, 1, 0x7F, 0xFF, generator.randrange(256)])
+                data[generator.randrange(len(data))] = generator.choice(
+                    [0, 1, 0x7F, 0xFF, generator.randrange(256)]
+                )
             workstation.write(path, data)
         verdicts.add(workstation.check("/app").get("verdict"))
     assert "broken" in verdicts

@@ -40,8 +40,20 @@ def test_bad_usage(words, said):
 
 @pytest.mark.parametrize(
     ("name", "cc"),
-    [("RTX 3080", "8.6"), ("rtx3080ti", "8.6"), ("4090", "8.9"), ("a100", "8.0"), ("A10", "8.6"), ("t4", "7.5")]
-    + [("NVIDIA A100-SXM4-80GB", "8.0"), ("Tesla V100-SXM2-16GB", "7.0"), ("Tesla K40m", "3.5"), ("gb10", "12.1")]
+    [
+        ("RTX 3080", "8.6"),
+        ("rtx3080ti", "8.6"),
+        ("4090", "8.9"),
+        ("a100", "8.0"),
+        ("A10", "8.6"),
+        ("t4", "7.5"),
+    ]
+    + [
+        ("NVIDIA A100-SXM4-80GB", "8.0"),
+        ("Tesla V100-SXM2-16GB", "7.0"),
+        ("Tesla K40m", "3.5"),
+        ("gb10", "12.1"),
+    ]
     + [("RTX 6000 Ada Generation", "8.9"), ("Quadro RTX 6000", "7.5"), ("RTX PRO 6000", "12.0")]
     + [("sm_86", "8.6"), ("sm_90a", "9.0"), ("8.6", "8.6"), ("120", "12.0")],
 )
@@ -58,10 +70,15 @@ def test_a_root_has_none_of_this_environment_and_changes_apply_in_order(workstat
     words = ["check", workstation.app(), "--root", workstation.root]
     assert report.Report(*words, env={"CUDA_VISIBLE_DEVICES": ""}).status == 0
     assert report.Report(*words, "--env=CUDA_VISIBLE_DEVICES=").status == 1
-    assert report.Report(*words, "--env=CUDA_VISIBLE_DEVICES=", "--unset=CUDA_VISIBLE_DEVICES").status == 0
+    assert (
+        report.Report(*words, "--env=CUDA_VISIBLE_DEVICES=", "--unset=CUDA_VISIBLE_DEVICES").status
+        == 0
+    )
 
 
-@pytest.mark.parametrize(("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
+@pytest.mark.parametrize(
+    ("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)]
+)
 def test_colour_only_on_a_terminal(workstation, env, coloured):
     words = ["check", workstation.app(), "--root", workstation.root]
     assert "\x1b" not in report.run(*words).stdout
@@ -75,10 +92,18 @@ def test_long_and_foreign_paths_fit(workstation, locale):
     folder = "/" + "/".join(["r\u00e9pertoire-\u9577\u3044"] * 12)
     torch(workstation, workstation.venv(folder))
     workstation.install(f"{folder}/other", vendor.cudnn("9.0.0", "12.2"))
-    words = [folder, "--root", workstation.root, f"--env=LD_LIBRARY_PATH={folder}/other:{'/long' * 40}"]
+    words = [
+        folder,
+        "--root",
+        workstation.root,
+        f"--env=LD_LIBRARY_PATH={folder}/other:{'/long' * 40}",
+    ]
     text = report.run(*words, env={"LC_ALL": locale}).stdout
     assert "cudnn-mixed" in text and text.isascii() == (locale == "C")
-    assert max(len(line) + line.count("\u9577") + line.count("\u3044") for line in text.splitlines()) <= 100
+    assert (
+        max(len(line) + line.count("\u9577") + line.count("\u3044") for line in text.splitlines())
+        <= 100
+    )
 
 
 def test_a_hostile_path_stays_text(workstation, tmp_path):
@@ -92,3 +117,12 @@ def test_a_hostile_path_stays_text(workstation, tmp_path):
     script = result.first["fixes"][0]["commands"][0] + '; printf %s "$LD_LIBRARY_PATH"'
     assert subprocess.check_output(["sh", "-c", script], cwd=tmp_path, text=True) == HOSTILE
     assert not (tmp_path / "x").exists()
+
+
+def test_a_wrapped_command_can_still_be_pasted(workstation):
+    workstation.write("/stubs/libcuda.so.1", vendor.stub())
+    kept = ":".join(["/a" * 70, "/b" * 20, "/c"])
+    text = workstation.text(workstation.app(), LD_LIBRARY_PATH=f"/stubs:{kept}")
+    command = text[text.index("export ") : text.index("\n\nbroken")]
+    script = command + '\nprintf %s "$LD_LIBRARY_PATH"'
+    assert "\n" in command and subprocess.check_output(["sh", "-c", script], text=True) == kept

@@ -3,7 +3,7 @@
 import pytest
 
 from support import vendor
-from support.frameworks import linked_tensorflow, mxnet, torch
+from support.frameworks import linked_tensorflow, mxnet, tensorflow_2, torch
 from support.machine import LIB
 
 MIXED, MISMATCH = "error cudnn-mixed", "error cudnn-mismatch"
@@ -34,7 +34,9 @@ def test_full_names_protect_an_archive_layout(workstation):
 def test_newer_parts_that_agree_are_only_a_warning(workstation):
     workstation.install("/own", vendor.cudnn("9.1.0", "12.2"))
     workstation.install("/other", vendor.cudnn("9.5.0", "12.2"))
-    assert workstation.check(cudnn_user(workstation), LD_LIBRARY_PATH="/other").codes == ["warning cudnn-mixed"]
+    assert workstation.check(cudnn_user(workstation), LD_LIBRARY_PATH="/other").codes == [
+        "warning cudnn-mixed"
+    ]
 
 
 @pytest.mark.parametrize("part", ["graph", "ops", "cnn", "heuristic"])
@@ -68,20 +70,29 @@ def test_another_major_behind_a_link(workstation):
 @pytest.mark.parametrize(
     ("loaded", "cuda", "codes"),
     [("9.0.0", "12.4", [MISMATCH]), ("9.1.1", "12.4", []), ("9.8.0", "12.8", [])]
-    + [("9.10.0", "12.9", ["warning cudnn-mismatch"]), ("9.1.0", "11.8", ["warning framework-mismatch"])],
+    + [
+        ("9.10.0", "12.9", ["warning cudnn-mismatch"]),
+        ("9.1.0", "11.8", ["warning framework-mismatch"]),
+    ],
 )
 def test_pytorch_accepts_a_newer_minor(workstation, loaded, cuda, codes):
     site = workstation.venv()
     torch(workstation, site)
     workstation.install(f"{site}/nvidia/cudnn/lib", vendor.cudnn(loaded, cuda))
     assert workstation.check("/venv").codes == codes
-    assert MISMATCH not in workstation.check("/venv", PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK="1").codes
+    assert (
+        MISMATCH not in workstation.check("/venv", PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK="1").codes
+    )
 
 
 @pytest.mark.parametrize(
     ("release", "built", "loaded", "refused"),
     [("1.7.0", "7.0.5", "7.1.2", True), ("1.7.0", "7.0.5", "7.0.3", False)]
-    + [("1.12.0", "7.1.4", "7.4.1", False), ("1.12.0", "7.1.4", "7.0.5", True), ("1.2.0", "5.1.3", "5.0.5", True)],
+    + [
+        ("1.12.0", "7.1.4", "7.4.1", False),
+        ("1.12.0", "7.1.4", "7.0.5", True),
+        ("1.2.0", "5.1.3", "5.0.5", True),
+    ],
 )
 def test_tensorflow_changed_its_rule_in_1_8(machine, release, built, loaded, refused):
     linked_tensorflow(machine, machine.python(), release, "9.0", built)
@@ -92,7 +103,11 @@ def test_tensorflow_changed_its_rule_in_1_8(machine, release, built, loaded, ref
 
 @pytest.mark.parametrize(
     ("built", "loaded", "message"),
-    [("7.6.0", "7.6.5", "cuDNN lib mismatch"), ("7.5.0", "7.5.0", "Upgrade advisory"), ("7.6.5", "7.6.5", None)],
+    [
+        ("7.6.0", "7.6.5", "cuDNN lib mismatch"),
+        ("7.5.0", "7.5.0", "Upgrade advisory"),
+        ("7.6.5", "7.6.5", None),
+    ],
 )
 def test_mxnet_only_logs(machine, built, loaded, message):
     mxnet(machine, machine.python(), built)
@@ -111,9 +126,24 @@ def test_labels(workstation, label):
 
     workstation.install("/opt/x/lib", vendor.cudnn("9.1.0", "12.2"), says("file name"))
     defines = zip(["MAJOR", "MINOR", "PATCHLEVEL"], says("header").split("."), strict=True)
-    workstation.write("/opt/x/include/cudnn_version.h", "".join(f"#define CUDNN_{n} {v}\r\n" for n, v in defines))
+    workstation.write(
+        "/opt/x/include/cudnn_version.h", "".join(f"#define CUDNN_{n} {v}\r\n" for n, v in defines)
+    )
     app = workstation.app(needed=["libcudnn.so.9"], rpath="/opt/x/lib")
     result = workstation.check(app, CUDNN_VERSION=says("variable") + ".70")
     assert (result["verdict"], result.notes) == ("ok", ["misleading-label"] if label else [])
     assert not label or label in result.said
     assert result.library("libcudnn.so.9")["version"] == "9.1.0"
+
+
+def test_what_only_the_wrong_cudnn_needs_hangs_under_it(workstation):
+    tensorflow_2(workstation, workstation.venv())
+    files = vendor.cudnn("8.6.0", "11.8")
+    files["libcudnn_ops_infer.so.8"].needed = ["libcublas.so.11"]
+    workstation.install("/old", files)
+    result = workstation.check("/venv", LD_LIBRARY_PATH="/old")
+    assert (
+        result.codes == [MISMATCH]
+        and "libcublas.so.11" in result.said
+        and "is 8.9.4" in result.said
+    )

@@ -37,11 +37,17 @@ def test_one_container(machine, code, gpu, finding):
 
 @pytest.mark.parametrize(
     ("code", "driver", "finding"),
-    [("compute_75", "535", "error ptx-too-new"), ("compute_75", "575", STALL), ("sm_86 compute_86", "535", None)],
+    [
+        ("compute_75", "535", "error ptx-too-new"),
+        ("compute_75", "575", STALL),
+        ("sm_86 compute_86", "535", None),
+    ],
 )
 def test_ptx_needs_the_driver_of_its_toolkit(machine, code, driver, finding):
     app = machine.app("12.9", sections=vendor.fatbin(code, isa="8.8"))
-    assert machine.check(app, "--driver", driver, "--gpu=8.6").codes == ([finding] if finding else [])
+    assert machine.check(app, "--driver", driver, "--gpu=8.6").codes == (
+        [finding] if finding else []
+    )
 
 
 def test_an_old_driver_is_one_cause(machine):

@@ -96,18 +96,24 @@ def test_forward_compatibility(machine, module, gpu, error):
 def test_a_compat_library_older_than_the_module(machine):
     machine.driver("580.65.06")
     machine.install(COMPAT, vendor.libcuda("535.54.03", "12.2"), "535.54.03")
-    assert machine.check(machine.app(), "--gpu=a100", LD_LIBRARY_PATH=COMPAT).codes == ["error compat-unsupported"]
+    assert machine.check(machine.app(), "--gpu=a100", LD_LIBRARY_PATH=COMPAT).codes == [
+        "error compat-unsupported"
+    ]
 
 
 def test_a_module_without_its_library(workstation):
     workstation.at(f"{LIB}/libcuda.so.550.54.14").unlink()
     result = workstation.check(workstation.app())
-    assert result.codes == ["error driver-missing"] and "link to a file that does not" in result.said
+    assert (
+        result.codes == ["error driver-missing"] and "link to a file that does not" in result.said
+    )
 
 
 def test_a_tree_that_shows_no_host_is_not_blamed_for_it(machine):
     machine.install(LIB, vendor.cudart("12.2"))
-    result = machine.check(machine.write("/app", program(needed=["libcudart.so.12", "libcuda.so.1"])))
+    result = machine.check(
+        machine.write("/app", program(needed=["libcudart.so.12", "libcuda.so.1"]))
+    )
     assert result["verdict"] == "ok" and "the driver" in result.unchecked
     assert result.library("libcuda.so.1")["status"] == "unknown"
 

@@ -27,7 +27,11 @@ def test_torch_preloads_wheels_from_another_site_after_a_failure(workstation):
 
 @pytest.mark.parametrize(
     ("script", "preloaded"),
-    [("", False), (PRELOAD_ALWAYS.format(""), False), (PRELOAD_ALWAYS.format("required=False"), True)],
+    [
+        ("", False),
+        (PRELOAD_ALWAYS.format(""), False),
+        (PRELOAD_ALWAYS.format("required=False"), True),
+    ],
 )
 def test_torch_releases_differ_after_a_success(workstation, script, preloaded):
     """The list has cuDNN first, which is absent; only the last variant goes on to the runtime."""
@@ -79,4 +83,7 @@ def test_a_cpu_tensorflow_beside_a_working_torch(workstation):
 def test_mxnet_prefers_a_library_on_the_search_path(machine):
     machine.install("/other", mxnet(machine, machine.python()))
     assert machine.check("python").library("libmxnet.so")["path"].endswith("/mxnet/libmxnet.so")
-    assert machine.check("python", LD_LIBRARY_PATH="/other").library("libmxnet.so")["path"] == "/other/libmxnet.so"
+    assert (
+        machine.check("python", LD_LIBRARY_PATH="/other").library("libmxnet.so")["path"]
+        == "/other/libmxnet.so"
+    )

@@ -18,7 +18,14 @@ def test_a_healthy_host(workstation):
     assert result["host"]["gpus"] == [{"name": "NVIDIA GeForce RTX 3080", "cc": "8.6"}]
 
 
-@pytest.mark.parametrize(("name", "device", "cc"), [("GeForce GT 730", "0f02", "2.1"), ("NVIDIA H100 80GB HBM3", "ffff", "9.0"), ("NVIDIA Z9", "ffff", None)])
+@pytest.mark.parametrize(
+    ("name", "device", "cc"),
+    [
+        ("GeForce GT 730", "0f02", "2.1"),
+        ("NVIDIA H100 80GB HBM3", "ffff", "9.0"),
+        ("NVIDIA Z9", "ffff", None),
+    ],
+)
 def test_the_pci_id_decides_and_the_name_is_second(machine, name, device, cc):
     machine.gpu(name, device)
     assert machine.check(machine.app())["host"]["gpus"] == [{"name": name, "cc": cc}]
@@ -46,7 +53,9 @@ def test_a_hidden_gpu_is_not_judged(workstation):
     assert workstation.check(app).codes == ["warning gpu-too-old"]
     in_order = {"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
     assert workstation.check(app, CUDA_VISIBLE_DEVICES="0", **in_order).codes == []
-    assert workstation.check(app, CUDA_VISIBLE_DEVICES="1", **in_order).codes == ["error gpu-too-old"]
+    assert workstation.check(app, CUDA_VISIBLE_DEVICES="1", **in_order).codes == [
+        "error gpu-too-old"
+    ]
     assert "CUDA_VISIBLE_DEVICES" in workstation.check(app, CUDA_VISIBLE_DEVICES="1").unchecked
 
 
@@ -100,12 +109,16 @@ def test_the_open_module_needs_turing(machine):
     assert machine.check("/app/run").codes == ["error gpu-too-old"]
 
 
-@pytest.mark.parametrize("lacks", [[], ["/dev/nvidiactl"], [f"{LIB}/libcuda.so.1", f"{LIB}/libcuda.so.550.54.14"]])
+@pytest.mark.parametrize(
+    "lacks", [[], ["/dev/nvidiactl"], [f"{LIB}/libcuda.so.1", f"{LIB}/libcuda.so.550.54.14"]]
+)
 def test_a_container(workstation, lacks):
     workstation.write("/.dockerenv")
     for path in lacks:
         workstation.at(path).unlink()
-    assert workstation.check(workstation.app()).codes == (["error container-no-gpu"] if lacks else [])
+    assert workstation.check(workstation.app()).codes == (
+        ["error container-no-gpu"] if lacks else []
+    )
 
 
 def test_missing_nodes_are_no_proof_on_a_host(workstation):
@@ -128,13 +141,17 @@ def test_wsl(machine):
 
 
 def test_jetson(machine):
-    machine.write("/etc/nv_tegra_release", "# R36 (release), REVISION: 4.3, GCID: 1, BOARD: generic\n")
+    machine.write(
+        "/etc/nv_tegra_release", "# R36 (release), REVISION: 4.3, GCID: 1, BOARD: generic\n"
+    )
     machine.write("/proc/device-tree/compatible", b"nvidia,p3737\0nvidia,tegra234\0")
     machine.module("540.4.0", "Open Kernel Module for aarch64")
     machine.install(LIB, vendor.Elf("libcuda.so.1"), "1.1")
     result = machine.check(machine.app("12.6", sections=vendor.fatbin("sm_87")))
     assert result["verdict"] == "ok" and result["host"]["driver"]["cuda"] == "12.6"
-    assert machine.check(machine.app("12.6", sections=vendor.fatbin("sm_80"))).codes == ["error gpu-too-new"]
+    assert machine.check(machine.app("12.6", sections=vendor.fatbin("sm_80"))).codes == [
+        "error gpu-too-new"
+    ]
     assert "JetPack" in machine.check(machine.app("13.0")).said
 
 

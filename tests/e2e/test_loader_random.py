@@ -45,7 +45,12 @@ class RandomTree:
         folder = self.random.choice([*self.folders, "short", "short/../lib", "short/../../../a"])
         odd = ["", ".", "$ORIGIN/$LIB", "$PLATFORM", "$ORIGINAL", "loop", "plain", "absent"]
         odd += [f"{self.base}/loop", f"{self.base}/plain", "${ORIGIN}/../lib", "$ORIGIN/sub"]
-        usual = [f"{self.base}/{folder}", f"{self.base}/{folder}/", f"$ORIGIN/../{folder}", "$ORIGIN"]
+        usual = [
+            f"{self.base}/{folder}",
+            f"{self.base}/{folder}/",
+            f"$ORIGIN/../{folder}",
+            "$ORIGIN",
+        ]
         return self.random.choice(odd if self.chance(0.15) else [*usual, folder])
 
     def path_list(self, separators=":"):
@@ -66,7 +71,9 @@ class RandomTree:
             "needed": needed,
             "imports": imports,
             "rpath": self.path_list() if self.chance(0.5) else None,
-            "runpath": self.random.choice([self.path_list()] * 9 + [""]) if self.chance(0.35) else None,
+            "runpath": self.random.choice([self.path_list()] * 9 + [""])
+            if self.chance(0.35)
+            else None,
         }
 
     def library(self, name):
@@ -83,7 +90,12 @@ class RandomTree:
         return elf
 
     def add_file(self, folder, name):
-        path = self.disk / folder / (self.random.choice(self.subfolders) if self.chance(0.08) else "") / name
+        path = (
+            self.disk
+            / folder
+            / (self.random.choice(self.subfolders) if self.chance(0.08) else "")
+            / name
+        )
         elf = self.library(name)
         kind = self.random.choices(
             ["plain", "link", "foreign", "32-bit", "dangling", "loop", "empty", "text", "program"],
@@ -98,7 +110,11 @@ class RandomTree:
             link(path, name if kind == "loop" else "nowhere")
         else:
             elf.machine = AARCH64 if kind == "foreign" else elf.machine
-            other = {"32-bit": b"\x7fELF\1" + bytes(elf)[5:], "empty": "", "text": "GROUP ( x )\n" * 9}
+            other = {
+                "32-bit": b"\x7fELF\1" + bytes(elf)[5:],
+                "empty": "",
+                "text": "GROUP ( x )\n" * 9,
+            }
             write(path, (other | {"program": program()}).get(kind, elf))
 
     def add_program(self, reporter):
@@ -187,7 +203,9 @@ def test_trees_with_a_cache_and_default_folders(first_seed, tmp_path, reporter):
             machine.write("/etc/ld.so.preload", f"# a comment\n{env['LD_PRELOAD']}\n")
         # The variables are set after the chroot, so that they reach only the program.
         script = f"import os; os.chroot({str(machine.root)!r}); os.chdir('/'); os.execve({path!r}, ['run'], {env!r})"
-        real = subprocess.run([*enter, sys.executable, "-ISc", script], capture_output=True, text=True)
+        real = subprocess.run(
+            [*enter, sys.executable, "-ISc", script], capture_output=True, text=True
+        )
         outcomes[compare(seed, real, machine.check(path, "--gpu=8.6", **env), env)] += 1
         shutil.rmtree(machine.root)
     assert outcomes["loads"] + outcomes["loads the driver"] >= 15 and outcomes["fails to load"]

@@ -47,7 +47,9 @@ def test_a_program_without_cuda_lists_its_libraries_and_is_not_judged():
     assert result.library("libc.so.6")["path"] == os.path.realpath(f"{LIB}/libc.so.6")
 
 
-@pytest.mark.parametrize(("defined", "codes"), [("GLIBC_2.17", ["error libc-too-old"]), ("GLIBC_2.34", [])])
+@pytest.mark.parametrize(
+    ("defined", "codes"), [("GLIBC_2.17", ["error libc-too-old"]), ("GLIBC_2.34", [])]
+)
 def test_glibc_too_old(workstation, defined, codes):
     workstation.install(LIB, Elf("libc.so.6", exports={"puts": RETURN}, version=defined))
     app = workstation.app(needed=["libc.so.6"], imports=[Import("puts", "libc.so.6", "GLIBC_2.34")])
@@ -60,7 +62,9 @@ def test_an_older_library_first_names_the_symbol_and_the_way_out(workstation):
         exports = {f"__nvJitLinkComplete_12_{minor}": RETURN}
         banner = f"release 12.{minor}, V12.{minor}.99\0".encode()
         workstation.install(folder, Elf(name, exports=exports, version=name, rodata=banner))
-    app = workstation.app(needed=[name], runpath="$ORIGIN/lib", imports=[Import(symbol, name, name)])
+    app = workstation.app(
+        needed=[name], runpath="$ORIGIN/lib", imports=[Import(symbol, name, name)]
+    )
     result = workstation.check(app, LD_LIBRARY_PATH="/other:/old")
     assert result.codes == ["error symbol-missing"]
     assert symbol in result.said and "nvJitLink 12.1.99" in result.said
@@ -93,7 +97,9 @@ def test_a_foreign_library_is_passed_over_for_a_native_one(workstation):
 
 
 def test_a_program_for_another_processor(workstation):
-    app = workstation.write("/app", program(machine=AARCH64, interpreter="/lib/ld-linux-aarch64.so.1"))
+    app = workstation.write(
+        "/app", program(machine=AARCH64, interpreter="/lib/ld-linux-aarch64.so.1")
+    )
     assert workstation.check(app).codes == ["error wrong-platform"]
 
 
@@ -108,7 +114,9 @@ def test_dlopen_refuses_an_executable_stack_from_glibc_2_41(workstation, glibc, 
     workstation.write(LOADER, Elf("ld-linux-x86-64.so.2", rodata=strings.encode()))
     site = workstation.venv()
     torch(workstation, site)
-    workstation.install(f"{site}/nvidia/cuda_runtime/lib", vendor.cudart("12.4", executable_stack=True))
+    workstation.install(
+        f"{site}/nvidia/cuda_runtime/lib", vendor.cudart("12.4", executable_stack=True)
+    )
     assert workstation.check("/venv").codes == codes
 
 
@@ -128,7 +136,9 @@ def test_links_and_dot_dot_stay_inside_the_root(workstation):
     assert result.library("libc.so.6")["status"] == "missing"
 
 
-@pytest.mark.parametrize(("folder", "codes"), [("/cuda", []), ("/elsewhere", ["error library-missing"])])
+@pytest.mark.parametrize(
+    ("folder", "codes"), [("/cuda", []), ("/elsewhere", ["error library-missing"])]
+)
 def test_nvrtc_opens_the_builtins_of_its_own_release(workstation, folder, codes):
     version = vendor.stores(11)[:6] + vendor.stores(8)
     nvrtc = Elf("libnvrtc.so.11.2", exports={"nvrtcVersion": version, "dlopen": RETURN})

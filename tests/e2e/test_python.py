@@ -21,16 +21,30 @@ def torch_found(result):
 @pytest.mark.parametrize("shares", [[], ["--system-site-packages"]])
 @pytest.mark.parametrize("extra", [{}, {"PYTHONNOUSERSITE": "1"}, {"PYTHONUSERBASE": "base"}])
 def test_sys_path_has_the_real_order(tmp_path, shares, extra):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", *shares, tmp_path / "venv"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "venv", "--without-pip", *shares, tmp_path / "venv"], check=True
+    )
     python = tmp_path / "venv/bin/python"
-    places = ["cwd", "first", "second", f"venv/{SITE}", "listed", f"home/.local/{SITE}", f"cwd/base/{SITE}"]
+    places = [
+        "cwd",
+        "first",
+        "second",
+        f"venv/{SITE}",
+        "listed",
+        f"home/.local/{SITE}",
+        f"cwd/base/{SITE}",
+    ]
     for place in places:
         write(tmp_path / place / "torch/__init__.py")
-    write(tmp_path / "venv" / SITE / "a.pth", f"# comment\n\n../../../../listed \n{tmp_path}/absent\n")
+    write(
+        tmp_path / "venv" / SITE / "a.pth", f"# comment\n\n../../../../listed \n{tmp_path}/absent\n"
+    )
     env = {"HOME": f"{tmp_path}/home", "PYTHONPATH": f"{tmp_path}/first:../second"} | extra
     ask = "import importlib.util as u; s = u.find_spec('torch'); print(s and s.origin or '')"
     for place in places:
-        real = subprocess.run([python, "-c", ask], env=env, cwd=tmp_path / "cwd", capture_output=True, text=True)
+        real = subprocess.run(
+            [python, "-c", ask], env=env, cwd=tmp_path / "cwd", capture_output=True, text=True
+        )
         found = torch_found(report.Report("check", python, env=env, cwd=tmp_path / "cwd"))
         origin = real.stdout.strip()
         assert bool(found) == bool(origin)
@@ -71,7 +85,12 @@ def test_a_link_to_a_venvs_python_is_outside_it(machine):
 
 @pytest.mark.parametrize(
     ("file", "variable", "chosen"),
-    [(None, None, "3.10.4"), ("3.11\r\n", None, "3.11.10"), ("3.11", "3.11.9", "3.11.9"), ("system", None, "/usr")],
+    [
+        (None, None, "3.10.4"),
+        ("3.11\r\n", None, "3.11.10"),
+        ("3.11", "3.11.9", "3.11.9"),
+        ("system", None, "/usr"),
+    ],
 )
 def test_pyenv_shims(machine, file, variable, chosen):
     for prefix in ("/usr", *(f"/pyenv/versions/{v}" for v in ("3.10.4", "3.11.9", "3.11.10"))):
@@ -86,7 +105,12 @@ def test_pyenv_shims(machine, file, variable, chosen):
 
 @pytest.mark.parametrize(
     "start",
-    ["#!/venv/bin/python\n", "#!/usr/bin/env python\r\n", "#!/usr/bin/env -S python -u\n", "import torch\n"]
+    [
+        "#!/venv/bin/python\n",
+        "#!/usr/bin/env python\r\n",
+        "#!/usr/bin/env -S python -u\n",
+        "import torch\n",
+    ]
     + ["#!/bin/sh\n'''exec' \"/venv/bin/python\" \"$0\" \"$@\"\n' '''\n"],
 )
 def test_scripts(machine, start):
@@ -106,10 +130,15 @@ def test_an_isolated_script_ignores_pythonpath(machine):
 def test_start_up_code_is_listed_as_unchecked(workstation):
     site = workstation.venv()
     torch(workstation, "/src")
-    workstation.write(f"{site}/__editable___torch_2_finder.py", "MAPPING: dict = {'torch': '/src/torch'}\n")
+    workstation.write(
+        f"{site}/__editable___torch_2_finder.py", "MAPPING: dict = {'torch': '/src/torch'}\n"
+    )
     for name in ("distutils-precedence.pth", "local.pth"):
         workstation.write(f"{site}/{name}", "import os\n")
     workstation.write(f"{site}/wide.pth", "/src\n".encode("utf-16"))
     result = workstation.check("/venv")
     assert torch_found(result) == "/src/torch"
-    assert [item["what"] for item in result["unchecked"]] == [f"{site}/local.pth", f"{site}/wide.pth"]
+    assert [item["what"] for item in result["unchecked"]] == [
+        f"{site}/local.pth",
+        f"{site}/wide.pth",
+    ]

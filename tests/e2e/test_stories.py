@@ -16,7 +16,9 @@ def test_a_closed_application_with_its_own_cuda(machine):
     machine.driver("352.99", "/usr/lib64")
     machine.gpu("Tesla K40m")
     machine.install("/usr/local/cuda-7.5/lib64", vendor.cudart("7.5"), "7.5.18")
-    machine.write(f"{APP}/Executables/mathematica", "#!/bin/sh\nexec ../SystemFiles/Kernel/kernel\n")
+    machine.write(
+        f"{APP}/Executables/mathematica", "#!/bin/sh\nexec ../SystemFiles/Kernel/kernel\n"
+    )
     machine.write(f"{APP}/SystemFiles/Kernel/kernel", program())
     machine.install(RESOURCES, vendor.cudart("8.0"))
     code = vendor.fatbin("sm_30 sm_35 sm_50 sm_60")
@@ -27,7 +29,11 @@ def test_a_closed_application_with_its_own_cuda(machine):
     result = machine.check(APP, **env)
     assert result.codes == ["error driver-too-old"] and len(result["processes"]) == 1
     runtime = result.library("libcudart.so.8.0")
-    assert (runtime["status"], runtime["found_by"], runtime["version"]) == ("assumed", "app-dir", "8.0")
+    assert (runtime["status"], runtime["found_by"], runtime["version"]) == (
+        "assumed",
+        "app-dir",
+        "8.0",
+    )
     assert_golden("closed_application", machine.text(APP, **env))
     assert machine.check(APP, "--driver=470")["verdict"] == "ok"
     assert machine.check(APP, "--driver=535").codes == ["error gpu-too-old"]
@@ -71,7 +77,9 @@ def conda(machine):
     machine.gpu("Tesla K80")
     site = machine.python("/conda", "3.5", rpath="$ORIGIN/../lib")
     linked_tensorflow(machine, site, "1.1.0", "7.5", "5.1.3")
-    machine.write("/conda/conda-meta/tensorflow-gpu-1.1.0-py35_0.json", '{"depends": ["cudnn 5.1"]}')
+    machine.write(
+        "/conda/conda-meta/tensorflow-gpu-1.1.0-py35_0.json", '{"depends": ["cudnn 5.1"]}'
+    )
     machine.install("/usr/local/cuda-7.5/lib64", vendor.cudart("7.5"), "7.5.18")
     machine.link("/usr/local/cuda", "cuda-7.5")
     machine.install("/usr/local/cuda-7.5/lib64", vendor.cudnn("5.1.3", "7.5"), "5.1.3")

@@ -48,8 +48,18 @@ def test_form_and_sources(name):
 
 @pytest.mark.parametrize(
     ("name", "column"),
-    [("architectures", "cc"), ("toolkits", "toolkit"), ("toolkit_libraries", "toolkit"), ("driver_branches", "branch")]
-    + [("driver_branches", "max_cuda"), ("ptx_versions", "ptx_isa"), ("ptx_versions", "cuda"), ("cudnn_releases", "cudnn")],
+    [
+        ("architectures", "cc"),
+        ("toolkits", "toolkit"),
+        ("toolkit_libraries", "toolkit"),
+        ("driver_branches", "branch"),
+    ]
+    + [
+        ("driver_branches", "max_cuda"),
+        ("ptx_versions", "ptx_isa"),
+        ("ptx_versions", "cuda"),
+        ("cudnn_releases", "cudnn"),
+    ],
 )
 def test_order_that_the_look_ups_rely_on(name, column):
     values = [number(row[column]) for row in rows(name)]

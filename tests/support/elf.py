@@ -109,7 +109,9 @@ class _Writer:
         if elf.version:
             records = b""
             for base, name in ((1, elf.soname or "file"), (0, elf.version)):
-                records += struct.pack("<4H3I", 1, base, 2 - base, 1, sysv_hash(name), 20, 28 * base)
+                records += struct.pack(
+                    "<4H3I", 1, base, 2 - base, 1, sysv_hash(name), 20, 28 * base
+                )
                 records += struct.pack("<II", self.string(name), 0)
             self.dynamic += [(0x6FFFFFFC, self.place(records)), (0x6FFFFFFD, 2)]
 
@@ -157,13 +159,17 @@ class _Writer:
         self.write_relocations()
         path = (elf.interpreter or "").encode() + b"\0"
         # A program needs PT_PHDR for the loader to learn where it lies.
-        segments = [(6, 4, 64, 5 * 56), (3, 4, self.place(path), len(path))] if elf.interpreter else []
+        segments = (
+            [(6, 4, 64, 5 * 56), (3, 4, self.place(path), len(path))] if elf.interpreter else []
+        )
         dynamic = self.write_dynamic()
         segments += [(1, 7, 0, len(self.body)), (2, 6, *dynamic)]
         segments += [(0x6474E551, 7 if elf.executable_stack else 6, 0, 0)]
         sections_at, sections = self.write_section_headers(places)
         headers = b"\x7fELF\2\1\1" + bytes(9)
-        headers += struct.pack("<HHIQQQI", 3, elf.machine, 1, places[".text"][0], 64, sections_at, 0)
+        headers += struct.pack(
+            "<HHIQQQI", 3, elf.machine, 1, places[".text"][0], 64, sections_at, 0
+        )
         headers += struct.pack("<6H", 64, 56, len(segments), 64, sections, sections - 1)
         for kind, flags, offset, size in segments:
             align = 4096 if kind == 1 else 8

@@ -25,14 +25,22 @@ PRELOAD_ALWAYS = """
 def torch(machine, site, cuda="12.4", cudnn="9.1.0", code=None, script=PRELOAD_TABLE, wheels=True):
     folder = f"{site}/torch"
     machine.write(f"{folder}/__init__.py", script)
-    machine.write(f"{folder}/version.py", f"__version__ = '2.5.1'\ncuda: Optional[str] = {cuda!r}\n")
-    machine.write(f"{site}/torch-2.5.1.dist-info/METADATA", f"Requires-Dist: nvidia-cudnn-cu12 (=={cudnn}.70)\n")
+    machine.write(
+        f"{folder}/version.py", f"__version__ = '2.5.1'\ncuda: Optional[str] = {cuda!r}\n"
+    )
+    machine.write(
+        f"{site}/torch-2.5.1.dist-info/METADATA",
+        f"Requires-Dist: nvidia-cudnn-cu12 (=={cudnn}.70)\n",
+    )
     needed = [vendor.cudart_soname(cuda), f"libcudnn.so.{cudnn[0]}"] if cuda else []
     rpath = ":".join([*(f"$ORIGIN/../../nvidia/{name}/lib" for name in WHEEL_FOLDERS), "$ORIGIN"])
     kernels = (code or vendor.fatbin("sm_50 sm_70 sm_80 sm_90")) if cuda else {}
     machine.install(f"{folder}/lib", Elf("libtorch_global_deps.so", needed, rpath))
     machine.install(f"{folder}/lib", Elf("libtorch_cuda.so", needed, rpath, sections=kernels))
-    machine.write(f"{folder}/_C.cpython-311-x86_64-linux-gnu.so", Elf(None, ["libtorch_cuda.so"], "$ORIGIN/lib"))
+    machine.write(
+        f"{folder}/_C.cpython-311-x86_64-linux-gnu.so",
+        Elf(None, ["libtorch_cuda.so"], "$ORIGIN/lib"),
+    )
     if wheels and cuda:
         nvidia_wheels(machine, site, cuda, cudnn)
 
@@ -53,9 +61,15 @@ def linked_tensorflow(machine, site, release, cuda, cudnn, rpath="$ORIGIN"):
     machine.write(f"{site}/tensorflow_gpu-{release}.dist-info/METADATA")
     if vendor.numbers(release) < [1, 8]:
         number = vendor.cudnn_number(cudnn)
-        check = {"_ZN9perftools8gputools4cuda12CudnnSupport4InitEv": _arguments(number // 100 * 100, number)}
+        check = {
+            "_ZN9perftools8gputools4cuda12CudnnSupport4InitEv": _arguments(
+                number // 100 * 100, number
+            )
+        }
     else:
-        check = {"_ZN15stream_executor4cuda12CudnnSupport4InitEv": _arguments(*vendor.numbers(cudnn))}
+        check = {
+            "_ZN15stream_executor4cuda12CudnnSupport4InitEv": _arguments(*vendor.numbers(cudnn))
+        }
     needed = ["libcuda.so.1", f"libcudnn.so.{cudnn[0]}", vendor.cudart_soname(cuda)]
     machine.install(folder, Elf("libtensorflow_framework.so", needed, rpath, exports=check))
     extension = Elf(None, ["libtensorflow_framework.so"], "$ORIGIN/..")
@@ -63,8 +77,21 @@ def linked_tensorflow(machine, site, release, cuda, cudnn, rpath="$ORIGIN"):
     machine.write(f"{folder}/python/_pywrap_tensorflow_internal.so", extension)
 
 
-TENSORFLOW_2_SUFFIXES = {"CUDART": "12", "CUBLAS": "12", "CUFFT": "11", "CUSOLVER": "11", "CUSPARSE": "12", "CUDNN": "8"}
-TENSORFLOW_2_LIBRARIES = ["cublas.so.12", "cublasLt.so.12", "cufft.so.11", "cusolver.so.11", "cusparse.so.12"]
+TENSORFLOW_2_SUFFIXES = {
+    "CUDART": "12",
+    "CUBLAS": "12",
+    "CUFFT": "11",
+    "CUSOLVER": "11",
+    "CUSPARSE": "12",
+    "CUDNN": "8",
+}
+TENSORFLOW_2_LIBRARIES = [
+    "cublas.so.12",
+    "cublasLt.so.12",
+    "cufft.so.11",
+    "cusolver.so.11",
+    "cusparse.so.12",
+]
 
 
 def tensorflow_2(machine, site, is_cuda=True):
@@ -74,13 +101,18 @@ def tensorflow_2(machine, site, is_cuda=True):
     machine.write(f"{site}/tensorflow-2.15.1.dist-info/METADATA")
     info = f"build_info = OrderedDict([('cuda_version', '12.2'), ('is_cuda_build', {is_cuda})])\n"
     machine.write(f"{folder}/python/platform/build_info.py", info)
-    macros = [f'#define TF_{name}_VERSION "{suffix}"\n' for name, suffix in TENSORFLOW_2_SUFFIXES.items()]
+    macros = [
+        f'#define TF_{name}_VERSION "{suffix}"\n' for name, suffix in TENSORFLOW_2_SUFFIXES.items()
+    ]
     machine.write(f"{folder}/include/third_party/gpus/cuda/cuda_config.h", "".join(macros))
     exports = {
         "_ZN3tsl8internal18LoadDynamicLibraryEPKcPPv": RETURN,
         "_ZN15stream_executor3gpu12CudnnSupport4InitEv": _arguments(8, 9, 4),
     }
-    machine.install(folder, Elf("libtensorflow_framework.so.2", runpath="$ORIGIN/../nvidia/all/lib", exports=exports))
+    machine.install(
+        folder,
+        Elf("libtensorflow_framework.so.2", runpath="$ORIGIN/../nvidia/all/lib", exports=exports),
+    )
     extension = Elf(None, ["libtensorflow_framework.so.2"], runpath="$ORIGIN/..")
     extension.sections = vendor.fatbin("sm_60 sm_70 sm_80 compute_80", isa="8.2")
     machine.write(f"{folder}/python/_pywrap_tensorflow_internal.so", extension)

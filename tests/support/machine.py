@@ -111,7 +111,9 @@ class Machine:
 
     def venv(self, folder="/venv", shares="false"):
         self.python()
-        self.write(f"{folder}/pyvenv.cfg", f"home = /usr/bin\ninclude-system-site-packages = {shares}\n")
+        self.write(
+            f"{folder}/pyvenv.cfg", f"home = /usr/bin\ninclude-system-site-packages = {shares}\n"
+        )
         self.link(f"{folder}/bin/python", "/usr/bin/python3.11")
         return f"{folder}/lib/python3.11/site-packages"
 

@@ -43,7 +43,10 @@ def cudart(version, **more):
 
 def static_cudart(version):
     """The parts of a program's description that link a runtime in."""
-    return {"text": b"\x48\x85\xff\x74\x0b" + stores(cuda_number(version)), "rodata": RUNTIME_MESSAGE}
+    return {
+        "text": b"\x48\x85\xff\x74\x0b" + stores(cuda_number(version)),
+        "rodata": RUNTIME_MESSAGE,
+    }
 
 
 def libcuda(version, cuda, accepts=None):

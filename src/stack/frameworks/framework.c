@@ -126,15 +126,15 @@ void import_offer_known_builds(const struct import *import)
     }
 }
 
-bool import_links(const struct import *import, struct object *object, const char *start)
+const char *import_links(const struct import *import, struct object *object, const char *start)
 {
     object_list closure =
         object ? object_closure(import->simulation->world->arena, object) : (object_list){0};
     VEC_EACH (user, closure) {
         VEC_EACH (name, (*user)->elf->needed) {
             if (text_starts_with(*name, start))
-                return true;
+                return *name;
         }
     }
-    return false;
+    return NULL;
 }

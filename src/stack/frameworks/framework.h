@@ -41,5 +41,6 @@ const char *import_read_package(const struct import *import, const char *names, 
 void import_offer_cudnn(const struct import *import, struct version version, const char *from);
 // The last resorts for the CUDA and cuDNN versions: conda's record, then the table of releases.
 void import_offer_known_builds(const struct import *import);
-// Whether the object, or anything that it needs, asks for a library whose name starts so.
-bool import_links(const struct import *import, struct object *object, const char *start);
+// The first name that starts so among those that the object, or anything it needs, asks for; or
+// NULL.
+const char *import_links(const struct import *import, struct object *object, const char *start);

@@ -162,6 +162,8 @@ static void import_tensorflow(const struct import *import)
         return;
     simulation->process.uses_cuda = true;
     read_build(&installed, build_info);
+    if (!version_known(build->cuda))
+        build->cuda = library_name_version(import_links(import, extension, "libcudart.so."));
     installed.opener = installed.opener ? installed.opener : extension;
     if (extension && !import_links(import, extension, "libcudnn") &&
         !import_links(import, extension, "libcublas"))

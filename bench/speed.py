@@ -1,0 +1,50 @@
+"""Times a full check of a real PyTorch environment against PyTorch's own collect_env."""
+
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from support import packages
+
+ROUNDS = 7
+CHECKS_PER_ROUND = 5
+LEAST_RATIO = 50
+MOST_MEGABYTES = 32
+
+
+def seconds(command: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command: list[str]) -> float:
+    """By GNU time: a child of this process would start with Python's own peak as its."""
+    timed = ["/usr/bin/time", "--format=%M", *command]
+    kibibytes = subprocess.run(timed, check=True, capture_output=True).stderr.split()[-1]
+    return int(kibibytes) * 1024 / 1e6
+
+
+def main(cudawhy: str) -> int:
+    prefix: Path = packages.venv("torch-2.5.1", "3.11", "torch==2.5.1", "numpy")
+    # With a driver and a GPU given, every rule runs and the device code is read.
+    ours = [cudawhy, "check", str(prefix), "--driver=550.54.14", "--gpu=RTX 3080"]
+    peer = [str(prefix / "bin/python"), "-m", "torch.utils.collect_env"]
+    our_peak, peer_peak = peak_megabytes(ours), peak_megabytes(peer)  # also warms the page cache
+    our_times: list[float] = []
+    peer_times: list[float] = []
+    for _ in range(ROUNDS):
+        peer_times.append(seconds(peer))
+        our_times += [seconds(ours) for _ in range(CHECKS_PER_ROUND)]
+    our_time, peer_time = statistics.median(our_times), statistics.median(peer_times)
+    ratio = peer_time / our_time
+    print(f"cudawhy check  {our_time * 1000:6.0f} ms {our_peak:5.0f} MB (at most {MOST_MEGABYTES})")
+    print(f"collect_env    {peer_time * 1000:6.0f} ms {peer_peak:5.0f} MB")
+    print(f"{ratio:.0f} times faster (at least {LEAST_RATIO})")
+    return 0 if ratio >= LEAST_RATIO and our_peak <= MOST_MEGABYTES else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

@@ -1,0 +1,69 @@
+"""Real packages, and programs built against them. No GPU is needed, and no real driver is called."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import packages
+
+DRIVER = """
+int cuDriverGetVersion(int *version) { *version = VERSION; return 0; }
+int cuInit(unsigned flags) { return 100; /* no device */ }
+"""
+
+
+@pytest.fixture(scope="session")
+def stand_in_driver(tmp_path_factory):
+    """Gives the folder of a libcuda.so.1 that reports a CUDA version, and no device."""
+
+    def build(number):
+        folder = tmp_path_factory.mktemp(f"driver-{number}")
+        command = [
+            "cc",
+            "-xc",
+            "-",
+            "-shared",
+            "-fPIC",
+            f"-DVERSION={number}",
+            "-Wl,-soname,libcuda.so.1",
+        ]
+        subprocess.run(
+            [*command, "-o", folder / "libcuda.so.1"], input=DRIVER, text=True, check=True
+        )
+        return folder
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def torch_env():
+    return packages.venv("torch-2.5.1", "3.11", "torch==2.5.1", "numpy")
+
+
+@pytest.fixture(scope="session")
+def toolkit():
+    """CUDA 12.9's compiler and tools."""
+    return packages.conda_environment(
+        "nvcc-12.9", "cuda-nvcc-impl=12.9", "cuda-cudart-static=12.9", "cuda-cuobjdump=12.9"
+    )
+
+
+@pytest.fixture
+def nvcc(toolkit, tmp_path):
+    def build(*flags):
+        source = tmp_path / "count.cu"
+        source.write_text(Path(__file__).with_name("count.cu").read_text())
+        command = [
+            toolkit / "bin/nvcc",
+            source,
+            "-o",
+            tmp_path / "count",
+            "-Wno-deprecated-gpu-targets",
+            *flags,
+        ]
+        subprocess.run(command, check=True, env={"PATH": f"{os.defpath}:{toolkit}/nvvm/bin"})
+        return tmp_path / "count"
+
+    return build

@@ -1,0 +1,58 @@
+"""Runs real processes, to compare them with what cudawhy predicts."""
+
+import subprocess
+from pathlib import Path
+
+from support import packages, report
+
+HEALTHY_HOST = ("--driver=550.54.14", "--gpu=RTX 3080")
+
+
+def libraries_of(requirement, **wheel):
+    (folder,) = packages.wheel(requirement, **wheel).glob("nvidia/*/lib")
+    return folder
+
+
+def run(*command, env=None):
+    variables = {name: str(value) for name, value in (env or {}).items()}
+    return subprocess.run(
+        [str(word) for word in command], env=variables, capture_output=True, text=True
+    )
+
+
+def run_python(prefix, code, env=None):
+    return run(prefix / "bin/python", "-c", code, env=env)
+
+
+def link_program(path, source, *flags):
+    subprocess.run(
+        ["cc", "-xc", "-", "-xnone", "-o", path, *map(str, flags)],
+        input=source,
+        text=True,
+        check=True,
+    )
+    return path
+
+
+def mirror(source, folder):
+    """Hard links, so that a staged layout costs no space; symlinks would be followed back."""
+    folder.mkdir(parents=True)
+    for file in source.glob("lib*.so*"):
+        (folder / file.name).hardlink_to(file.resolve())
+    return folder
+
+
+def assert_same_cuda_libraries(prefix, code, *options, env=None):
+    """Every NVIDIA library that the real process maps is predicted, and no other."""
+    real = run_python(prefix, code + "\nprint(open('/proc/self/maps').read())", env)
+    assert real.returncode == 0, real.stderr
+    mapped = {line.split()[-1] for line in real.stdout.splitlines() if ".so" in line}
+    predicted = report.check(prefix, *options, env=env)
+    cuda = {item["path"] for item in predicted["libraries"] if item["component"] and item["path"]}
+    names = {Path(path).name.split(".so")[0] for path in cuda} | {"libcudnn", "libcudart"}
+    at_start = {
+        item["path"] for item in predicted["libraries"] if item["when"] == "start" and item["path"]
+    }
+    assert at_start <= mapped
+    assert {path for path in mapped if Path(path).name.split(".so")[0] in names} <= cuda
+    return predicted, mapped
