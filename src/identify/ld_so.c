@@ -15,7 +15,7 @@ static text_list read_default_folders(struct arena *arena, struct cursor file)
         at = slash - file.data;
         bool starts_string = slash[-1] < ' ' || slash[-1] > '~';
         const char *text = starts_string ? cursor_string_at(file, at) : NULL;
-        while (text_matches_glob(text, "/*lib*/") && !text_contains(text, " ")) {
+        while (text && text_matches_glob(text, "/*lib*/") && !text_contains(text, " ")) {
             VEC_PUSH(arena, folders, text_copy(arena, text, strlen(text) - 1));
             at += strlen(text) + 1;
             text = cursor_string_at(file, at);

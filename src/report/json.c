@@ -10,7 +10,9 @@ enum { SCHEMA = 1 };
 // A path is any bytes, and JSON holds only Unicode. One that is not UTF-8 gets `\xNN` escapes.
 static json_t *text(const char *bytes)
 {
-    json_t *string = bytes ? json_string(bytes) : json_null();
+    if (!bytes)
+        return json_null();
+    json_t *string = json_string(bytes);
     if (string)
         return string;
     struct arena scratch = {0};

@@ -141,7 +141,7 @@ static bool note_ceilings(struct trial *trial, struct finding *finding, struct v
     VEC_EACH (seen, trial->gpus) {
         const struct architectures_row *row = architecture_find(seen->gpu->cc);
         struct version last = version_parse(row ? row->last_driver_branch : NULL);
-        if (version_known(last))
+        if (row && version_known(last))
             trial_note(trial, finding, "the %s can go as far as driver %s and CUDA %s",
                        seen->gpu->name, last.text, row->last_toolkit);
         reachable &= !version_below(last, needed);

@@ -202,7 +202,8 @@ def test_trees_with_a_cache_and_default_folders(first_seed, tmp_path, reporter):
         if "LD_PRELOAD" in env and tree.chance(0.5):
             machine.write("/etc/ld.so.preload", f"# a comment\n{env['LD_PRELOAD']}\n")
         # The variables are set after the chroot, so that they reach only the program.
-        script = f"import os; os.chroot({str(machine.root)!r}); os.chdir('/'); os.execve({path!r}, ['run'], {env!r})"
+        script = f"import os; os.chroot({str(machine.root)!r}); os.chdir('/');"
+        script += f"os.execve({path!r}, ['run'], {env!r})"
         real = subprocess.run(
             [*enter, sys.executable, "-ISc", script], capture_output=True, text=True
         )

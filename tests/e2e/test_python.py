@@ -10,7 +10,10 @@ from support.frameworks import torch
 from support.machine import write
 
 SITE = f"lib/python3.{sys.version_info.minor}/site-packages"
-SHIM = '#!/usr/bin/env bash\nexport PYENV_ROOT="/pyenv"\nexec "/pyenv/libexec/pyenv" exec "$program" "$@"\n'
+SHIM = """#!/usr/bin/env bash
+export PYENV_ROOT="/pyenv"
+exec "/pyenv/libexec/pyenv" exec "$program" "$@"
+"""
 
 
 def torch_found(result):

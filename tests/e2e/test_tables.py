@@ -11,7 +11,8 @@ DATA = REPOSITORY / "data"
 VERSION = r"\d+(\.\d+){0,3}"
 # Every other column holds a version, `-` or `?`.
 FORMS = {
-    "generation|name|title|jetpack|variant|framework|chip|pip_package|conda_package": r"[-\w ().?]+",
+    "generation|name|title|jetpack|variant|framework|chip": r"[-\w ().?]+",
+    "pip_package|conda_package": r"[-\w ?]+",
     "stem|component|getter|cuda_getter|part|opened_by|symbol": r"[-\w*]+",
     "method": "driver|runtime|cudnn|number|nccl|compiler|soname|major|none|variable|check|engine|-",
     "required": "yes|no",

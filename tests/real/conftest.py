@@ -1,4 +1,4 @@
-"""Real packages, and programs built against them. No GPU is needed, and no real driver is called."""
+"""Real packages, and programs built against them. No real driver is called."""
 
 import os
 import subprocess

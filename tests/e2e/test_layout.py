@@ -1,0 +1,35 @@
+"""What the documents promise of the source."""
+
+import re
+
+from support.report import REPOSITORY
+
+LAYERS = [
+    "base",
+    "formats",
+    "knowledge",
+    "identify",
+    "world",
+    "loader",
+    "stack",
+    "rules",
+    "report",
+    "cli",
+]
+SOURCES = sorted((REPOSITORY / "src").rglob("*.[ch]"))
+
+
+def test_a_folder_includes_only_those_below_it():
+    for path in SOURCES:
+        layer = LAYERS.index(path.relative_to(REPOSITORY / "src").parts[0])
+        for folder in re.findall(r'#include "(\w+)/', path.read_text()):
+            assert LAYERS.index(folder) <= layer, path
+
+
+def test_the_documented_codes_are_those_of_the_rules():
+    rules = "".join(path.read_text() for path in SOURCES if path.parent.name == "rules")
+    table = re.findall(r"^\| (`[a-z]+-.*?) \|", (REPOSITORY / "docs/findings.md").read_text(), re.M)
+    assert set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', rules)) - {
+        "nvrtc-builtins",
+        "vfio-pci",
+    } == set(re.findall(r"`(.*?)`", " ".join(table)))
