@@ -250,6 +250,16 @@ static void judge_name(struct trial *trial, const struct library *front)
     trial_advise(trial, finding, advise_package(trial, front, asked));
 }
 
+struct finding *wrong_cudnn_finding(const struct trial *trial)
+{
+    VEC_EACH (finding, trial->findings) {
+        if (text_starts_with((*finding)->code, "cudnn-") ||
+            text_equal((*finding)->code, "framework-mismatch"))
+            return *finding;
+    }
+    return NULL;
+}
+
 // The cuDNN of the major that the framework asks for; the only one, if it does not say which.
 static const struct cudnn *cudnn_of(const struct build *build, cudnn_list cudnns)
 {

@@ -107,7 +107,7 @@ static void note_targets(struct trial *trial, struct finding *finding, const str
                sass.count ? "native code for " : "no native code",
                text_join(trial->arena, sass, " "), ptx.count ? "PTX for " : "no PTX",
                text_join(trial->arena, ptx, " "));
-    if (failing(tally) && failing(tally) < tally->total)
+    if (fit_of(trial, tally) >= FIT_PARTLY && failing(tally) < tally->total)
         trial_note(trial, finding,
                    "%zu of its %zu compiled source files have nothing that this GPU runs",
                    failing(tally), tally->total);

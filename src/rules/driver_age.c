@@ -8,6 +8,7 @@ struct demand {
     struct version cuda;
     const char *evidence;
     bool is_own;
+    const struct library *library; // if it is one of NVIDIA's that has the runtime inside
 };
 
 struct version library_cuda(const struct library *library)
@@ -36,6 +37,27 @@ static void keep_highest(struct demand *highest, struct demand demand)
         *highest = demand;
 }
 
+static void add_library_demand(struct trial *trial, const struct library *library,
+                               struct demand *highest)
+{
+    struct version cuda = library_cuda(library);
+    struct finding *cause =
+        identity_is(&library->identity, "cudnn") ? wrong_cudnn_finding(trial) : NULL;
+    if (!version_known(cuda) || library->when == LOAD_OPTIONAL)
+        return;
+    if (!cause) {
+        const char *evidence =
+            TRIAL_TEXT(trial, "`%s` was built with CUDA %s, and has that runtime linked in",
+                       library->path, cuda.text);
+        keep_highest(highest, (struct demand){cuda, evidence, .library = library});
+    } else if (version_below(trial->driver.cuda, least_driver_cuda(cuda)) &&
+               !trial->driver.cuda_is_lower_bound) {
+        trial_note(trial, cause,
+                   "that cuDNN is also built for CUDA %s, which the driver cannot run", cuda.text);
+        cause->severity = SEVERITY_ERROR;
+    }
+}
+
 static struct demand highest_demand(struct trial *trial)
 {
     const struct process *process = trial->process;
@@ -48,28 +70,17 @@ static struct demand highest_demand(struct trial *trial)
                        runtime->is_static ? "`%s` has the CUDA %s runtime linked in"
                                           : "`%s` is the CUDA %s runtime",
                        runtime->path, runtime->cuda.text);
-        keep_highest(&highest, (struct demand){runtime->cuda, evidence, runtime->is_own});
+        keep_highest(&highest, (struct demand){runtime->cuda, evidence, .is_own = runtime->is_own});
     }
     bool has_runtime = version_known(highest.cuda);
     VEC_EACH (build, process->builds) {
+        const char *evidence = TRIAL_TEXT(trial, "%s was built for CUDA %s",
+                                          build_name(trial->arena, build), build->cuda.text);
         if (!has_runtime)
-            keep_highest(&highest, (struct demand){build->cuda,
-                                                   TRIAL_TEXT(trial, "%s was built for CUDA %s",
-                                                              build_name(trial->arena, build),
-                                                              build->cuda.text),
-                                                   false});
+            keep_highest(&highest, (struct demand){build->cuda, .evidence = evidence});
     }
-    VEC_EACH (library, process->libraries) {
-        struct version cuda = library_cuda(library);
-        if (version_known(cuda) && library->when != LOAD_OPTIONAL)
-            keep_highest(
-                &highest,
-                (struct demand){
-                    cuda,
-                    TRIAL_TEXT(trial, "`%s` was built with CUDA %s, and has that runtime linked in",
-                               library->path, cuda.text),
-                    false});
-    }
+    VEC_EACH (library, process->libraries)
+        add_library_demand(trial, library, &highest);
     return highest;
 }
 
@@ -82,7 +93,8 @@ static void report_too_old(struct trial *trial, const struct demand *demand)
     struct finding *finding = trial_report(
         trial, "driver-too-old", driver->cuda_is_lower_bound ? SEVERITY_WARNING : SEVERITY_ERROR,
         "%s runs CUDA up to %s, but %s needs CUDA %s", name, driver->cuda.text,
-        trial_subject(trial), demand->cuda.text);
+        demand->library ? library_title(trial->arena, demand->library) : trial_subject(trial),
+        demand->cuda.text);
     trial_note(trial, finding, "%s", demand->evidence);
     if (demand->is_own)
         trial_note(trial, finding,

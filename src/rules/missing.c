@@ -26,6 +26,12 @@ static const char *usual_name(const struct trial *trial, const struct library *l
     return library->name;
 }
 
+static bool is_another_release(const struct library *library, const struct copy *copy)
+{
+    return !copy->has_requested_name && copy->soname && !library->identity.cudnn_part &&
+           !text_equal(copy->soname, library->name);
+}
+
 static void note_candidates(struct trial *trial, struct finding *finding,
                             const struct library *library)
 {
@@ -34,12 +40,28 @@ static void note_candidates(struct trial *trial, struct finding *finding,
             trial_note(trial, finding, "`%s` %s", attempt->path, attempt->passed_over);
     }
     VEC_EACH (copy, library->copies) {
-        if (finding->evidence.count < MAX_LISTED)
+        if (finding->evidence.count < MAX_LISTED && !is_another_release(library, copy))
             trial_note(trial, finding, "`%s` is there, but %s", copy->path, copy->reason);
         // A part from another folder would be of another release.
         if (!finding->fixes.count && !library->identity.cudnn_part)
             trial_advise(trial, finding, advise_copy(trial, library, copy));
     }
+}
+
+static void note_other_releases(struct trial *trial, struct finding *finding,
+                                library_list libraries)
+{
+    text_list sonames = {0};
+    VEC_EACH (library, libraries) {
+        VEC_EACH (copy, (*library)->copies) {
+            if (is_another_release(*library, copy) && sonames.count < MAX_LISTED)
+                text_list_add_once(trial->arena, &sonames, TRIAL_TEXT(trial, "`%s`", copy->soname));
+        }
+    }
+    if (sonames.count)
+        trial_note(trial, finding,
+                   "the disk has %s; another SONAME cannot stand in, even through a link",
+                   text_join(trial->arena, sonames, ", "));
 }
 
 static void note_consequence(struct trial *trial, struct finding *finding,
@@ -63,7 +85,7 @@ static void note_consequence(struct trial *trial, struct finding *finding,
 }
 
 static void advise_installing(struct trial *trial, struct finding *finding,
-                              const struct library *library)
+                              const struct library *library, bool among_others)
 {
     const struct library *front = process_library(trial->process, "cudnn");
     const struct build *build = trial->process->builds.items;
@@ -84,6 +106,14 @@ static void advise_installing(struct trial *trial, struct finding *finding,
                                       trial, "%s -m pip install 'tensorflow[and-cuda]==%s'",
                                       text_shell_word(trial->arena, trial->process->program),
                                       build->version.text)});
+    else if (among_others && library->identity.component)
+        trial_advise(
+            trial, finding,
+            (struct fix){
+                .summary = TRIAL_TEXT(
+                    trial, "install these libraries%s%s, and put their folder on LD_LIBRARY_PATH",
+                    build && build->cuda.count ? " for CUDA " : "", build ? build->cuda.text : ""),
+                .then = "restart"});
     else
         trial_advise(trial, finding,
                      advise_package(trial, library,
@@ -105,12 +135,15 @@ static void report_absent(struct trial *trial, library_list libraries, enum seve
                      text_join(trial->arena, names, ", "), names.count == 1 ? "is" : "are");
     VEC_EACH (library, libraries) {
         trial_blame(trial, finding, (*library)->name);
-        if (finding->evidence.count < MAX_LISTED)
+        bool same_user =
+            library != libraries.items && text_equal((*library)->needed_by, library[-1]->needed_by);
+        if (finding->evidence.count < MAX_LISTED && !same_user)
             note_consequence(trial, finding, *library);
     }
     VEC_EACH (library, libraries)
         note_candidates(trial, finding, *library);
-    advise_installing(trial, finding, libraries.items[0]);
+    note_other_releases(trial, finding, libraries);
+    advise_installing(trial, finding, libraries.items[0], names.count > 1);
 }
 
 static void report_unusable(struct trial *trial, const struct library *library)
@@ -168,21 +201,16 @@ static bool report_foreign_program(struct trial *trial)
     return false;
 }
 
-// What only a wrong cuDNN needs, such as another CUDA's cuBLAS, is a symptom of that cuDNN.
 static bool add_to_wrong_cudnn(struct trial *trial, const struct library *library)
 {
-    if (library->by_dlopen || !text_starts_with(path_name(library->needed_by), "libcudnn"))
+    struct finding *cause = wrong_cudnn_finding(trial);
+    if (!cause || library->by_dlopen ||
+        !text_starts_with(path_name(library->needed_by), "libcudnn"))
         return false;
-    VEC_EACH (finding, trial->findings) {
-        const char *code = (*finding)->code;
-        if (text_starts_with(code, "cudnn-") || text_equal(code, "framework-mismatch")) {
-            trial_note(trial, *finding, "`%s` also needs `%s`, which does not load",
-                       path_name(library->needed_by), library->name);
-            (*finding)->severity = SEVERITY_ERROR;
-            return true;
-        }
-    }
-    return false;
+    trial_note(trial, cause, "`%s` also needs `%s`, which does not load",
+               path_name(library->needed_by), library->name);
+    cause->severity = SEVERITY_ERROR;
+    return true;
 }
 
 void judge_missing_libraries(struct trial *trial)

@@ -9,8 +9,8 @@ void see_gpus(struct trial *trial);
 void see_driver(struct trial *trial);
 
 void judge_driver_file(struct trial *trial);
-void judge_driver_age(struct trial *trial);
 void judge_cudnn(struct trial *trial);
+void judge_driver_age(struct trial *trial);
 void judge_missing_libraries(struct trial *trial);
 void judge_symbols(struct trial *trial);
 void judge_device_code(struct trial *trial);
@@ -27,6 +27,8 @@ struct cudnn {
 typedef VEC(struct cudnn) cudnn_list;
 
 cudnn_list loaded_cudnns(const struct trial *trial);
+// The finding that the wrong cuDNN loads, or NULL. What only that cuDNN needs is a symptom of it.
+struct finding *wrong_cudnn_finding(const struct trial *trial);
 // The CUDA that one of NVIDIA's libraries was built with, if that is known.
 struct version library_cuda(const struct library *library);
 // An error, unless a doubtful fact is involved or another visible GPU will do.

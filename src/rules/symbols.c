@@ -87,9 +87,9 @@ static void report_fault(struct trial *trial, const struct symbol_fault *fault)
 static bool is_explained(const struct trial *trial, const struct symbol_fault *fault)
 {
     const struct library *provider = fault->provider;
-    bool cudnn_is_wrong =
-        trial_has_reported(trial, "cudnn-mixed") || trial_has_reported(trial, "cudnn-mismatch");
-    if (cudnn_is_wrong && text_starts_with(path_name(fault->user), "libcudnn"))
+    const struct finding *cause = wrong_cudnn_finding(trial);
+    if (cause && cause->severity == SEVERITY_ERROR &&
+        text_starts_with(path_name(fault->user), "libcudnn"))
         return true;
     if (!provider)
         return text_starts_with(fault->symbol, "cu") && trial->driver.library &&

@@ -147,3 +147,11 @@ def test_what_only_the_wrong_cudnn_needs_hangs_under_it(workstation):
         and "libcublas.so.11" in result.said
         and "is 8.9.4" in result.said
     )
+
+
+def test_a_cudnn_for_a_cuda_that_the_driver_lacks_is_not_the_drivers_fault(workstation):
+    site = workstation.venv()
+    torch(workstation, site)
+    workstation.install(f"{site}/nvidia/cudnn/lib", vendor.cudnn("9.19.0", "13.1"))
+    assert workstation.check("/venv").codes == ["error framework-mismatch"]
+    assert workstation.check("/venv", "--driver=580").codes == ["warning framework-mismatch"]
