@@ -126,10 +126,14 @@ static int compare_texts(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-void text_list_sort(text_list list)
+text_list text_list_sorted(struct arena *arena, text_list list)
 {
-    if (list.count)
-        qsort(list.items, list.count, sizeof(*list.items), compare_texts);
+    text_list sorted = {0};
+    VEC_EACH (item, list)
+        VEC_PUSH(arena, sorted, *item);
+    if (sorted.count)
+        qsort(sorted.items, sorted.count, sizeof(*sorted.items), compare_texts);
+    return sorted;
 }
 
 const char *text_shell_word(struct arena *arena, const char *text)

@@ -30,7 +30,7 @@ char *text_join(struct arena *arena, text_list list, const char *separator);
 
 bool text_list_has(text_list list, const char *text);
 void text_list_add_once(struct arena *arena, text_list *list, const char *text);
-void text_list_sort(text_list list);
+text_list text_list_sorted(struct arena *arena, text_list list);
 
 // Returns `text` as one word for a POSIX shell, quoted only if it needs to be.
 const char *text_shell_word(struct arena *arena, const char *text);

@@ -68,11 +68,13 @@ static struct object *map_object(struct loader *loader, struct request wanted)
 {
     struct arena *arena = loader->world->arena;
     struct object *object = loader_find(loader, wanted.name);
-    if (object || map_get(&loader->misses, wanted.name))
+    const struct request *earlier = map_get(&loader->misses, wanted.name);
+    if (object || (earlier && (!wanted.by_dlopen || earlier->status >= LOAD_ASSUMED)))
         return object;
 
     struct request *request = ARENA_NEW(arena, struct request);
     *request = wanted;
+    request->phase = loader->phase;
     search_for(loader, request);
     if (loader->hook.revise)
         loader->hook.revise(&loader->hook, loader, request);
@@ -83,12 +85,14 @@ static struct object *map_object(struct loader *loader, struct request wanted)
     if (!object && usable) {
         object = request->object =
             add_object(loader, request->opened_as, request->file, request->when);
+        object->phase = request->phase;
         object->parent = request->by_dlopen ? NULL : request->requester;
         read_search_paths(loader, object);
     }
     if (object)
         add_name(loader, object, request->name);
-    else if (!request->is_preload && request->when != LOAD_OPTIONAL)
+    else if (request->status >= LOAD_ASSUMED ||
+             !(request->is_preload || request->by_dlopen || request->when == LOAD_OPTIONAL))
         map_put(arena, &loader->misses, request->name, request);
     return object;
 }
@@ -151,7 +155,11 @@ static void map_interpreter(struct loader *loader, struct object *root)
     *request = (struct request){.name = named ? named : platform_of(loader->machine)->interpreter,
                                 .requester = root};
     search_for(loader, request);
-    if (request->status == LOAD_FOUND) {
+    if (request->status == LOAD_FOUND && loader->program && !named) {
+        // A static program has no loader of its own, yet its dlopen() searches as the system's
+        // does.
+        loader->build = *binary_ld_so_build(binary_of(world->tree, request->file));
+    } else if (request->status == LOAD_FOUND) {
         request->object = request->file == root->file ? root
                                                       : add_object(loader, request->opened_as,
                                                                    request->file, LOAD_AT_START);
@@ -193,8 +201,6 @@ struct object *loader_start(struct loader *loader, const struct world *world,
     struct object *root = add_object(loader, is_program ? file->path : path, file, LOAD_AT_START);
     loader->program = is_program ? root : NULL;
     loader->is_secure = is_program && file->raises_privileges;
-    if (is_program && !elf->interpreter)
-        return root;
 
     note_what_changes_the_search(loader, root);
     map_interpreter(loader, root);
@@ -203,6 +209,8 @@ struct object *loader_start(struct loader *loader, const struct world *world,
     loader->library_path = search_path_parse(loader, root, library_path, ":;");
     loader->default_path = search_path_parse(
         loader, root, text_join(world->arena, loader->build.default_folders, ":"), ":");
+    if (is_program && !elf->interpreter)
+        return root;
     map_preloads(loader, root);
     map_dependencies(loader, 0);
     link_objects(loader, root, 0, OPEN_GLOBAL | OPEN_LAZY);
@@ -232,8 +240,7 @@ bool loader_try_open(struct loader *loader, struct object *caller, const char *n
     }
     if (object && (flags & OPEN_GLOBAL))
         link_objects(loader, object, loader->map.objects.count, flags);
-    const struct request *earlier = map_get(&loader->misses, name);
-    return object || !earlier || earlier->status >= LOAD_ASSUMED;
+    return true;
 }
 
 struct loader_mark loader_mark(const struct loader *loader)

@@ -23,12 +23,13 @@ struct loader {
     struct ld_so_build build;
     struct object *program; // NULL when a library is examined alone
     bool is_secure;
+    size_t phase; // set by the user of the loader, and stamped on each request
     search_path library_path;
     search_path default_path;
     const struct processor *processor; // read when first needed
 
     struct map names;  // every name, path and SONAME by which an object is known
-    struct map misses; // names whose failure was fatal
+    struct map misses; // names that DT_NEEDED missed, or that are assumed
 };
 
 enum open_flag { OPEN_GLOBAL = 1, OPEN_LAZY = 2 };

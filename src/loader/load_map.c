@@ -2,11 +2,10 @@
 
 void doubt_add(struct arena *arena, doubt_list *doubts, const char *what, const char *reason)
 {
-    VEC_EACH (doubt, *doubts) {
-        if (text_equal(doubt->what, what) && text_equal(doubt->reason, reason))
-            return;
-    }
-    VEC_PUSH(arena, *doubts, (struct doubt){what, reason});
+    char *key = text_format(arena, "%s\n%s", what, reason);
+    if (!map_get(&doubts->seen, key))
+        VEC_PUSH(arena, *doubts, (struct doubt){what, reason});
+    map_put(arena, &doubts->seen, key, key);
 }
 
 object_list object_closure(struct arena *arena, struct object *root)

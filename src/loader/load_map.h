@@ -39,6 +39,7 @@ struct object {
     bool lacks_a_need; // so a symbol that nothing defines may belong to what is not there
     bool is_global;
     bool was_unloaded;
+    size_t phase; // of the request that loaded it
 };
 
 typedef VEC(struct object *) object_list;
@@ -56,6 +57,7 @@ struct request {
     enum load_time when;
     bool by_dlopen;
     bool is_preload;
+    size_t phase;
     VEC(struct attempt) attempts;
 
     enum load_status status;
@@ -83,7 +85,13 @@ struct doubt {
     const char *reason;
 };
 
-typedef VEC(struct doubt) doubt_list;
+// An array like any VEC, which doubt_add() keeps free of repeats.
+typedef struct {
+    struct doubt *items;
+    size_t count;
+    size_t capacity;
+    struct map seen;
+} doubt_list;
 
 struct load_map {
     object_list objects;

@@ -26,7 +26,8 @@ static enum mark mark_for(const struct trial *trial, const char *subject, enum m
 
 static const char *from_home(const struct terminal *terminal, const char *path)
 {
-    bool at_home = terminal->home && terminal->home[1] && path_is_under(path, terminal->home);
+    bool at_home =
+        text_is_set(terminal->home) && terminal->home[1] && path_is_under(path, terminal->home);
     return at_home ? text_format(terminal->arena, "~%s", path + strlen(terminal->home)) : path;
 }
 

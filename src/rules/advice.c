@@ -110,7 +110,7 @@ struct fix advise_copy(const struct trial *trial, const struct library *library,
 struct fix advise_package(const struct trial *trial, const struct library *library,
                           struct version wanted)
 {
-    const struct build *build = trial->process->builds.items;
+    const struct build *build = library->build;
     const struct sonames_row *row =
         soname_find(path_name(library->name), build ? build->cuda : (struct version){0});
     const struct owner *owner = library->owner.manager || !build ? &library->owner : &build->owner;

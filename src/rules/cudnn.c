@@ -245,9 +245,30 @@ static void judge_name(struct trial *trial, const struct library *front)
                                            "cuDNN %s is loaded under the name of cuDNN %s",
                                            front->version.text, asked.text);
     trial_note_library(trial, finding, front);
-    trial_note(trial, finding, "`%s` asks for `%s`, and no major of cuDNN can stand in for another",
-               front->needed_by, front->name);
+    trial_note(trial, finding,
+               "it is opened as `%s`, and no major of cuDNN can stand in for another",
+               front->opened_as);
     trial_advise(trial, finding, advise_package(trial, front, asked));
+}
+
+// JAX refuses this pair outright; the fault that it guards against is cuDNN's.
+static void judge_with_cublas(struct trial *trial, const struct cudnn *cudnn)
+{
+    const struct library *cublas = process_library(trial->process, "cublaslt");
+    size_t visible = 0;
+    VEC_EACH (seen, trial->gpus)
+        visible += !seen->is_hidden;
+    struct version release = cudnn->core->version;
+    if (visible < 2 || release.part[0] != 9 || !version_below(release, version_parse("9.10.1")) ||
+        wrong_cudnn_finding(trial) || !library_is_loaded(cublas) || cublas->version.count < 2 ||
+        version_below(cublas->version, version_parse("12.9")))
+        return;
+    struct finding *finding =
+        trial_report(trial, "cudnn-mismatch", SEVERITY_WARNING,
+                     "cuDNN %s is known to fail with cuBLAS %s on several GPUs", release.text,
+                     cublas->version.text);
+    trial_note_library(trial, finding, cudnn->core);
+    trial_advise(trial, finding, advise_package(trial, cudnn->front, version_parse("9.10.2")));
 }
 
 struct finding *wrong_cudnn_finding(const struct trial *trial)
@@ -282,6 +303,7 @@ void judge_cudnn(struct trial *trial)
                 judge_fit(trial, build, cudnn->front, cudnn->core);
         }
         judge_name(trial, cudnn->front);
+        judge_with_cublas(trial, cudnn);
     }
     VEC_EACH (build, trial->process->builds) {
         const struct cudnn *cudnn = cudnn_of(build, cudnns);

@@ -73,26 +73,28 @@ static size_t failing(const struct tally *tally)
     return tally->containers[ROUTE_NONE] + tally->containers[ROUTE_PTX_TOO_NEW];
 }
 
-// Frameworks hold a few kernels for particular GPUs, and choose among them at run time.
-static enum gpu_fit fit_of(const struct trial *trial, const struct tally *tally)
+// Frameworks and libraries hold a few kernels for particular GPUs, and choose among them at run
+// time.
+static enum gpu_fit fit_of(const struct tally *tally)
 {
     if (!tally->total)
         return FIT_NOT_JUDGED;
     if (2 * failing(tally) > tally->total)
         return FIT_NONE;
-    if (failing(tally) && !trial->process->builds.count)
+    if (failing(tally) && tally->kernels->is_in_target)
         return FIT_PARTLY;
     return 2 * tally->containers[ROUTE_PTX] >= tally->total ? FIT_THROUGH_PTX : FIT_NATIVE;
 }
 
 // The file that fares worst. Of a framework only the largest counts, for the reason above.
-static struct tally deciding_tally(struct trial *trial, struct version cc)
+static struct tally deciding_tally(struct trial *trial, const struct build *build,
+                                   struct version cc)
 {
     struct tally deciding = {0};
     VEC_EACH (kernels, trial->process->kernels) {
-        struct tally tally = count_routes(trial, kernels, cc);
-        if (trial->process->builds.count ? tally.total > deciding.total
-                                         : fit_of(trial, &tally) > fit_of(trial, &deciding))
+        struct tally tally =
+            kernels->build == build ? count_routes(trial, kernels, cc) : (struct tally){0};
+        if (build ? tally.total > deciding.total : fit_of(&tally) > fit_of(&deciding))
             deciding = tally;
     }
     return deciding;
@@ -107,7 +109,7 @@ static void note_targets(struct trial *trial, struct finding *finding, const str
                sass.count ? "native code for " : "no native code",
                text_join(trial->arena, sass, " "), ptx.count ? "PTX for " : "no PTX",
                text_join(trial->arena, ptx, " "));
-    if (fit_of(trial, tally) >= FIT_PARTLY && failing(tally) < tally->total)
+    if (fit_of(tally) >= FIT_PARTLY && failing(tally) < tally->total)
         trial_note(trial, finding,
                    "%zu of its %zu compiled source files have nothing that this GPU runs",
                    failing(tally), tally->total);
@@ -146,14 +148,14 @@ static struct finding *report_failing(struct trial *trial, const struct seen_gpu
 {
     const char *gpu = gpu_title(trial->arena, seen->gpu);
     enum severity severity =
-        seen->fit == FIT_PARTLY ? SEVERITY_WARNING : gpu_severity(seen, another_fits);
+        fit_of(tally) == FIT_PARTLY ? SEVERITY_WARNING : gpu_severity(seen, another_fits);
     if (tally->containers[ROUTE_PTX_TOO_NEW] > tally->containers[ROUTE_NONE]) {
         if (trial_has_reported(trial, "driver-too-old"))
             return NULL;
         struct finding *finding = trial_report(
             trial, "ptx-too-new", trial->driver.cuda_is_lower_bound ? SEVERITY_WARNING : severity,
             "%s has only PTX for the %s, and the driver is too old to compile it",
-            trial_subject(trial), gpu);
+            trial_subject(trial, tally->kernels->build), gpu);
         trial_note(trial, finding,
                    "the PTX is of CUDA %s and the driver knows CUDA %s, so the first kernel fails "
                    "with error 222",
@@ -162,9 +164,10 @@ static struct finding *report_failing(struct trial *trial, const struct seen_gpu
         return finding;
     }
     bool is_older = 2 * tally->only_for_newer > tally->containers[ROUTE_NONE];
-    struct finding *finding = trial_report(
-        trial, is_older ? "gpu-too-old" : "gpu-too-new", severity, "%s has no code for the %s%s",
-        trial_subject(trial), gpu, seen->fit == FIT_PARTLY ? " in some of its kernels" : "");
+    struct finding *finding =
+        trial_report(trial, is_older ? "gpu-too-old" : "gpu-too-new", severity,
+                     "%s has no code for the %s%s", trial_subject(trial, tally->kernels->build),
+                     gpu, fit_of(tally) == FIT_PARTLY ? " in some of its kernels" : "");
     trial_note(trial, finding,
                "a launch fails with \"no kernel image is available for execution on the device\" "
                "(error 209)");
@@ -180,7 +183,8 @@ static struct finding *report_stall(struct trial *trial, const struct seen_gpu *
     bool is_slow = tally->ptx_bytes >= SLOW_BYTES;
     struct finding *finding = trial_report(trial, "jit-stall", SEVERITY_WARNING,
                                            "the driver must compile %s for the %s at first use%s",
-                                           trial_subject(trial), gpu_title(trial->arena, seen->gpu),
+                                           trial_subject(trial, tally->kernels->build),
+                                           gpu_title(trial->arena, seen->gpu),
                                            is_slow ? ", which looks like a freeze" : "");
     if (tally->ptx_bytes >= MB)
         trial_note(trial, finding, "that is up to %.0f MB of PTX%s", (double)tally->ptx_bytes / MB,
@@ -201,30 +205,41 @@ static struct finding *report_stall(struct trial *trial, const struct seen_gpu *
     return finding;
 }
 
-void judge_device_code(struct trial *trial)
+// `build` is NULL for the program's own code.
+static void judge_code_of(struct trial *trial, const struct build *build)
 {
+    VEC(struct tally) tallies = {0};
     bool some_gpu_fits = false;
     VEC_EACH (seen, trial->gpus) {
-        if (seen->is_hidden || !version_known(seen->gpu->cc))
-            continue;
-        struct tally tally = deciding_tally(trial, seen->gpu->cc);
-        seen->fit = fit_of(trial, &tally);
-        some_gpu_fits |= seen->fit != FIT_NONE;
-        if (seen->fit == FIT_NOT_JUDGED && trial->process->builds.count)
-            trial_doubt(trial, trial->process->builds.items[0].folder,
-                        "no device code was found in it");
+        bool is_judged = !seen->is_hidden && version_known(seen->gpu->cc);
+        struct tally tally =
+            is_judged ? deciding_tally(trial, build, seen->gpu->cc) : (struct tally){0};
+        VEC_PUSH(trial->arena, tallies, tally);
+        seen->fit = fit_of(&tally) > seen->fit ? fit_of(&tally) : seen->fit;
+        some_gpu_fits |= is_judged && fit_of(&tally) != FIT_NONE;
+        if (is_judged && !tally.total && build && !build->is_cpu_only)
+            trial_doubt(trial, build->folder, "no device code was found in it");
     }
-    VEC_EACH (seen, trial->gpus) {
-        if (seen->fit <= FIT_NATIVE || trial_has_blamed(trial, seen->gpu->name))
+    text_list reported = {0};
+    VEC_EACH (tally, tallies) {
+        const struct seen_gpu *seen = &trial->gpus.items[tally - tallies.items];
+        if (fit_of(tally) <= FIT_NATIVE || text_list_has(reported, seen->gpu->name))
             continue;
-        struct tally tally = deciding_tally(trial, seen->gpu->cc);
-        struct finding *finding = seen->fit == FIT_THROUGH_PTX
-                                      ? report_stall(trial, seen, &tally)
-                                      : report_failing(trial, seen, &tally, some_gpu_fits);
-        if (finding && tally.kernels) {
+        VEC_PUSH(trial->arena, reported, seen->gpu->name);
+        struct finding *finding = fit_of(tally) == FIT_THROUGH_PTX
+                                      ? report_stall(trial, seen, tally)
+                                      : report_failing(trial, seen, tally, some_gpu_fits);
+        if (finding) {
             trial_blame(trial, finding, seen->gpu->name);
-            note_targets(trial, finding, &tally);
+            note_targets(trial, finding, tally);
             advise_native_build(trial, finding, seen->gpu);
         }
     }
+}
+
+void judge_device_code(struct trial *trial)
+{
+    judge_code_of(trial, NULL);
+    VEC_EACH (build, trial->process->builds)
+        judge_code_of(trial, build);
 }

@@ -65,7 +65,10 @@ static enum verdict verdict_of(const struct trial *trial)
 static struct outcome judge(struct arena *arena, const struct examination *examination,
                             const struct process *process)
 {
-    struct trial trial = {.arena = arena, .host = &examination->host, .process = process};
+    struct trial trial = {.is_undecided = process->is_incomplete,
+                          .arena = arena,
+                          .host = &examination->host,
+                          .process = process};
     for (size_t i = 0; i < (process->uses_cuda ? COUNT_OF(RULES) : COUNT_OF(LOADER_RULES)); i++)
         (process->uses_cuda ? RULES : LOADER_RULES)[i](&trial);
     judge_cpu_only(&trial, examination);
@@ -80,7 +83,8 @@ static enum verdict overall_verdict(const struct diagnosis *diagnosis)
     bool judged = false;
     enum verdict worst = VERDICT_OK;
     VEC_EACH (outcome, diagnosis->outcomes) {
-        if (!outcome->trial.process->uses_cuda && outcome->verdict == VERDICT_UNKNOWN)
+        if (!outcome->trial.process->uses_cuda && !outcome->trial.is_undecided &&
+            outcome->verdict == VERDICT_UNKNOWN)
             continue;
         judged = true;
         worst = outcome->verdict > worst ? outcome->verdict : worst;
@@ -144,6 +148,33 @@ static void settle_host_driver(struct diagnosis *diagnosis)
     }
 }
 
+// Libraries that one framework leaves loaded can serve another, and people do rely on that.
+static void soften_if_another_import_helps(const struct world *world,
+                                           const struct question *question,
+                                           const struct examination *examination,
+                                           struct outcome *outcome)
+{
+    struct trial *trial = &outcome->trial;
+    VEC_EACH (other, examination->processes) {
+        if (outcome->verdict != VERDICT_BROKEN || other == trial->process || !other->builds.count ||
+            !trial->process->builds.count)
+            continue;
+        const char *order[] = {other->id, trial->process->id};
+        struct examination *together = ARENA_NEW(world->arena, struct examination);
+        if (examine(world, &(struct question){question->target, {order, 2, 2}}, together) ||
+            judge(world->arena, together, together->processes.items).verdict == VERDICT_BROKEN)
+            continue;
+        VEC_EACH (finding, trial->findings) {
+            if ((*finding)->severity == SEVERITY_ERROR) {
+                (*finding)->severity = SEVERITY_WARNING;
+                trial_note(trial, *finding, "`import %s` fails alone, and works after `import %s`",
+                           order[1], order[0]);
+            }
+        }
+        outcome->verdict = VERDICT_WARNING;
+    }
+}
+
 const char *diagnose(const struct world *world, const struct question *question,
                      struct diagnosis *diagnosis)
 {
@@ -155,6 +186,7 @@ const char *diagnose(const struct world *world, const struct question *question,
     add_doubts(arena, &diagnosis->unchecked, diagnosis->examination.doubts);
     VEC_EACH (process, diagnosis->examination.processes) {
         struct outcome outcome = judge(arena, &diagnosis->examination, process);
+        soften_if_another_import_helps(world, question, &diagnosis->examination, &outcome);
         VEC_PUSH(arena, diagnosis->outcomes, outcome);
         add_doubts(arena, &diagnosis->unchecked, process->doubts);
         add_doubts(arena, &diagnosis->unchecked, outcome.trial.doubts);

@@ -8,6 +8,7 @@ struct demand {
     struct version cuda;
     const char *evidence;
     bool is_own;
+    const struct build *build;
     const struct library *library; // if it is one of NVIDIA's that has the runtime inside
 };
 
@@ -70,14 +71,16 @@ static struct demand highest_demand(struct trial *trial)
                        runtime->is_static ? "`%s` has the CUDA %s runtime linked in"
                                           : "`%s` is the CUDA %s runtime",
                        runtime->path, runtime->cuda.text);
-        keep_highest(&highest, (struct demand){runtime->cuda, evidence, .is_own = runtime->is_own});
+        keep_highest(&highest, (struct demand){runtime->cuda, evidence, .is_own = runtime->is_own,
+                                               .build = runtime->build});
     }
     bool has_runtime = version_known(highest.cuda);
     VEC_EACH (build, process->builds) {
         const char *evidence = TRIAL_TEXT(trial, "%s was built for CUDA %s",
                                           build_name(trial->arena, build), build->cuda.text);
         if (!has_runtime)
-            keep_highest(&highest, (struct demand){build->cuda, .evidence = evidence});
+            keep_highest(&highest,
+                         (struct demand){build->cuda, .evidence = evidence, .build = build});
     }
     VEC_EACH (library, process->libraries)
         add_library_demand(trial, library, &highest);
@@ -93,7 +96,8 @@ static void report_too_old(struct trial *trial, const struct demand *demand)
     struct finding *finding = trial_report(
         trial, "driver-too-old", driver->cuda_is_lower_bound ? SEVERITY_WARNING : SEVERITY_ERROR,
         "%s runs CUDA up to %s, but %s needs CUDA %s", name, driver->cuda.text,
-        demand->library ? library_title(trial->arena, demand->library) : trial_subject(trial),
+        demand->library ? library_title(trial->arena, demand->library)
+                        : trial_subject(trial, demand->build),
         demand->cuda.text);
     trial_note(trial, finding, "%s", demand->evidence);
     if (demand->is_own)

@@ -88,7 +88,8 @@ static void judge_compat(struct trial *trial)
     const struct driver_branches_row *row = driver_branch_find(branch);
     const char *why = NULL;
     enum severity severity = SEVERITY_ERROR;
-    if (version_below(driver->version, branch)) {
+    if (version_below(driver->version, trial->host->module)) {
+        severity = version_below(driver->version, branch) ? SEVERITY_ERROR : SEVERITY_WARNING;
         why = TRIAL_TEXT(trial,
                          "it is older than the kernel module, %s, which refuses it (error 803)",
                          trial->host->module.text);

@@ -32,6 +32,43 @@ static struct finding *blame(const struct candidate *gpu, struct finding *findin
     return finding;
 }
 
+static bool judge_kind_of_driver(const struct candidate *gpu)
+{
+    const struct host *host = gpu->trial->host;
+    const struct {
+        bool applies;
+        const char *title;
+        const char *first_cc;
+        const char *last_cc;
+        const char *advice;
+    } kinds[] = {
+        {host->module_is_open, "the open kernel module", "7.5", NULL,
+         "install the proprietary kernel module"},
+        {host->module_is_proprietary && !host->gpus_are_assumed, "the proprietary kernel module",
+         NULL, "9.0", "install the open kernel module"},
+        {host->kind == HOST_WSL, "WSL", "6.0", NULL, "run it in Windows or on Linux itself"},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        bool too_old = version_below(gpu->seen->gpu->cc, version_parse(kinds[i].first_cc));
+        bool too_new = version_below(version_parse(kinds[i].last_cc), gpu->seen->gpu->cc);
+        if (!kinds[i].applies || !(too_old || too_new))
+            continue;
+        // That Blackwell needs the open module is not from NVIDIA's own documents.
+        enum severity severity =
+            too_old ? gpu_severity(gpu->seen, gpu->another_is_newer) : SEVERITY_WARNING;
+        struct finding *finding =
+            blame(gpu, trial_report(gpu->trial, too_old ? "gpu-too-old" : "gpu-too-new", severity,
+                                    "%s does not support the %s", kinds[i].title, gpu->title));
+        trial_note(gpu->trial, finding, "it supports compute capability %s and %s",
+                   too_old ? kinds[i].first_cc : kinds[i].last_cc, too_old ? "later" : "earlier");
+        trial_advise(
+            gpu->trial, finding,
+            (struct fix){.summary = kinds[i].advice, .then = "reboot", .needs_root = true});
+        return true;
+    }
+    return false;
+}
+
 static bool judge_driver(const struct candidate *gpu)
 {
     struct trial *trial = gpu->trial;
@@ -54,17 +91,8 @@ static bool judge_driver(const struct candidate *gpu)
                          .needs_root = true});
         return true;
     }
-    if (host->module_is_open && version_below(gpu->seen->gpu->cc, version_parse("7.5"))) {
-        struct finding *finding = blame(
-            gpu, trial_report(trial, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
-                              "the open kernel module does not support the %s", gpu->title));
-        trial_note(trial, finding, "it needs Turing (sm_75) or later");
-        trial_advise(trial, finding,
-                     (struct fix){.summary = "install the proprietary kernel module",
-                                  .then = "reboot",
-                                  .needs_root = true});
+    if (judge_kind_of_driver(gpu))
         return true;
-    }
     // A module that has numbered the GPU supports it, whatever the table says.
     struct cuda_support support =
         host->kind == HOST_LINUX ? driver_cuda(driver) : windows_driver_cuda(driver);
@@ -115,9 +143,9 @@ static bool judge_toolkit(const struct candidate *gpu)
         bool is_toolkit = process->is_machine && identity_is(&library->identity, "cudart");
         struct version cuda = is_toolkit ? library->version : library_cuda(library);
         if (version_below(last, cuda)) {
-            report_dropped(gpu,
-                           is_toolkit ? trial_subject(trial) : library_title(trial->arena, library),
-                           cuda, library);
+            report_dropped(
+                gpu, is_toolkit ? trial_subject(trial, NULL) : library_title(trial->arena, library),
+                cuda, library);
             return true;
         }
     }
@@ -135,8 +163,7 @@ static void judge_cudnn_range(const struct candidate *gpu, const struct library 
         return;
     struct finding *finding = NULL;
     if (version_below(cc, version_parse(row->cc_min))) {
-        bool refuses_any =
-            trial->process->builds.count && trial->process->builds.items[0].refuses_any_unfit_gpu;
+        bool refuses_any = cudnn->build && cudnn->build->refuses_any_unfit_gpu;
         enum severity severity =
             table_confirms(row->source, "cc_min")
                 ? gpu_severity(gpu->seen, gpu->another_is_newer && !refuses_any)

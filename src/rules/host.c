@@ -196,6 +196,9 @@ static void judge_nodes(struct trial *trial)
             (struct fix){.summary = "join the group that owns it, often `video`, and log in again",
                          .then = "restart",
                          .needs_root = true});
+    } else if (host->in_container && host->kind == HOST_LINUX && host->has_control_node &&
+               !host->has_gpu_node) {
+        report_container(trial, "it has `/dev/nvidiactl`, but no `/dev/nvidia0` or the like");
     } else if (host->has_control_node || !host->shows_devices || host->kind == HOST_JETSON) {
         return;
     } else if (host->in_container) {

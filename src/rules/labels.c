@@ -1,8 +1,28 @@
-// Labels that the loaded bytes contradict. They send people after the wrong file.
+// Labels that the loaded bytes contradict, and messages that mean nothing. Both send people after
+// the wrong file.
+#include "rules/advice.h"
 #include "rules/rules.h"
+
+static void note_mxnet_advisory(struct trial *trial, const struct build *build)
+{
+    if (!text_equal(build->module, "mxnet") ||
+        !version_at_least(build->version, version_parse("1.6")) ||
+        !version_below(build->cuda, version_parse("10.0")) ||
+        text_equal(trial_variable(trial, "MXNET_CUDA_LIB_CHECKING"), "0"))
+        return;
+    struct finding *finding = trial_report(trial, "harmless-message", SEVERITY_NOTE,
+                                           "MXNet will advise an upgrade of CUDA, and go on");
+    trial_note(trial, finding,
+               "that is about the CUDA it was built against, %s, and not about the one installed",
+               build->cuda.text);
+    trial_advise(trial, finding,
+                 advise_variable(trial, "silence it", "MXNET_CUDA_LIB_CHECKING", "0"));
+}
 
 void judge_labels(struct trial *trial)
 {
+    VEC_EACH (build, trial->process->builds)
+        note_mxnet_advisory(trial, build);
     cudnn_list cudnns = loaded_cudnns(trial);
     VEC_EACH (label, trial->process->labels) {
         const struct library *library = label->library;

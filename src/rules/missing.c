@@ -67,7 +67,7 @@ static void note_other_releases(struct trial *trial, struct finding *finding,
 static void note_consequence(struct trial *trial, struct finding *finding,
                              const struct library *library)
 {
-    const struct build *build = trial->process->builds.items;
+    const struct build *build = library->build;
     if (library->identity.cudnn_part && library->by_dlopen)
         trial_note(trial, finding,
                    "`%s` opens its parts by name at first use, and aborts or fails without them",
@@ -88,7 +88,7 @@ static void advise_installing(struct trial *trial, struct finding *finding,
                               const struct library *library, bool among_others)
 {
     const struct library *front = process_library(trial->process, "cudnn");
-    const struct build *build = trial->process->builds.items;
+    const struct build *build = library->build;
     if (library->identity.cudnn_part && library_is_loaded(front))
         trial_advise(
             trial, finding,
@@ -188,9 +188,9 @@ static bool report_foreign_program(struct trial *trial)
         if (!process->foreign_machine || library->status != LOAD_MISSING || library->by_dlopen ||
             library->identity.component)
             continue;
-        struct finding *finding = trial_report(trial, "wrong-platform", SEVERITY_ERROR,
-                                               "%s is built for %s, and this system is not",
-                                               trial_subject(trial), process->foreign_machine);
+        struct finding *finding = trial_report(
+            trial, "wrong-platform", SEVERITY_ERROR, "%s is built for %s, and this system is not",
+            trial_subject(trial, NULL), process->foreign_machine);
         trial_note(trial, finding, "there is no `%s` for %s here", library->name,
                    process->foreign_machine);
         trial_advise(trial, finding,

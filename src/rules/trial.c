@@ -71,11 +71,11 @@ const char *build_name(struct arena *arena, const struct build *build)
                           : build->title;
 }
 
-const char *trial_subject(const struct trial *trial)
+const char *trial_subject(const struct trial *trial, const struct build *build)
 {
     const struct process *process = trial->process;
-    if (process->builds.count)
-        return build_name(trial->arena, &process->builds.items[0]);
+    if (build)
+        return build_name(trial->arena, build);
     return process->is_machine ? "a program built with this machine's toolkit"
                                : TRIAL_TEXT(trial, "`%s`", path_name(process->program));
 }

@@ -48,8 +48,8 @@ bool trial_has_reported(const struct trial *trial, const char *code);
 bool trial_has_blamed(const struct trial *trial, const char *subject);
 const char *trial_variable(const struct trial *trial, const char *name);
 
-// "PyTorch 2.5.1", or the program's name in backticks.
-const char *trial_subject(const struct trial *trial);
+// "PyTorch 2.5.1" or, without a build, the program's name in backticks.
+const char *trial_subject(const struct trial *trial, const struct build *build);
 const char *build_name(struct arena *arena, const struct build *build);
 // "cuDNN 9.1.0", or the file's name in backticks.
 const char *library_title(struct arena *arena, const struct library *library);

@@ -47,7 +47,9 @@ static void visit_file(struct walk *walk, const char *path, struct node *file)
     struct binary *binary = binary_of(world->tree, file);
     const struct elf *elf = binary ? binary_header(binary) : NULL;
     if (!elf || elf->status != ELF_OK) {
-        if (named_as_library && !(elf && elf->status == ELF_OTHER_CLASS))
+        bool is_lost =
+            elf ? elf->status == ELF_DAMAGED : file->kind == NODE_FILE && file->executable;
+        if (is_lost || (named_as_library && !(elf && elf->status == ELF_OTHER_CLASS)))
             doubt_add(
                 world->arena, walk->doubts, path,
                 elf ? text_format(world->arena, "it is %s", elf_status_text(elf))
@@ -74,7 +76,10 @@ static bool walk_folders(struct walk *walk)
         entries += names.count;
         if (entries > APP_FOLDER_MAX_ENTRIES)
             return false;
-        text_list_sort(names);
+        if (tree_hides(world->tree, folders.items[i]))
+            doubt_add(world->arena, walk->doubts, folders.items[i],
+                      "it cannot be read by this user");
+        names = text_list_sorted(world->arena, names);
         VEC_EACH (name, names) {
             const char *path = path_join(world->arena, folders.items[i], *name);
             struct node *node = tree_find_link(world->tree, path);
@@ -148,16 +153,16 @@ bool app_folder_read(const struct world *world, const char *path, struct app_fol
         return false;
     link_members(&walk);
     mark_cuda_users(&walk);
-    text_list runtimes = {0};
+    text_list stand_ins = {0};
     VEC_EACH (member, walk.members) {
         const struct identity *identity = binary_identity((*member)->binary);
         if ((*member)->uses_cuda && !(*member)->is_needed && !identity->component)
             VEC_PUSH(world->arena, *programs, (*member)->path);
-        if (identity_is(identity, "cudart"))
-            VEC_PUSH(world->arena, runtimes, (*member)->path);
+        if (identity_is(identity, "cudart") || ((*member)->uses_cuda && !identity->component))
+            VEC_PUSH(world->arena, stand_ins, (*member)->path);
     }
-    // An application that opens its runtime by name shows no user; the runtime then stands for it.
+    // None stands alone if the runtime is opened by name, or if its users need one another.
     if (!programs->count)
-        *programs = runtimes;
+        *programs = stand_ins;
     return true;
 }

@@ -41,7 +41,7 @@ static void add_folder(struct survey *survey, const char *path, bool is_configur
         if (text_starts_with(*name, "libcu") || text_starts_with(*name, "libn"))
             VEC_PUSH(world->arena, folder.libraries, *name);
     }
-    text_list_sort(folder.libraries);
+    folder.libraries = text_list_sorted(world->arena, folder.libraries);
     if (folder.libraries.count)
         VEC_PUSH(world->arena, survey->folders, folder);
 }

@@ -56,6 +56,7 @@ static struct library describe_request(struct simulation *simulation, const stru
 {
     const struct world *world = simulation->world;
     struct library library = {
+        .build = simulation_build_of(simulation, request->phase),
         .name = request->name,
         .stem = library_stem(world->arena, path_name(request->name)),
         .status = request->status,
@@ -137,13 +138,14 @@ static void describe_runtimes(struct simulation *simulation)
             identity_is(&library->identity, "cudart"))
             VEC_PUSH(arena, process->runtimes,
                      (struct runtime){version_cut(library->version, 2), library->path, false,
-                                      is_brought_along(simulation, library)});
+                                      is_brought_along(simulation, library), library->build});
     }
     VEC_EACH (object, simulation->loader.map.objects) {
         const struct static_cudart *linked = simulation_static_cudart(simulation, *object);
         if (linked)
             VEC_PUSH(arena, process->runtimes,
-                     (struct runtime){linked->version, (*object)->file->path, true, true});
+                     (struct runtime){linked->version, (*object)->file->path, true, true,
+                                      simulation_build_of(simulation, (*object)->phase)});
     }
 }
 
@@ -154,19 +156,27 @@ static void describe_kernels(struct simulation *simulation)
         if (binary_identity(binary)->component || !binary_has_device_code(binary))
             continue;
         const struct fatbin *code = binary_device_code(binary);
+        simulation->process.is_incomplete |= code->damaged;
         if (code->damaged)
             simulation_doubt(simulation, (*object)->file->path,
                              "its device code is damaged or of an unknown form");
         else
             VEC_PUSH(simulation->world->arena, simulation->process.kernels,
-                     (struct kernels){(*object)->file->path, code});
+                     (struct kernels){(*object)->file->path, code,
+                                      simulation_build_of(simulation, (*object)->phase),
+                                      *object == simulation->root});
     }
 }
 
 void describe_process(struct simulation *simulation)
 {
     describe_root(simulation);
+    struct map missed = {0};
     VEC_EACH (request, simulation->loader.map.requests) {
+        if (!(*request)->object && map_get(&missed, (*request)->name))
+            continue;
+        if (!(*request)->object && (*request)->when != LOAD_OPTIONAL && !(*request)->is_preload)
+            map_put(simulation->world->arena, &missed, (*request)->name, *request);
         struct library library = describe_request(simulation, *request);
         VEC_PUSH(simulation->world->arena, simulation->process.libraries, library);
     }

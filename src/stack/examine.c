@@ -133,19 +133,12 @@ static const char *examine_python(struct examiner *examiner, struct python_start
     return NULL;
 }
 
-// The toolkit that `nvcc` on PATH belongs to, or else the one that CUDA_HOME or the usual link
-// names.
-static struct toolkit find_toolkit(const struct world *world)
+static struct toolkit toolkit_in(const struct world *world, const char *folder)
 {
-    struct arena *arena = world->arena;
-    const char *nvcc = world_find_command(world, "nvcc");
-    const char *folders[] = {
-        nvcc ? path_parent(arena, path_parent(arena, tree_find(world->tree, nvcc)->path)) : NULL,
-        world_variable(world, "CUDA_HOME"), "/usr/local/cuda", "/opt/cuda"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        const char *folder = text_is_set(folders[i]) ? world_path(world, folders[i]) : NULL;
-        text_list files =
-            folder ? tree_glob(world->tree, folder, "lib*/libcudart.so*") : (text_list){0};
+    // Debian's own toolkit has /usr as its root.
+    static const char *const patterns[] = {"lib*/libcudart.so*", "lib/*-linux-gnu/libcudart.so*"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        text_list files = tree_glob(world->tree, folder, patterns[i]);
         VEC_EACH (file, files) {
             struct binary *binary = binary_at(world->tree, *file);
             if (binary && identity_is(binary_identity(binary), "cudart"))
@@ -153,6 +146,22 @@ static struct toolkit find_toolkit(const struct world *world)
         }
     }
     return (struct toolkit){0};
+}
+
+static struct toolkit find_toolkit(const struct world *world)
+{
+    struct arena *arena = world->arena;
+    const char *nvcc = world_find_command(world, "nvcc");
+    if (nvcc)
+        return toolkit_in(
+            world, path_parent(arena, path_parent(arena, tree_find(world->tree, nvcc)->path)));
+    const char *folders[] = {world_variable(world, "CUDA_HOME"), "/usr/local/cuda", "/opt/cuda"};
+    struct toolkit toolkit = {0};
+    for (size_t i = 0; !toolkit.cudart && i < COUNT_OF(folders); i++) {
+        if (text_is_set(folders[i]))
+            toolkit = toolkit_in(world, world_path(world, folders[i]));
+    }
+    return toolkit;
 }
 
 static void examine_machine(struct examiner *examiner)

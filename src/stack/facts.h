@@ -32,7 +32,10 @@ struct copy {
     bool is_searched;        // its folder would be reached, if nothing came before it
 };
 
+struct build;
+
 struct library {
+    const struct build *build; // whose import asked for it; NULL outside Python
     const char *name;
     const char *stem; // "libcudnn_ops"
     enum load_status status;
@@ -72,11 +75,14 @@ struct runtime {
     const char *path; // of libcudart, or of the file that it is linked into
     bool is_static;
     bool is_own; // the program brings it along
+    const struct build *build;
 };
 
 struct kernels {
     const char *path;
     const struct fatbin *code;
+    const struct build *build;
+    bool is_in_target;
 };
 
 enum cudnn_demand {
@@ -115,7 +121,8 @@ struct process {
     const char *program;
     struct environment environment;
     bool uses_cuda;
-    bool is_machine;             // stands for any program that the machine's own toolkit builds
+    bool is_incomplete; // something that the verdict needs could not be read; a doubt says what
+    bool is_machine;    // stands for any program that the machine's own toolkit builds
     const char *foreign_machine; // the processor that it is for, if the tree is for another
 
     VEC(struct build) builds;

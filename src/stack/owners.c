@@ -6,18 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static text_list listing(struct owners *owners, const char *folder)
-{
-    struct arena *arena = owners->world->arena;
-    text_list *names = map_get(&owners->listings, folder);
-    if (!names) {
-        names = ARENA_NEW(arena, text_list);
-        *names = tree_list(owners->world->tree, folder);
-        map_put(arena, &owners->listings, folder, names);
-    }
-    return *names;
-}
-
 static const char *text_in(struct owners *owners, const char *folder, const char *name)
 {
     struct arena *arena = owners->world->arena;
@@ -82,7 +70,7 @@ static struct owner conda_owner(struct owners *owners, const char *path, const c
         return (struct owner){0};
     const char *folder = path_join(arena, prefix, "conda-meta");
     const char *quoted = text_format(arena, "\"%s\"", path + strlen(prefix) + 1);
-    text_list names = listing(owners, folder);
+    text_list names = tree_list(owners->world->tree, folder);
     VEC_EACH (name, names) {
         bool likely = text_contains(*name, keyword) || text_starts_with(*name, "cudatoolkit-") ||
                       text_starts_with(*name, "cuda-compat");
@@ -99,7 +87,7 @@ static struct owner dpkg_owner(struct owners *owners, const char *path, const ch
     static const char folder[] = "/var/lib/dpkg/info";
     struct arena *arena = owners->world->arena;
     const char *line = text_format(arena, "\n%s\n", path);
-    text_list names = listing(owners, folder);
+    text_list names = tree_list(owners->world->tree, folder);
     VEC_EACH (name, names) {
         bool likely = text_ends_with(*name, ".list") &&
                       (text_contains(*name, keyword) || text_contains(*name, "cuda") ||
@@ -117,7 +105,7 @@ struct owner owner_of_library(struct owners *owners, const char *path, const cha
     const char *site = site_of(arena, path);
     if (site) {
         const char *top = regex_first(arena, "\\A/([^/.]*)", path + strlen(site));
-        text_list names = listing(owners, site);
+        text_list names = tree_list(owners->world->tree, site);
         VEC_EACH (name, names) {
             if (text_starts_with(*name, top) && text_ends_with(*name, ".dist-info") &&
                 record_lists(owners, path_join(arena, site, *name), path))
@@ -132,8 +120,7 @@ struct owner owner_of_library(struct owners *owners, const char *path, const cha
 static const char *last_match(struct arena *arena, text_list names, const char *pattern,
                               text_list *all)
 {
-    *all = regex_all(arena, pattern, text_join(arena, names, "\n"));
-    text_list_sort(*all);
+    *all = text_list_sorted(arena, regex_all(arena, pattern, text_join(arena, names, "\n")));
     return all->count ? all->items[all->count - 1] : NULL;
 }
 
@@ -144,7 +131,7 @@ struct owner owner_of_package(struct owners *owners, const char *folder, const c
     const char *site = path_parent(arena, folder);
     text_list infos;
     const char *info =
-        last_match(arena, listing(owners, site),
+        last_match(arena, tree_list(owners->world->tree, site),
                    text_format(arena, "(?i)^((?:%s)-\\d.*\\.(?:dist|egg)-info)$", names), &infos);
     for (size_t i = 0; binary && infos.count > 1 && i < infos.count; i++) {
         if (record_lists(owners, path_join(arena, site, infos.items[i]), binary))
@@ -157,9 +144,9 @@ struct owner owner_of_package(struct owners *owners, const char *folder, const c
     // conda's own record outranks the dist-info that its build left, unless pip has written since.
     const char *prefix = conda_prefix_of(owners->world, folder);
     const char *record =
-        prefix ? last_match(arena, listing(owners, path_join(arena, prefix, "conda-meta")),
-                            text_format(arena, "^((?:%s)-\\d[^-\\n]*)-[^-\\n]*\\.json$", names),
-                            &infos)
+        prefix ? last_match(
+                     arena, tree_list(owners->world->tree, path_join(arena, prefix, "conda-meta")),
+                     text_format(arena, "^((?:%s)-\\d[^-\\n]*)-[^-\\n]*\\.json$", names), &infos)
                : NULL;
     struct version version = version_parse(regex_first(arena, "-([^-]*)$", record));
     if (record && !version_differs(version, owner.version))
@@ -175,7 +162,7 @@ struct version conda_dependency(struct owners *owners, const struct owner *packa
     if (!package->prefix)
         return (struct version){0};
     const char *folder = path_join(arena, package->prefix, "conda-meta");
-    text_list names = listing(owners, folder);
+    text_list names = tree_list(owners->world->tree, folder);
     VEC_EACH (name, names) {
         if (!text_starts_with(
                 *name, text_format(arena, "%s-%s-", package->package, package->version.text)))

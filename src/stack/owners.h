@@ -4,10 +4,9 @@
 
 #include "stack/facts.h"
 
-// Keeps the listings and file lists that have been read. A zeroed one with a world is ready.
+// Keeps the file lists that have been read. A zeroed one with a world is ready.
 struct owners {
     const struct world *world;
-    struct map listings;
     struct map texts;
 };
 

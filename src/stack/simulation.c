@@ -22,6 +22,8 @@ void simulation_start(struct simulation *simulation, const char *id, const char 
 
 struct process simulation_finish(struct simulation *simulation)
 {
+    VEC_EACH (open, simulation->later_opens)
+        simulation_open(simulation, open->caller, open->name, open->when);
     make_vendor_loads(simulation);
     describe_process(simulation);
     find_copies(simulation);
@@ -36,14 +38,23 @@ void simulation_doubt(struct simulation *simulation, const char *what, const cha
     doubt_add(simulation->world->arena, &simulation->process.doubts, what, reason);
 }
 
-const struct build *simulation_build_of(const struct simulation *simulation,
-                                        const struct object *object)
+const struct build *simulation_build_of(const struct simulation *simulation, size_t phase)
 {
-    VEC_EACH (build, simulation->process.builds) {
-        if (path_is_under(object->opened_as, build->folder))
-            return build;
-    }
-    return NULL;
+    return phase ? &simulation->process.builds.items[phase - 1] : NULL;
+}
+
+struct object *simulation_open(struct simulation *simulation, struct object *caller,
+                               const char *name, enum load_time when)
+{
+    if (caller->phase)
+        simulation->loader.phase = caller->phase;
+    return loader_open(&simulation->loader, caller, name, 0, when);
+}
+
+static bool is_in_framework(const struct simulation *simulation, const struct object *object)
+{
+    const struct build *build = simulation_build_of(simulation, object->phase);
+    return build && path_is_under(object->opened_as, build->folder);
 }
 
 const struct static_cudart *simulation_static_cudart(const struct simulation *simulation,
@@ -61,6 +72,6 @@ const struct static_cudart *simulation_static_cudart(const struct simulation *si
     bool likely =
         (binary_imports_name(binary, "dlmopen") && binary_imports_name(binary, "dlvsym")) ||
         (object == simulation->root && !simulation->process.builds.count) ||
-        (!simulation_build_of(simulation, object) && binary_has_device_code(binary));
+        (!is_in_framework(simulation, object) && binary_has_device_code(binary));
     return likely && binary_static_cudart(binary)->present ? binary_static_cudart(binary) : NULL;
 }

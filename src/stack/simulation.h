@@ -11,6 +11,13 @@ struct app_folder {
     struct map offers; // of text_list
 };
 
+// A dlopen() that a framework makes only when it is first used, and so after every import.
+struct later_open {
+    struct object *caller;
+    const char *name;
+    enum load_time when;
+};
+
 struct simulation {
     const struct world *world;
     struct owners *owners;
@@ -18,6 +25,7 @@ struct simulation {
     struct loader loader;
     struct object *root;
     struct process process;
+    VEC(struct later_open) later_opens;
 };
 
 // `simulation` has its world, owners and app set, and must stay in place from here on.
@@ -26,9 +34,11 @@ void simulation_start(struct simulation *simulation, const char *id, const char 
 struct process simulation_finish(struct simulation *simulation);
 
 void simulation_doubt(struct simulation *simulation, const char *what, const char *reason);
-// The build of the framework that the file belongs to, or NULL.
-const struct build *simulation_build_of(const struct simulation *simulation,
-                                        const struct object *object);
+// The loader's phase counts the imports. NULL for phase 0, the interpreter's or program's own.
+const struct build *simulation_build_of(const struct simulation *simulation, size_t phase);
+// dlopen() after the imports, on behalf of the import that brought the caller.
+struct object *simulation_open(struct simulation *simulation, struct object *caller,
+                               const char *name, enum load_time when);
 // A runtime linked into an object that is not NVIDIA's, or NULL. Reads only likely files.
 const struct static_cudart *simulation_static_cudart(const struct simulation *simulation,
                                                      const struct object *object);

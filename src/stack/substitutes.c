@@ -38,8 +38,13 @@ static bool found_the_systems_driver(const struct loader *loader, const struct r
     if (is_in_system_folder(loader, request->opened_as))
         return true;
     struct binary *binary = binary_of(loader->world->tree, request->file);
-    return request->found_by == FOUND_BY_CACHE && !text_contains(request->file->path, "/compat") &&
-           !(binary && binary_identity(binary)->is_stub);
+    const struct identity *identity = binary ? binary_identity(binary) : &(struct identity){0};
+    struct version module = loader->world->host.replaced_driver;
+    bool is_the_modules =
+        version_known(module) && (text_equal(identity->version.text, module.text) ||
+                                  text_ends_with(request->file->path, module.text));
+    return !identity->is_stub && !text_contains(request->file->path, "/compat") &&
+           (request->found_by == FOUND_BY_CACHE || is_the_modules);
 }
 
 static void leave_without_file(struct request *request, enum load_status status)

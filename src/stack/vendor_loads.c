@@ -14,14 +14,15 @@ static const char *failure_text(struct arena *arena, const struct request *reque
 
 // Each name gets a whole search before the next is tried. If all fail, the failure that is kept is
 // the first in which a file was found, or else the last.
-static void open_first_of(struct loader *loader, struct object *caller, text_list names,
+static void open_first_of(struct simulation *simulation, struct object *caller, text_list names,
                           enum load_time when)
 {
+    struct loader *loader = &simulation->loader;
     struct arena *arena = loader->world->arena;
     const struct request *failed = NULL;
     VEC_EACH (name, names) {
         struct loader_mark mark = loader_mark(loader);
-        struct object *object = loader_open(loader, caller, *name, 0, when);
+        struct object *object = simulation_open(simulation, caller, *name, when);
         struct request *request = loader->map.requests.count > mark.requests
                                       ? loader->map.requests.items[mark.requests]
                                       : NULL;
@@ -36,7 +37,7 @@ static void open_first_of(struct loader *loader, struct object *caller, text_lis
             failed = request;
         loader_rewind(loader, mark);
     }
-    loader_open(loader, caller, failed ? failed->name : names.items[names.count - 1], 0, when);
+    simulation_open(simulation, caller, failed ? failed->name : names.items[names.count - 1], when);
 }
 
 static text_list cudnn_part_names(struct arena *arena, const char *part, struct version opener)
@@ -67,14 +68,13 @@ static void open_cudnn_parts(struct simulation *simulation, struct object *opene
             continue;
         // A file that names no part and has a version of its own may be the whole of cuDNN.
         required &= named.count || identity->only_soname;
-        open_first_of(&simulation->loader, opener,
-                      cudnn_part_names(arena, row->part, identity->version),
+        open_first_of(simulation, opener, cudnn_part_names(arena, row->part, identity->version),
                       required ? LOAD_AT_USE : LOAD_OPTIONAL);
     }
     VEC_EACH (part, named) {
         if (!cudnn_part_find(major, *part))
-            open_first_of(&simulation->loader, opener,
-                          cudnn_part_names(arena, *part, identity->version), LOAD_OPTIONAL);
+            open_first_of(simulation, opener, cudnn_part_names(arena, *part, identity->version),
+                          LOAD_OPTIONAL);
     }
     if (major >= 9 && identity->only_soname)
         simulation_doubt(simulation, opener->file->path,
@@ -94,7 +94,7 @@ static void open_nvrtc_builtins(struct simulation *simulation, struct object *nv
     const char *name = version_below(release, version_parse("11.1"))
                            ? "libnvrtc-builtins.so"
                            : text_format(arena, "libnvrtc-builtins.so.%s", release.text);
-    loader_open(&simulation->loader, nvrtc, name, 0, LOAD_AT_USE);
+    simulation_open(simulation, nvrtc, name, LOAD_AT_USE);
 }
 
 // Lower asks sooner: cuBLASLt asks while it is being loaded, the others at their first call.
@@ -126,14 +126,14 @@ static void open_driver(struct simulation *simulation)
             first = first ? first : object;
             simulation->process.uses_cuda = true;
             struct loader_mark mark = loader_mark(loader);
-            if (loader_open(loader, object, DRIVER_NAME, 0, LOAD_AT_USE) &&
+            if (simulation_open(simulation, object, DRIVER_NAME, LOAD_AT_USE) &&
                 !loader_failure_since(loader, mark))
                 return;
             loader_rewind(loader, mark);
         }
     }
     if (simulation->process.uses_cuda)
-        loader_open(loader, first ? first : simulation->root, DRIVER_NAME, 0, LOAD_AT_USE);
+        simulation_open(simulation, first ? first : simulation->root, DRIVER_NAME, LOAD_AT_USE);
 }
 
 void make_vendor_loads(struct simulation *simulation)

@@ -23,6 +23,7 @@ static void read_module(struct tree *tree, struct host *host)
     const char *line = field(tree, "/", path, "\\A(.*)");
     host->module = version_parse(regex_first(tree->arena, "\\s(\\d+\\.\\d[\\d.]*)(?:\\s|$)", line));
     host->module_is_open = text_contains(line, "Open Kernel Module");
+    host->module_is_proprietary = text_contains(line, "Kernel Module") && !host->module_is_open;
     if (!version_known(host->module))
         host->module = version_parse(field(tree, "/sys/module/nvidia", "version", "(\\S+)"));
     host->module_is_unreadable = !version_known(host->module) && tree_exists(tree, path);
@@ -70,20 +71,22 @@ static void read_gpus(struct tree *tree, struct host *host)
 {
     struct arena *arena = tree->arena;
     // The driver's own list is the better one: it leaves out what nouveau or a guest holds.
-    text_list addresses = tree_list(tree, DRIVER_GPUS);
-    text_list devices = addresses.count ? (text_list){0} : tree_list(tree, PCI_DEVICES);
+    text_list addresses = text_list_sorted(arena, tree_list(tree, DRIVER_GPUS));
+    text_list devices =
+        addresses.count ? (text_list){0} : text_list_sorted(arena, tree_list(tree, PCI_DEVICES));
     VEC_EACH (address, devices) {
         const char *vendor = text_format(arena, "%s/%s/vendor", PCI_DEVICES, *address);
         if (text_starts_with(tree_read_text(tree, arena, vendor), "0x10de") &&
             field(tree, path_parent(arena, vendor), "class", "^(0x03)"))
             VEC_PUSH(arena, addresses, *address);
     }
-    text_list_sort(addresses);
+
     VEC_EACH (address, addresses)
         VEC_PUSH(arena, host->gpus, read_gpu(tree, *address));
     // A sandbox may pass the device nodes through and show neither list.
-    bool has_gpu_node = tree_glob(tree, "/dev", "nvidia[0-9]*").count > 0;
-    host->shows_gpus = host->gpus.count || (tree_is_folder(tree, PCI_DEVICES) && !has_gpu_node);
+    host->has_gpu_node = tree_glob(tree, "/dev", "nvidia[0-9]*").count > 0;
+    host->shows_gpus =
+        host->gpus.count || (tree_is_folder(tree, PCI_DEVICES) && !host->has_gpu_node);
 }
 
 static void read_nodes(struct tree *tree, struct host *host)
@@ -150,8 +153,9 @@ void host_read(struct tree *tree, struct host *host)
 void host_assume_driver(struct host *host, struct version driver)
 {
     host->assumed_driver = driver;
+    host->replaced_driver = host->module;
     host->module = host->kind == HOST_LINUX ? driver : (struct version){0};
-    host->module_is_open = host->module_is_unreadable = false;
+    host->module_is_open = host->module_is_proprietary = host->module_is_unreadable = false;
 }
 
 void host_assume_gpus(struct host *host, gpu_list gpus)

@@ -36,17 +36,20 @@ struct host {
 
     struct version module; // the one that is loaded
     bool module_is_open;
+    bool module_is_proprietary; // both are false where the kernel does not say
     bool module_is_unreadable;
     struct module_state unloaded;
     struct version l4t; // Jetson Linux
 
     gpu_list gpus;
     bool shows_devices;
+    bool has_gpu_node;
     bool has_control_node;      // /dev/nvidiactl, or /dev/dxg under WSL
     const char *forbidden_node; // one that this user may not open
     bool can_create_nodes;      // nvidia-modprobe is installed
 
     struct version assumed_driver;
+    struct version replaced_driver; // the module that was read, before one was assumed
     bool gpus_are_assumed;
 };
 

@@ -71,13 +71,13 @@ static void describe(struct storage *storage, struct node *node)
     }
 }
 
-static text_list list(struct storage *storage, const char *path)
+static struct listing list(struct storage *storage, const char *path)
 {
     struct folder_storage *folder = (struct folder_storage *)storage;
     text_list names = {0};
     int descriptor = openat(folder->root, below_root(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0)
-        return names;
+        return (struct listing){.was_refused = true};
     DIR *entries = allocated_or_exit(fdopendir(descriptor));
     for (const struct dirent *entry; (entry = readdir(entries));) {
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
@@ -85,7 +85,7 @@ static text_list list(struct storage *storage, const char *path)
                      text_copy(folder->arena, entry->d_name, strlen(entry->d_name)));
     }
     closedir(entries);
-    return names;
+    return (struct listing){names, false};
 }
 
 static void release(struct open_file *file)

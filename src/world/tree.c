@@ -115,11 +115,27 @@ const char *tree_problem_text(struct tree *tree, const char *path)
     return "cannot be read by this user";
 }
 
+static struct listing listing_of(struct tree *tree, const char *folder)
+{
+    struct node *node = tree_find(tree, folder);
+    if (node->presence != PRESENT || node->kind != NODE_FOLDER)
+        return (struct listing){.was_refused = node->presence == UNREADABLE};
+    if (!node->listing) {
+        struct listing *listing = ARENA_NEW(tree->arena, struct listing);
+        *listing = tree->storage->list(tree->storage, node->path);
+        node->listing = listing;
+    }
+    return *node->listing;
+}
+
 text_list tree_list(struct tree *tree, const char *folder)
 {
-    if (!tree_is_folder(tree, folder))
-        return (text_list){0};
-    return tree->storage->list(tree->storage, tree_find(tree, folder)->path);
+    return listing_of(tree, folder).names;
+}
+
+bool tree_hides(struct tree *tree, const char *folder)
+{
+    return listing_of(tree, folder).was_refused;
 }
 
 text_list tree_glob(struct tree *tree, const char *folder, const char *pattern)
@@ -141,8 +157,7 @@ text_list tree_glob(struct tree *tree, const char *folder, const char *pattern)
         }
         paths = matches;
     }
-    text_list_sort(paths);
-    return paths;
+    return text_list_sorted(arena, paths);
 }
 
 struct cursor tree_read(struct tree *tree, struct arena *arena, const char *path)

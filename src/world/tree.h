@@ -24,14 +24,20 @@ struct node {
     uint64_t device;
     uint64_t inode;
     bool executable;
-    bool raises_privileges; // set-user-ID or set-group-ID, to someone other than this user
-    struct binary *binary;  // kept here by binary_of()
+    bool raises_privileges;        // set-user-ID or set-group-ID, to someone other than this user
+    struct binary *binary;         // kept here by binary_of()
+    const struct listing *listing; // kept here by tree_list()
+};
+
+struct listing {
+    text_list names;
+    bool was_refused;
 };
 
 // Where the files come from. Every `path` is absolute and free of symlinks up to its last name.
 struct storage {
     void (*describe)(struct storage *storage, struct node *node);
-    text_list (*list)(struct storage *storage, const char *path);
+    struct listing (*list)(struct storage *storage, const char *path);
     // NULL if the file may not be read. The source lives as long as the storage.
     struct source *(*open)(struct storage *storage, const char *path);
     // Whether this user may read and write the device node.
@@ -58,8 +64,10 @@ bool tree_is_folder(struct tree *tree, const char *path);
 // Why a path gives no regular file, in words that follow its name: "does not exist".
 const char *tree_problem_text(struct tree *tree, const char *path);
 
-// The names in a folder, in the order in which it holds them.
+// The names in a folder, in the order in which it holds them. The list is shared: do not change it.
 text_list tree_list(struct tree *tree, const char *folder);
+// Whether an empty list means only that this user may not look.
+bool tree_hides(struct tree *tree, const char *folder);
 // The existing paths that match, sorted. Only `pattern`, which may have slashes, has wildcards.
 text_list tree_glob(struct tree *tree, const char *folder, const char *pattern);
 

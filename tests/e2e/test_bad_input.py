@@ -109,3 +109,8 @@ def test_random_damage(workstation, seed):
             workstation.write(path, data)
         verdicts.add(workstation.check("/app").get("verdict"))
     assert "broken" in verdicts
+
+
+def test_a_damaged_program_in_a_folder_is_named(workstation):
+    workstation.write("/app/worker", workstation.at(workstation.app()).read_bytes()[:400])
+    assert "/app/worker: it is cut short" in workstation.check("/app").unchecked

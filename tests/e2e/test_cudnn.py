@@ -155,3 +155,14 @@ def test_a_cudnn_for_a_cuda_that_the_driver_lacks_is_not_the_drivers_fault(works
     workstation.install(f"{site}/nvidia/cudnn/lib", vendor.cudnn("9.19.0", "13.1"))
     assert workstation.check("/venv").codes == ["error framework-mismatch"]
     assert workstation.check("/venv", "--driver=580").codes == ["warning framework-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("cudnn", "gpus", "warned"), [("9.8.0", 2, True), ("9.8.0", 1, False), ("9.10.1", 2, False)]
+)
+def test_an_older_cudnn_with_cublas_12_9_on_several_gpus(machine, cudnn, gpus, warned):
+    machine.install(LIB, vendor.cudnn(cudnn, "12.8"))
+    machine.install(LIB, vendor.library("libcublasLt.so.12", "cublasLtGetVersion", 120901))
+    app = machine.app(needed=["libcudnn.so.9", "libcublasLt.so.12"])
+    result = machine.check(app, "--driver=575", *["--gpu=a100"] * gpus)
+    assert result.codes == (["warning cudnn-mismatch"] if warned else [])

@@ -109,3 +109,15 @@ def test_one_soname_serves_two_toolkits(machine, number, codes):
     machine.install(LIB, vendor.library("libcusparse.so.12", "cusparseGetVersion", number))
     app = machine.app("12.9", needed=["libcusparse.so.12"])
     assert machine.check(app, "--driver=580", "--gpu=GTX 1080").codes == codes
+
+
+def test_a_library_may_hold_kernels_for_particular_gpus(workstation):
+    workstation.install(
+        LIB, vendor.Elf("libsolver.so", sections=vendor.fatbin("sm_86", "sm_86", "sm_90a"))
+    )
+    assert workstation.check(workstation.app(needed=["libsolver.so"])).codes == []
+
+
+def test_damaged_device_code_is_unknown(workstation):
+    code = {".nv_fatbin": vendor.fatbin("sm_86")[".nv_fatbin"][:-16]}
+    assert workstation.check(workstation.app(sections=code))["verdict"] == "unknown"

@@ -122,3 +122,15 @@ def test_a_driver_that_says_nothing_gives_unknown(machine):
     machine.install(LIB, vendor.Elf("libcuda.so.1"))
     result = machine.check(machine.app())
     assert (result["verdict"], result.status, result.codes) == ("unknown", 3, [])
+
+
+def test_an_assumed_driver_replaces_the_modules_own_wherever_that_lies(machine):
+    machine.driver("550.54.14", "/usr/lib64-nvidia")
+    result = machine.check(machine.app("13.0"), "--driver=580", LD_LIBRARY_PATH="/usr/lib64-nvidia")
+    assert result["verdict"] == "ok"
+
+
+def test_a_static_program_still_searches_for_the_driver(workstation):
+    data = bytearray(bytes(program(**vendor.static_cudart("12.2"))))
+    data[64 + 56 : 64 + 56 + 4] = bytes(4)  # its PT_INTERP
+    assert workstation.check(workstation.write("/app", data))["verdict"] == "ok"

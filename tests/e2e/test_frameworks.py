@@ -67,9 +67,11 @@ def test_each_framework_is_a_process_unless_imported_together(workstation):
     libraries = tensorflow_2(workstation, site)
     workstation.at(f"{libraries}/libcudart.so.12").unlink()
     verdicts = {p["id"]: p["verdict"] for p in workstation.check("/venv")["processes"]}
-    assert verdicts == {"torch": "ok", "tensorflow": "broken"}
+    assert verdicts == {"torch": "ok", "tensorflow": "warning"}
     assert workstation.check("/venv", "--import=torch,tensorflow")["verdict"] == "ok"
-    assert workstation.check("/venv", "--import=tensorflow,torch")["verdict"] == "broken"
+    assert workstation.check("/venv", "--import=tensorflow")["verdict"] == "broken"
+    # TensorFlow opens its libraries at first use, so the order of the imports does not matter.
+    assert workstation.check("/venv", "--import=tensorflow,torch")["verdict"] == "ok"
     assert "no module `mxnet`" in workstation.check("/venv", "--import=mxnet")["error"]
 
 
@@ -87,3 +89,45 @@ def test_mxnet_prefers_a_library_on_the_search_path(machine):
         machine.check("python", LD_LIBRARY_PATH="/other").library("libmxnet.so")["path"]
         == "/other/libmxnet.so"
     )
+
+
+@pytest.mark.parametrize("order", ["torch,tensorflow", "tensorflow,torch"])
+def test_each_frameworks_device_code_is_judged_under_its_own_name(machine, order):
+    site = machine.venv()
+    torch(machine, site, code=vendor.fatbin(*["sm_50 sm_80"] * 3))
+    tensorflow_2(machine, site)
+    for gpu, code, name in (
+        ("5.2", "error gpu-too-old", "TensorFlow"),
+        ("9.0", "error gpu-too-new", "PyTorch"),
+    ):
+        result = machine.check("/venv", "--import", order, "--driver=550", "--gpu", gpu)
+        assert result.codes[0] == code and result.first["message"].startswith(name)
+
+
+@pytest.mark.parametrize(
+    ("damage", "verdict"), [("dangling", "broken"), ("other Python", "broken"), ("gone", "unknown")]
+)
+def test_a_torch_that_cannot_be_imported_is_not_ok(workstation, damage, verdict):
+    site = workstation.venv()
+    torch(workstation, site)
+    extension = workstation.at(f"{site}/torch/_C.cpython-311-x86_64-linux-gnu.so")
+    extension.rename(
+        extension.with_name(
+            "_C.cpython-39-x86_64-linux-gnu.so" if damage == "other Python" else "x"
+        )
+    )
+    if damage == "dangling":
+        extension.symlink_to("nowhere")
+    if damage == "gone":
+        workstation.at(f"{site}/torch/lib/libtorch_cuda.so").unlink()
+    assert workstation.check("/venv")["verdict"] == verdict
+
+
+def test_mxnet_advises_against_its_own_old_cuda(machine):
+    site = machine.python()
+    mxnet(machine, site)
+    machine.at(f"{site}/mxnet_cu101-1.7.0.dist-info").rename(
+        machine.at(f"{site}/mxnet_cu92-1.7.0.dist-info")
+    )
+    assert machine.check("python").notes == ["harmless-message"]
+    assert machine.check("python", MXNET_CUDA_LIB_CHECKING="0").notes == []

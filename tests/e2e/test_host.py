@@ -110,7 +110,13 @@ def test_the_open_module_needs_turing(machine):
 
 
 @pytest.mark.parametrize(
-    "lacks", [[], ["/dev/nvidiactl"], [f"{LIB}/libcuda.so.1", f"{LIB}/libcuda.so.550.54.14"]]
+    "lacks",
+    [
+        [],
+        ["/dev/nvidiactl"],
+        ["/dev/nvidia0"],
+        [f"{LIB}/libcuda.so.1", f"{LIB}/libcuda.so.550.54.14"],
+    ],
 )
 def test_a_container(workstation, lacks):
     workstation.write("/.dockerenv")
@@ -166,3 +172,27 @@ def test_without_a_target_the_toolkit_counts_only_if_no_framework_does(workstati
 
 def test_without_a_target_or_any_cuda(machine):
     assert machine.check().status == 3
+
+
+def test_the_toolkit_is_that_of_nvcc(workstation):
+    workstation.write("/usr/bin/nvcc", "#!/bin/sh\n")
+    workstation.install("/usr/local/cuda/lib64", vendor.cudart("13.0"))
+    workstation.install(LIB, vendor.cudart("12.0"))
+    result = workstation.check()
+    assert result["verdict"] == "ok" and f"{LIB}/libcudart.so.12" in result.paths
+
+
+def test_blackwell_needs_the_open_module(machine):
+    machine.driver("580.65.06")
+    machine.gpu("NVIDIA GeForce RTX 5090", "2b85")
+    assert machine.check(machine.app("13.0")).codes == ["warning gpu-too-new"]
+    machine.module("580.65.06", "Open Kernel Module for x86_64")
+    assert machine.check("/app/run").codes == []
+
+
+def test_wsl_needs_pascal(machine):
+    machine.write("/dev/dxg")
+    assert machine.check(machine.app(), "--driver=551.61", "--gpu=5.2").codes == [
+        "error gpu-too-old"
+    ]
+    assert machine.check("/app/run", "--driver=551.61", "--gpu=6.1").codes == []

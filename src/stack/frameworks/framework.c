@@ -48,6 +48,7 @@ void import_framework(struct import import, const struct framework *framework, c
         import.simulation->world->arena, process->builds,
         (struct build){.module = framework->module, .title = framework->title, .folder = folder});
     import.build = &process->builds.items[process->builds.count - 1];
+    import.simulation->loader.phase = process->builds.count;
     framework->import(&import);
 }
 
@@ -77,6 +78,24 @@ const char *import_find(const struct import *import, const char *patterns)
 struct object *import_open(const struct import *import, const char *path, unsigned flags)
 {
     return loader_open(&import->simulation->loader, import->ctypes, path, flags, LOAD_AT_START);
+}
+
+void import_open_later(const struct import *import, struct object *caller, const char *name,
+                       enum load_time when)
+{
+    VEC_PUSH(import->simulation->world->arena, import->simulation->later_opens,
+             (struct later_open){caller, name, when});
+}
+
+void import_give_up(const struct import *import, const char *lacks)
+{
+    struct simulation *simulation = import->simulation;
+    const char *folder = import->build->folder;
+    simulation->process.is_incomplete = true;
+    simulation_doubt(simulation, folder,
+                     tree_hides(simulation->world->tree, folder)
+                         ? "it cannot be read by this user"
+                         : text_format(simulation->world->arena, "it has no %s", lacks));
 }
 
 const char *import_read_package(const struct import *import, const char *names, const char *binary)

@@ -35,6 +35,11 @@ const char *import_read(const struct import *import, const char *path);
 const char *import_find(const struct import *import, const char *patterns);
 struct object *import_open(const struct import *import, const char *path, unsigned flags);
 
+void import_open_later(const struct import *import, struct object *caller, const char *name,
+                       enum load_time when);
+// The installation is not one that the script understands, so the verdict cannot be `ok`.
+void import_give_up(const struct import *import, const char *lacks);
+
 // Sets the owner, and the release if none is known yet. Returns the distribution's METADATA text.
 const char *import_read_package(const struct import *import, const char *names, const char *binary);
 // Keeps the first cuDNN version that is offered, so callers go from the best source to the worst.

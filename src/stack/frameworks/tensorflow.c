@@ -108,14 +108,14 @@ static void open_by_name(const struct installed *installed, bool names_are_read)
     if (!names_are_read)
         simulation_doubt(simulation, build->folder,
                          "it does not say which libraries it opens; the usual ones are tried");
-    loader_open(&simulation->loader, installed->opener, "libcuda.so.1", 0, LOAD_AT_USE);
+    import_open_later(installed->import, installed->opener, "libcuda.so.1", LOAD_AT_USE);
     for (const struct by_name *library = BY_NAME; library < BY_NAME + COUNT_OF(BY_NAME);
          library++) {
         const char *name = requested_name(installed, library);
         if (name && version_at_least(release, version_parse(library->first)) &&
             !version_below(version_parse(library->last), release))
-            loader_open(&simulation->loader, installed->opener, name, 0,
-                        names_are_read ? LOAD_AT_USE : LOAD_OPTIONAL);
+            import_open_later(installed->import, installed->opener, name,
+                              names_are_read ? LOAD_AT_USE : LOAD_OPTIONAL);
     }
 }
 
@@ -131,8 +131,7 @@ static void import_tensorflow(const struct import *import)
     const char *path = import_find(import, EXTENSIONS);
     import_read_package(import, PACKAGES, path);
     if (!path) {
-        simulation_doubt(simulation, build->folder,
-                         "it has no extension module `_pywrap_tensorflow`");
+        import_give_up(import, "extension module `_pywrap_tensorflow`");
         return;
     }
     bool is_global = version_below(build->version, version_parse("1.4")) ||

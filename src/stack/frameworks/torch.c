@@ -166,7 +166,28 @@ static void open_on_demand(const struct import *import, const char *name)
     struct loader *loader = &import->simulation->loader;
     struct object *caller = loader_find(loader, "libtorch_cpu.so");
     if (caller && import_find(import, text_format(loader->world->arena, "lib/%s", name)))
-        loader_open(loader, caller, name, 0, LOAD_AT_USE);
+        import_open_later(import, caller, name, LOAD_AT_USE);
+}
+
+// Python takes only an extension with its own tag, or with none. Where there is one for another
+// Python, the path that this one would need is returned, and is then missed.
+static const char *find_extension(const struct import *import)
+{
+    const struct world *world = import->simulation->world;
+    const char *digits = regex_first(world->arena, "^python(3\\.\\d+)", import->python->tag);
+    const char *tag =
+        digits ? text_join(world->arena, text_words(world->arena, digits, "."), "") : "";
+    const char *foreign = NULL;
+    text_list names = tree_list(world->tree, import->build->folder);
+    VEC_EACH (name, names) {
+        const char *platform = regex_first(world->arena, "\\A_C\\.cpython-\\d+[mt]?(.*\\.so)\\z",
+                                           text_starts_with(*name, "_C.") ? *name : NULL);
+        if (platform && !text_starts_with(*name, text_format(world->arena, "_C.cpython-%s", tag)))
+            foreign = text_format(world->arena, "_C.cpython-%s%s", tag, platform);
+        else if (text_matches_glob(*name, "_C.*so"))
+            return import_path(import, *name);
+    }
+    return foreign ? import_path(import, foreign) : import_find(import, "lib/libtorch_cuda.so");
 }
 
 static void import_torch(const struct import *import)
@@ -175,12 +196,13 @@ static void import_torch(const struct import *import)
     read_build(import);
     simulation->process.uses_cuda |= version_known(import->build->cuda);
     bool all_global = text_is_set(world_variable(simulation->world, "TORCH_USE_RTLD_GLOBAL"));
-    const char *global_deps = import_find(import, "lib/libtorch_global_deps.so");
-    if (global_deps && !all_global)
+    const char *global_deps = import_path(import, "lib/libtorch_global_deps.so");
+    if (!all_global && (tree_find_link(simulation->world->tree, global_deps)->presence == PRESENT ||
+                        text_contains(import_read(import, "__init__.py"), "libtorch_global_deps")))
         load_global_deps(import, global_deps);
-    const char *extension = import_find(import, "_C.*so lib/libtorch_cuda.so");
+    const char *extension = find_extension(import);
     if (!extension) {
-        simulation_doubt(simulation, import->build->folder, "it has no extension module `_C`");
+        import_give_up(import, "extension module `_C`");
         return;
     }
     import_open(import, extension, all_global ? OPEN_GLOBAL | OPEN_LAZY : 0);

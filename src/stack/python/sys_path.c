@@ -38,6 +38,8 @@ static void read_pth_file(const struct world *world, const char *path, struct py
 
 static void add_site(const struct world *world, const char *site, struct python *python)
 {
+    if (tree_hides(world->tree, site))
+        doubt_add(world->arena, &python->doubts, site, "it cannot be read by this user");
     if (!tree_is_folder(world->tree, site))
         return;
     VEC_EACH (earlier, python->sites) {
@@ -162,7 +164,9 @@ const char *python_find_module(const struct world *world, const struct python *p
     VEC_EACH (entry, python->path) {
         const char *folder = path_join(arena, *entry, name);
         const char *file = text_format(arena, "%s.py", folder);
-        if (tree_exists(world->tree, path_join(arena, folder, "__init__.py")))
+        enum presence package =
+            tree_find(world->tree, path_join(arena, folder, "__init__.py"))->presence;
+        if (package == PRESENT || (package == UNREADABLE && tree_exists(world->tree, folder)))
             return folder;
         if (tree_exists(world->tree, file))
             return file;
