@@ -121,6 +121,9 @@ static uint64_t x86_relative(struct code code, size_t at)
 static void x86_callees(struct arena *arena, struct code code, address_list *targets)
 {
     const uint8_t *bytes = code.bytes.data;
+    if (code.bytes.size >= 2 && bytes[code.bytes.size - 2] == 0xeb) // a short tail call
+        VEC_PUSH(arena, *targets,
+                 code.address + code.bytes.size + sign_extend(bytes[code.bytes.size - 1], 8));
     for (size_t at = 0; at + 5 <= code.bytes.size; at++) {
         if (bytes[at] == 0xe8 || bytes[at] == 0xe9)
             VEC_PUSH(arena, *targets, x86_relative(code, at + 1));

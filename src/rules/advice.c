@@ -85,13 +85,10 @@ struct fix advise_copy(const struct trial *trial, const struct library *library,
     bool variable_can_help =
         library->found_by == FOUND_NOWHERE || library->found_by >= FOUND_BY_ENV;
     if (!copy->has_requested_name) {
-        bool link_helps = copy->is_searched && !copy->name_is_taken &&
-                          text_equal(copy->soname, library->name) &&
+        bool link_helps = copy->is_searched && copy->link &&
                           (!library->path || text_equal(path_parent(trial->arena, library->path),
                                                         path_parent(trial->arena, copy->path)));
-        return link_helps
-                   ? advise_link(trial, path_join(trial->arena, copy->folder, library->name), copy)
-                   : (struct fix){0};
+        return link_helps ? advise_link(trial, copy->link, copy) : (struct fix){0};
     }
     if (!variable_can_help || strpbrk(copy->folder, ":;$"))
         return (struct fix){0};

@@ -149,8 +149,6 @@ static void advise_accepted_copy(struct trial *trial, struct finding *finding,
         trial_note(trial, finding,
                    "an RPATH is searched before LD_LIBRARY_PATH and ld.so.cache, so no variable or "
                    "ldconfig can change this");
-    if (!finding->fixes.count && front->copies.count)
-        trial_advise(trial, finding, advise_dropping(trial, front));
     trial_advise(trial, finding, advise_package(trial, front, version_cut(build->cudnn, 2)));
 }
 

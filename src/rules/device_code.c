@@ -143,6 +143,13 @@ static void advise_native_build(struct trial *trial, struct finding *finding, co
                  (struct fix){.summary = summary, .then = is_framework ? "restart" : "rebuild"});
 }
 
+// What the driver does with PTX says little while it has to be replaced anyway.
+static bool driver_must_change(const struct trial *trial, const struct seen_gpu *seen)
+{
+    return seen->lacks_driver || trial_has_reported(trial, "driver-too-old") ||
+           trial_has_reported(trial, "driver-kernel-mismatch");
+}
+
 static struct finding *report_failing(struct trial *trial, const struct seen_gpu *seen,
                                       const struct tally *tally, bool another_fits)
 {
@@ -150,7 +157,7 @@ static struct finding *report_failing(struct trial *trial, const struct seen_gpu
     enum severity severity =
         fit_of(tally) == FIT_PARTLY ? SEVERITY_WARNING : gpu_severity(seen, another_fits);
     if (tally->containers[ROUTE_PTX_TOO_NEW] > tally->containers[ROUTE_NONE]) {
-        if (trial_has_reported(trial, "driver-too-old"))
+        if (driver_must_change(trial, seen))
             return NULL;
         struct finding *finding = trial_report(
             trial, "ptx-too-new", trial->driver.cuda_is_lower_bound ? SEVERITY_WARNING : severity,
@@ -178,7 +185,7 @@ static struct finding *report_stall(struct trial *trial, const struct seen_gpu *
                                     const struct tally *tally)
 {
     enum { MB = 1 << 20, SLOW_BYTES = 50 * MB };
-    if (trial_has_reported(trial, "driver-too-old"))
+    if (driver_must_change(trial, seen))
         return NULL;
     bool is_slow = tally->ptx_bytes >= SLOW_BYTES;
     struct finding *finding = trial_report(trial, "jit-stall", SEVERITY_WARNING,

@@ -4,10 +4,12 @@
 #include "rules/rules.h"
 
 static void (*const RULES[])(struct trial *trial) = {
-    see_gpus,      see_driver,        judge_driver_file,
-    judge_cudnn,   judge_driver_age,  judge_missing_libraries,
-    judge_symbols, judge_device_code, judge_gpu_support,
-    judge_host,    judge_labels,
+    see_gpus,          see_driver,
+    judge_driver_file, judge_cudnn,
+    judge_driver_age,  judge_missing_libraries,
+    judge_symbols,     judge_driver_support,
+    judge_device_code, judge_library_support,
+    judge_host,        judge_labels,
 };
 // A process without CUDA can still fail to load.
 static void (*const LOADER_RULES[])(struct trial *trial) = {judge_missing_libraries, judge_symbols};

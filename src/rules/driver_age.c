@@ -9,7 +9,7 @@ struct demand {
     const char *evidence;
     bool is_own;
     const struct build *build;
-    const struct library *library; // if it is one of NVIDIA's that has the runtime inside
+    const struct library *library; // if the demand is a library's and not the program's own
 };
 
 struct version library_cuda(const struct library *library)
@@ -82,6 +82,11 @@ static struct demand highest_demand(struct trial *trial)
             keep_highest(&highest,
                          (struct demand){build->cuda, .evidence = evidence, .build = build});
     }
+    const struct library *cudart = process_library(process, "cudart");
+    if (has_runtime && library_is_loaded(cudart) &&
+        version_below(version_cut(library_name_version(cudart->name), 1), cudart->version) &&
+        !version_differs(cudart->version, highest.cuda))
+        highest.library = cudart; // a link offers it under an older runtime's name
     VEC_EACH (library, process->libraries)
         add_library_demand(trial, library, &highest);
     return highest;
@@ -110,6 +115,10 @@ static void report_too_old(struct trial *trial, const struct demand *demand)
     trial_note(trial, finding,
                "this shows as \"CUDA driver version is insufficient for CUDA runtime version\" "
                "(error 35)");
+    if (demand->library) {
+        trial_note_library(trial, finding, demand->library);
+        trial_advise(trial, finding, advise_dropping(trial, demand->library));
+    }
     advise_driver_upgrade(trial, finding, demand->cuda, false);
     bool any_minor = driver->cuda.part[0] >= 11;
     trial_advise(trial, finding,
@@ -119,11 +128,32 @@ static void report_too_old(struct trial *trial, const struct demand *demand)
                               .then = trial->process->builds.count ? "restart" : "rebuild"});
 }
 
+// A program without a runtime talks to the driver itself, and may hand it what NVRTC compiles.
+static void judge_driver_api(struct trial *trial, const struct demand *demand)
+{
+    const struct driver *driver = &trial->driver;
+    const struct library *nvrtc = process_library(trial->process, "nvrtc");
+    if (!version_known(demand->cuda) && !driver->library->path && !driver->library->by_dlopen)
+        trial_doubt(trial, driver->library->needed_by,
+                    "whether an assumed driver has the functions that it calls is not known");
+    if (!library_is_loaded(nvrtc) || driver->cuda_is_lower_bound ||
+        !version_below(driver->cuda, version_cut(nvrtc->version, 1)))
+        return;
+    struct finding *finding =
+        trial_report(trial, "ptx-too-new", SEVERITY_WARNING,
+                     "the driver cannot load what NVRTC %s compiles", nvrtc->version.text);
+    trial_note_library(trial, finding, nvrtc);
+    trial_note(trial, finding, "the driver runs CUDA up to %s", driver->cuda.text);
+    advise_driver_upgrade(trial, finding, version_cut(nvrtc->version, 2), true);
+}
+
 void judge_driver_age(struct trial *trial)
 {
     const struct driver *driver = &trial->driver;
     struct demand demand = highest_demand(trial);
-    if (!library_is_loaded(driver->library) || trial_has_reported(trial, "driver-stub"))
+    // The age of a file that should not load at all is beside the point.
+    if (!library_is_loaded(driver->library) || trial_has_reported(trial, "driver-stub") ||
+        trial_has_reported(trial, "driver-kernel-mismatch"))
         return;
     bool beyond_tables =
         driver->cuda_is_lower_bound && driver_is_newer_than_tables(driver->version);
@@ -141,4 +171,6 @@ void judge_driver_age(struct trial *trial)
         trial->is_undecided = true;
     else if (too_old)
         report_too_old(trial, &demand);
+    else
+        judge_driver_api(trial, &demand);
 }

@@ -69,14 +69,14 @@ static bool judge_kind_of_driver(const struct candidate *gpu)
     return false;
 }
 
-static bool judge_driver(const struct candidate *gpu)
+static void judge_driver(const struct candidate *gpu)
 {
     struct trial *trial = gpu->trial;
     const struct host *host = trial->host;
     struct version driver = version_known(host->module) ? host->module : trial->driver.version;
     struct version last = version_parse(gpu->row->last_driver_branch);
     if (host->kind == HOST_JETSON)
-        return false;
+        return;
     if (version_below(last, version_cut(driver, 1)) &&
         (host->kind == HOST_LINUX || driver.part[0] >= last.part[0] + 10)) {
         struct finding *finding = blame(
@@ -89,10 +89,10 @@ static bool judge_driver(const struct candidate *gpu)
             (struct fix){.summary = TRIAL_TEXT(trial, "install a driver of branch %s", last.text),
                          .then = "reboot",
                          .needs_root = true});
-        return true;
+        return;
     }
     if (judge_kind_of_driver(gpu))
-        return true;
+        return;
     // A module that has numbered the GPU supports it, whatever the table says.
     struct cuda_support support =
         host->kind == HOST_LINUX ? driver_cuda(driver) : windows_driver_cuda(driver);
@@ -100,14 +100,13 @@ static bool judge_driver(const struct candidate *gpu)
     bool is_driven = gpu->seen->gpu->minor >= 0 && !version_known(host->assumed_driver);
     if (is_driven || !support.certain || !version_below(support.cuda, first) ||
         !table_confirms(gpu->row->source, "first_toolkit"))
-        return false;
+        return;
     struct finding *finding =
         blame(gpu, trial_report(trial, "gpu-too-new", gpu_severity(gpu->seen, false),
                                 "driver %s is older than the %s", driver.text, gpu->title));
     trial_note(trial, finding, "that GPU came with CUDA %s, and this driver knows CUDA %s",
                first.text, support.cuda.text);
     advise_driver_upgrade(trial, finding, first, true);
-    return true;
 }
 
 static void report_dropped(const struct candidate *gpu, const char *what, struct version cuda,
@@ -202,14 +201,32 @@ static void judge_cudnn_range(const struct candidate *gpu, const struct library 
         trial_note_library(trial, blame(gpu, finding), cudnn);
 }
 
-static bool has_error(const struct trial *trial, const struct seen_gpu *seen)
+static void judge_against_driver(const struct candidate *gpu)
 {
-    return seen->fit == FIT_NONE && trial_has_blamed(trial, seen->gpu->name);
+    struct trial *trial = gpu->trial;
+    bool is_known = version_known(gpu->seen->gpu->cc);
+    trial->is_undecided |= !is_known;
+    if (gpu->row)
+        judge_driver(gpu);
+    else
+        trial_doubt(trial, gpu->seen->gpu->name,
+                    is_known ? "it is not in the tables, and is judged by the general rules"
+                             : "its compute capability is not known; give it with --gpu");
 }
 
-void judge_gpu_support(struct trial *trial)
+static void judge_against_libraries(const struct candidate *gpu)
 {
-    cudnn_list cudnns = loaded_cudnns(trial);
+    bool is_explained = gpu->seen->fit != FIT_THROUGH_PTX && gpu->seen->fit != FIT_PARTLY &&
+                        trial_has_blamed(gpu->trial, gpu->seen->gpu->name);
+    if (!gpu->row || is_explained || judge_toolkit(gpu))
+        return;
+    cudnn_list cudnns = loaded_cudnns(gpu->trial);
+    VEC_EACH (cudnn, cudnns)
+        judge_cudnn_range(gpu, cudnn->core);
+}
+
+static void judge_each_model(struct trial *trial, void (*judge)(const struct candidate *gpu))
+{
     text_list judged = {0};
     VEC_EACH (seen, trial->gpus) {
         if (seen->is_hidden || text_list_has(judged, seen->gpu->name))
@@ -220,15 +237,18 @@ void judge_gpu_support(struct trial *trial)
         VEC_EACH (other, trial->gpus)
             gpu.another_is_newer |=
                 !other->is_hidden && version_below(seen->gpu->cc, other->gpu->cc);
-        trial->is_undecided |= !version_known(seen->gpu->cc);
-        if (!gpu.row)
-            trial_doubt(trial, seen->gpu->name,
-                        version_known(seen->gpu->cc)
-                            ? "it is not in the tables, and is judged by the general rules"
-                            : "its compute capability is not known; give it with --gpu");
-        if (!gpu.row || judge_driver(&gpu) || has_error(trial, seen) || judge_toolkit(&gpu))
-            continue;
-        VEC_EACH (cudnn, cudnns)
-            judge_cudnn_range(&gpu, cudnn->core);
+        judge(&gpu);
     }
+}
+
+void judge_driver_support(struct trial *trial)
+{
+    judge_each_model(trial, judge_against_driver);
+    VEC_EACH (seen, trial->gpus)
+        seen->lacks_driver = trial_has_blamed(trial, seen->gpu->name);
+}
+
+void judge_library_support(struct trial *trial)
+{
+    judge_each_model(trial, judge_against_libraries);
 }

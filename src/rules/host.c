@@ -77,6 +77,9 @@ static void note_module_state(struct trial *trial, struct finding *finding)
         if (gpu->bound_to && !text_equal(gpu->bound_to, "nvidia"))
             trial_note(trial, finding, "the %s is held by `%s`, which has no CUDA", gpu->name,
                        gpu->bound_to);
+        if (text_equal(gpu->bound_to, "vfio-pci") && !fix.summary)
+            fix.summary =
+                "take the GPU out of vfio-pci's list, which reserves it for a virtual machine";
         if (is_nouveau && !fix.summary && state->file)
             fix.summary = "blacklist nouveau in /etc/modprobe.d, and rebuild the initramfs";
     }
@@ -89,13 +92,42 @@ static bool module_is_absent(const struct host *host)
            !host->gpus_are_assumed && !version_known(host->module) && !host->module_is_unreadable;
 }
 
+// NVIDIA's images carry a forward-compatibility driver, whether or not they are given the host's.
+static bool has_ordinary_copy(const struct library *library)
+{
+    VEC_EACH (copy, library->copies) {
+        if (!text_contains(copy->path, "/compat"))
+            return true;
+    }
+    return false;
+}
+
+static void report_unusable_library(struct trial *trial)
+{
+    const struct library *library = trial->driver.library;
+    struct finding *finding =
+        trial_report(trial, "driver-missing", SEVERITY_ERROR,
+                     "the NVIDIA driver's `%s` cannot be loaded", library->name);
+    trial_blame(trial, finding, library->name);
+    trial_note(trial, finding, "`%s` %s, which ends the search", library->opened_as,
+               library->problem);
+    trial_advise(trial, finding, advise_dropping(trial, library));
+    const char *summary = library->in_system_folder
+                              ? "reinstall NVIDIA's driver"
+                              : TRIAL_TEXT(trial, "remove `%s`", library->opened_as);
+    trial_advise(trial, finding,
+                 (struct fix){.summary = summary,
+                              .then = "restart",
+                              .needs_root = library->in_system_folder});
+}
+
 static void report_missing_library(struct trial *trial)
 {
     const struct host *host = trial->host;
     const struct library *library = trial->driver.library;
     bool host_has_gpu = version_known(host->module) ||
                         (host->gpus.count && !host->gpus_are_assumed && !module_is_absent(host));
-    if (host->in_container && host_has_gpu && !library->path && !library->copies.count) {
+    if (host->in_container && host_has_gpu && !has_ordinary_copy(library)) {
         report_container(trial, host->has_control_node
                                     ? "it has the device nodes but no `libcuda.so.1`; "
                                       "NVIDIA_DRIVER_CAPABILITIES must include `compute`"
@@ -103,16 +135,12 @@ static void report_missing_library(struct trial *trial)
                                       "the container runtime supplies");
         return;
     }
-    struct finding *finding =
-        trial_report(trial, "driver-missing", SEVERITY_ERROR, "the NVIDIA driver's `%s` %s",
-                     library->name, library->path ? "cannot be loaded" : "is not found");
-    finding->is_about_absence = !library->path && !version_known(host->module);
+    struct finding *finding = trial_report(trial, "driver-missing", SEVERITY_ERROR,
+                                           "the NVIDIA driver's `%s` is not found", library->name);
+    finding->is_about_absence = !version_known(host->module);
     trial_blame(trial, finding, library->name);
-    if (library->path)
-        trial_note(trial, finding, "`%s` %s, which ends the search", library->opened_as,
-                   library->problem);
     VEC_EACH (attempt, library->attempts) {
-        if (attempt->passed_over && !library->path)
+        if (attempt->passed_over)
             trial_note(trial, finding, "`%s` %s", attempt->path, attempt->passed_over);
     }
     VEC_EACH (copy, library->copies) {
@@ -187,6 +215,9 @@ static void judge_nodes(struct trial *trial)
 {
     const struct host *host = trial->host;
     const char *node = host->kind == HOST_WSL ? "/dev/dxg" : "/dev/nvidiactl";
+    if (host->in_container && host->has_gpu_node && !host->has_memory_node)
+        trial_doubt(trial, "/dev/nvidia-uvm",
+                    "this container lacks it, and CUDA is believed to need it");
     if (host->forbidden_node) {
         struct finding *finding = report_invisible(trial, SEVERITY_ERROR,
                                                    "this user may not open the GPU's device nodes");
@@ -260,7 +291,9 @@ void judge_host(struct trial *trial)
     if (library->status == LOAD_UNKNOWN)
         trial_doubt(trial, "the driver",
                     "the tree does not show it; add --driver VERSION to judge it");
-    else if (!library_is_loaded(library))
+    else if (library->status == LOAD_UNUSABLE)
+        report_unusable_library(trial);
+    else if (library->status == LOAD_MISSING)
         report_missing_library(trial);
     judge_variable(trial);
     judge_presence(trial);

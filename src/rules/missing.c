@@ -89,7 +89,12 @@ static void advise_installing(struct trial *trial, struct finding *finding,
 {
     const struct library *front = process_library(trial->process, "cudnn");
     const struct build *build = library->build;
-    if (library->identity.cudnn_part && library_is_loaded(front))
+    if (library->is_interpreter || text_equal(library->name, "libc.so.6"))
+        trial_advise(
+            trial, finding,
+            (struct fix){.summary =
+                             "run it on a system that has glibc, with its loader at that path"});
+    else if (library->identity.cudnn_part && library_is_loaded(front))
         trial_advise(
             trial, finding,
             (struct fix){.summary = TRIAL_TEXT(trial, "reinstall %s, with all its files, in `%s`",

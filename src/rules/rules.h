@@ -13,8 +13,9 @@ void judge_cudnn(struct trial *trial);
 void judge_driver_age(struct trial *trial);
 void judge_missing_libraries(struct trial *trial);
 void judge_symbols(struct trial *trial);
+void judge_driver_support(struct trial *trial);
 void judge_device_code(struct trial *trial);
-void judge_gpu_support(struct trial *trial);
+void judge_library_support(struct trial *trial);
 void judge_host(struct trial *trial);
 void judge_labels(struct trial *trial);
 

@@ -65,6 +65,9 @@ static void report_fault(struct trial *trial, const struct symbol_fault *fault)
                          path_name(provider->name), path_name(fault->user))
             : TRIAL_TEXT(trial, "use the libraries that `%s` was built against, or rebuild it",
                          path_name(fault->user));
+    if (text_starts_with(fault->symbol, "Py") || text_starts_with(fault->symbol, "_Py"))
+        advice = "it was built for another release of Python; install it with this interpreter's "
+                 "own pip";
     for (size_t i = 0; provider && i < COUNT_OF(SYSTEM_LIBRARIES); i++) {
         if (text_starts_with(fault->version, SYSTEM_LIBRARIES[i].version_start)) {
             code = "libc-too-old";

@@ -28,6 +28,10 @@ void trial_note(struct trial *trial, struct finding *finding, const char *format
 
 void trial_advise(struct trial *trial, struct finding *finding, struct fix fix)
 {
+    VEC_EACH (earlier, finding->fixes) {
+        if (text_equal(earlier->summary, fix.summary))
+            return;
+    }
     if (fix.summary)
         VEC_PUSH(trial->arena, finding->fixes, fix);
 }

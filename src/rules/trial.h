@@ -18,6 +18,7 @@ enum gpu_fit { FIT_NOT_JUDGED, FIT_NATIVE, FIT_THROUGH_PTX, FIT_PARTLY, FIT_NONE
 struct seen_gpu {
     const struct gpu *gpu;
     bool is_hidden;
+    bool lacks_driver; // the driver does not support it
     enum gpu_fit fit;
 };
 

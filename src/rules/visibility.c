@@ -50,8 +50,7 @@ void see_gpus(struct trial *trial)
     const char *list = trial_variable(trial, "CUDA_VISIBLE_DEVICES");
     VEC_EACH (gpu, trial->host->gpus) {
         if (gpu->has_node || !only_given)
-            VEC_PUSH(trial->arena, trial->gpus,
-                     (struct seen_gpu){gpu, list != NULL, FIT_NOT_JUDGED});
+            VEC_PUSH(trial->arena, trial->gpus, (struct seen_gpu){gpu, .is_hidden = list != NULL});
     }
     // The first entry that names no GPU ends the list.
     text_list entries = text_split(trial->arena, list, ",");

@@ -66,6 +66,18 @@ static void add_configured_folders(struct survey *survey)
     }
 }
 
+// Where an application keeps the libraries that its launcher would offer.
+static void add_neighbourhood(struct survey *survey, const char *user)
+{
+    const char *folder = path_parent(survey->simulation->world->arena, user);
+    add_folder(survey, folder, false);
+    if (text_starts_with(folder, "/usr/") && !text_starts_with(folder, "/usr/local/"))
+        return;
+    add_matches(survey, folder, "lib*");
+    add_matches(survey, folder, "../lib*");
+    add_matches(survey, folder, "../lib*/cuda*");
+}
+
 static void choose_folders(struct survey *survey)
 {
     const struct simulation *simulation = survey->simulation;
@@ -91,6 +103,8 @@ static void choose_folders(struct survey *survey)
             add_folder(survey, path_parent(world->arena, (*request)->opened_as), false);
         VEC_EACH (folder, (*request)->requester->runpath)
             add_folder(survey, folder->path, false);
+        if ((*request)->status == LOAD_MISSING)
+            add_neighbourhood(survey, (*request)->requester->opened_as);
     }
 }
 
@@ -133,6 +147,17 @@ static bool is_searched(const struct loader *loader, const struct library *libra
     return searched;
 }
 
+// The name that must lead to the copy. That is its SONAME for cuDNN's parts, whatever fallback name
+// was tried last, and where a name without a version is only a link to the SONAME.
+static const char *deciding_name(const struct world *world, const struct library *library,
+                                 const struct folder *folder, const char *soname)
+{
+    const char *name = path_name(library->name);
+    const char *target =
+        tree_find_link(world->tree, path_join(world->arena, folder->path, name))->link_target;
+    return soname && (library->identity.cudnn_part || text_equal(target, soname)) ? soname : name;
+}
+
 static struct copy describe_copy(const struct loader *loader, const struct library *library,
                                  const struct folder *folder, struct node *file)
 {
@@ -146,12 +171,12 @@ static struct copy describe_copy(const struct loader *loader, const struct libra
                                   : (struct version){0};
     if (version_known(siblings))
         copy.identity.version = siblings;
-    // Of cuDNN's fallback names, the SONAME is the one that every layout has.
-    const char *name =
-        library->identity.cudnn_part && copy.soname ? copy.soname : path_name(library->name);
+    const char *name = deciding_name(world, library, folder, copy.soname);
     copy.has_requested_name = tree_find(world->tree, path_join(arena, folder->path, name)) == file;
     const struct node *entry = tree_find_link(world->tree, path_join(arena, folder->path, name));
-    copy.name_is_taken = entry->presence == PRESENT && entry->kind != NODE_LINK;
+    // A regular file is never replaced by a link.
+    if (text_equal(copy.soname, name) && (entry->presence != PRESENT || entry->kind == NODE_LINK))
+        copy.link = path_join(arena, folder->path, name);
     copy.is_searched = is_searched(loader, library, folder) || is_cached(loader, name, file);
     const char *objection = search_objection(loader, file->path);
     if (objection)

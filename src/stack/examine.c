@@ -1,6 +1,7 @@
 #include "stack/examine.h"
 
 #include "base/path.h"
+#include "base/regex.h"
 #include "stack/app_folder.h"
 #include "stack/frameworks/framework.h"
 #include "stack/target.h"
@@ -211,7 +212,8 @@ static const char *examine_target(struct examiner *examiner, const struct target
     }
     examination->subject = "script";
     const char *folder = path_parent(arena, tree_find(examiner->world->tree, target->path)->path);
-    folder = text_equal(path_name(folder), "bin") ? path_parent(arena, folder) : folder;
+    if (regex_first(arena, "(?i)\\A(s?bin|executables|scripts)\\z", path_name(folder)))
+        folder = path_parent(arena, folder);
     doubt(examiner, target->path,
           text_format(arena,
                       "it is a script, and what it starts cannot be read from it; try its folder: "

@@ -28,7 +28,7 @@ struct copy {
     struct identity identity;
     const char *reason;
     bool has_requested_name; // its folder offers it under the name that is asked for
-    bool name_is_taken;      // by another regular file, which a link must not replace
+    const char *link;        // the link in its folder that could be pointed at it, or NULL
     bool is_searched;        // its folder would be reached, if nothing came before it
 };
 

@@ -94,6 +94,7 @@ static void read_nodes(struct tree *tree, struct host *host)
     host->shows_devices = tree_exists(tree, "/dev/null") || tree_list(tree, "/dev").count;
     host->has_control_node =
         tree_exists(tree, host->kind == HOST_WSL ? "/dev/dxg" : "/dev/nvidiactl");
+    host->has_memory_node = tree_exists(tree, "/dev/nvidia-uvm");
     host->can_create_nodes = tree_exists(tree, "/usr/bin/nvidia-modprobe");
     const struct node *control = tree_find(tree, "/dev/nvidiactl");
     if (control->presence == PRESENT && control->kind == NODE_SPECIAL &&

@@ -166,3 +166,18 @@ def test_an_older_cudnn_with_cublas_12_9_on_several_gpus(machine, cudnn, gpus, w
     app = machine.app(needed=["libcudnn.so.9", "libcublasLt.so.12"])
     result = machine.check(app, "--driver=575", *["--gpu=a100"] * gpus)
     assert result.codes == (["warning cudnn-mismatch"] if warned else [])
+
+
+def test_a_stale_link_behind_a_name_without_a_version(machine):
+    site = machine.python()
+    linked_tensorflow(machine, site, "0.12.1", "8.0", "5.1.5")
+    framework = machine.at(f"{site}/tensorflow/libtensorflow_framework.so")
+    framework.write_bytes(framework.read_bytes().replace(b"libcudnn.so.5", b"libcudnn.so\0\0"))
+    machine.install("/cuda", vendor.cudart("8.0"))
+    for release in ("5.1.3", "5.0.5"):
+        machine.install("/cuda", vendor.cudnn(release, "8.0"), release)
+    machine.link("/cuda/libcudnn.so", "libcudnn.so.5")
+    result = machine.check("python", LD_LIBRARY_PATH="/cuda")
+    assert result.first["fixes"][0]["commands"] == [
+        "ln -sfn /cuda/libcudnn.so.5.1.3 /cuda/libcudnn.so.5"
+    ]

@@ -121,3 +121,9 @@ def test_a_library_may_hold_kernels_for_particular_gpus(workstation):
 def test_damaged_device_code_is_unknown(workstation):
     code = {".nv_fatbin": vendor.fatbin("sm_86")[".nv_fatbin"][:-16]}
     assert workstation.check(workstation.app(sections=code))["verdict"] == "unknown"
+
+
+def test_a_driver_older_than_the_gpu_is_the_cause(machine):
+    app = machine.app("12.5", sections=vendor.fatbin("compute_90", isa="8.5"))
+    result = machine.check(app, "--driver=535", "--gpu=12.0")
+    assert result.codes == [TOO_NEW] and "570.26" in result.said

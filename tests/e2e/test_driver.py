@@ -134,3 +134,21 @@ def test_a_static_program_still_searches_for_the_driver(workstation):
     data = bytearray(bytes(program(**vendor.static_cudart("12.2"))))
     data[64 + 56 : 64 + 56 + 4] = bytes(4)  # its PT_INTERP
     assert workstation.check(workstation.write("/app", data))["verdict"] == "ok"
+
+
+def test_a_stale_library_is_one_cause(machine):
+    machine.driver("580.65.06")
+    machine.install("/stale", vendor.libcuda("535.54.03", "12.2"))
+    result = machine.check(machine.app("13.0"), "--gpu=a100", LD_LIBRARY_PATH="/stale")
+    assert result.codes == ["error driver-kernel-mismatch"] and len(result.first["fixes"]) == 1
+    machine.write("/stale/libcuda.so.1")
+    result = machine.check("/app/run", LD_LIBRARY_PATH="/stale")
+    assert result.first["fixes"][0]["env"] == {"LD_LIBRARY_PATH": None}
+
+
+@pytest.mark.parametrize(("driver", "codes"), [("470", ["warning ptx-too-new"]), ("525", [])])
+def test_a_program_that_compiles_for_the_driver_itself(machine, driver, codes):
+    machine.install(LIB, vendor.Elf("libnvrtc.so.12", rodata=b"release 12.4, V12.4.127\0"))
+    app = machine.write("/app", program(needed=["libcuda.so.1", "libnvrtc.so.12"]))
+    result = machine.check(app, "--driver", driver)
+    assert result.codes == codes and "functions that it calls" in result.unchecked

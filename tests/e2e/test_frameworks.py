@@ -131,3 +131,11 @@ def test_mxnet_advises_against_its_own_old_cuda(machine):
     )
     assert machine.check("python").notes == ["harmless-message"]
     assert machine.check("python", MXNET_CUDA_LIB_CHECKING="0").notes == []
+
+
+def test_a_tensorflow_of_unknown_release_makes_no_false_error(workstation):
+    site = workstation.venv()
+    workstation.at(f"{tensorflow_2(workstation, site)}/libcublasLt.so.12").unlink()
+    workstation.at(f"{site}/tensorflow-2.15.1.dist-info").rename(workstation.at("/elsewhere"))
+    result = workstation.check("/venv")
+    assert result.codes == [] and "which libraries it opens" in result.unchecked

@@ -120,6 +120,7 @@ def test_the_open_module_needs_turing(machine):
 )
 def test_a_container(workstation, lacks):
     workstation.write("/.dockerenv")
+    workstation.install("/usr/local/cuda/compat", vendor.libcuda("595.45.04", "13.2", [550]))
     for path in lacks:
         workstation.at(path).unlink()
     assert workstation.check(workstation.app()).codes == (

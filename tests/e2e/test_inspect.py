@@ -98,3 +98,8 @@ def test_text_goes_on_after_a_bad_file(tmp_path):
         "inspect", tmp_path / "absent", write(tmp_path / "x", vendor.cudart("12.4"))
     )
     assert result.returncode == 2 and "cudart 12.4" in result.stdout and "absent" in result.stderr
+
+
+def test_a_getter_that_ends_in_a_short_jump(tmp_path):
+    elf = Elf("libcudart.so.12", exports={"cudaRuntimeGetVersion": b"\xeb\0"}, text=stores(12040))
+    assert inspect(tmp_path, elf)["version"] == "12.4"

@@ -37,7 +37,8 @@ def test_a_closed_application_with_its_own_cuda(machine):
     assert_golden("closed_application", machine.text(APP, **env))
     assert machine.check(APP, "--driver=470")["verdict"] == "ok"
     assert machine.check(APP, "--driver=535").codes == ["error gpu-too-old"]
-    assert f"cudawhy check {APP}" in machine.check(f"{APP}/Executables/mathematica").unchecked
+    assert machine.check(f"{APP}/Executables/mathematica").unchecked.endswith(f"check {APP}")
+    assert f"{RESOURCES}/libcudart.so.8.0" in machine.check(f"{RESOURCES}/libmxnet.so").said
 
 
 def test_a_container_whose_variables_lie(machine):

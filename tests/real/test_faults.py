@@ -115,19 +115,18 @@ def test_no_device_code_for_the_gpu(nvcc, toolkit):
 
 
 def test_a_missing_cudnn_part(stage):
-    folder = real.mirror(cudnn("9.10.2.21"), stage / "lib")
-    program = cudnn_user(stage, folder)
-    assert real.run(program).stdout == "91002 0"
-    (folder / "libcudnn_ops.so.9").unlink()
+    folder = real.mirror(cudnn("8.9.7.29"), stage / "lib")
+    source = ASK_CUDNN.replace("cudnnOps", "cudnnOpsTrain")
+    program = real.link_program(
+        stage / "ask", source, folder / "libcudnn.so.8", f"-Wl,-rpath,{folder}"
+    )
+    assert real.run(program).stdout == "8907 0"
+    assert report.check(program, *HEALTHY_HOST).codes == []
+    (folder / "libcudnn_ops_train.so.8").unlink()
     outcome, result = real.run(program), report.check(program, *HEALTHY_HOST)
-    if result.library("libcudnn_graph.so.9") and any(
-        "libcudnn_ops.so.9" in path for path in result.paths
-    ):
-        # This machine has a cuDNN of its own, which the real loader then takes the part from.
-        assert outcome.stdout == "91002 1002" and result.codes[0] == "error cudnn-mixed"
-    else:
-        assert outcome.returncode != 0 and result.codes == ["error library-missing"]
-    assert "libcudnn_ops.so.9" in result.said
+    assert "Could not load library libcudnn_ops_train.so.8" in outcome.stdout + outcome.stderr
+    assert result.codes == ["error library-missing"]
+    assert "libcudnn_ops_train.so.8" in result.first["message"]
 
 
 def test_parts_of_two_releases(stage):

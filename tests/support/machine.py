@@ -75,6 +75,7 @@ class Machine:
         line = f"NVRM version: NVIDIA UNIX {wording}  {version}  Thu Apr  3 01:14:19 UTC 2025"
         self.write("/proc/driver/nvidia/version", f"{line}\nGCC version:  gcc version 12.2.0\n")
         self.write("/dev/nvidiactl")
+        self.write("/dev/nvidia-uvm")
 
     def driver(self, version, folder=LIB):
         self.module(version)

@@ -105,6 +105,7 @@ static void open_by_name(const struct installed *installed, bool names_are_read)
     struct build *build = installed->import->build;
     struct version release = version_known(build->version) ? build->version : version_parse("2.15");
     build->falls_back_to_cpu = version_at_least(release, version_parse("1.14"));
+    names_are_read &= version_known(build->version);
     if (!names_are_read)
         simulation_doubt(simulation, build->folder,
                          "it does not say which libraries it opens; the usual ones are tried");
@@ -119,6 +120,18 @@ static void open_by_name(const struct installed *installed, bool names_are_read)
     }
 }
 
+// For a package that was copied without its dist-info.
+static void read_release_from_header(const struct import *import)
+{
+    struct arena *arena = import->simulation->world->arena;
+    const char *header = import_find(import, "include/tensorflow/core/public/release_version.h "
+                                             "include/tensorflow/core/public/version.h");
+    text_list numbers = regex_all(arena, "^#define TF_(?:MAJOR|MINOR|PATCH)_VERSION (\\d+)",
+                                  import_read(import, header));
+    import->build->release = numbers.count == 3 ? text_join(arena, numbers, ".") : NULL;
+    import->build->version = version_parse(import->build->release);
+}
+
 static void import_tensorflow(const struct import *import)
 {
     struct simulation *simulation = import->simulation;
@@ -130,6 +143,8 @@ static void import_tensorflow(const struct import *import)
         build->folder = core;
     const char *path = import_find(import, EXTENSIONS);
     import_read_package(import, PACKAGES, path);
+    if (!build->release)
+        read_release_from_header(import);
     if (!path) {
         import_give_up(import, "extension module `_pywrap_tensorflow`");
         return;

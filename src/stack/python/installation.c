@@ -109,5 +109,8 @@ void python_read(const struct world *world, struct python_start start, struct py
         python->prefix = path_parent(arena, own_folder);
         python->stdlib = path_join(arena, python->prefix, path_join(arena, "lib", python->tag));
     }
+    if (text_is_set(forced) && !path_is_under(home, python->prefix))
+        doubt_add(arena, &python->doubts, "PYTHONHOME",
+                  "it names no standard library, so Python may not start; it was left out");
     python_compute_path(world, start, python);
 }
