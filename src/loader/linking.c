@@ -64,10 +64,11 @@ static void check_symbols(struct loader *loader, const struct scope *scope,
     const struct object *likeliest = NULL;
     elf_import_list imports = binary_imports(user->binary);
     VEC_EACH (import, imports) {
-        if (is_defined(scope, user, import, &likeliest))
-            continue;
         const struct object *provider =
             import->version ? loader_find(loader, import->version->file) : NULL;
+        if ((provider && binary_satisfies(provider->binary, import)) ||
+            is_defined(scope, user, import, &likeliest))
+            continue;
         bool can_tell = import->version ? provider && !binary_symbols_are_damaged(provider->binary)
                                         : scope->is_whole;
         enum elf_binding binding =

@@ -222,11 +222,27 @@ static void print_build(struct terminal *terminal, const struct build *build)
     terminal_end_line(terminal);
 }
 
+// Whether the folder of the file at `path` gives a process one of its CUDA libraries.
+static bool supplies_any(struct arena *arena, const struct diagnosis *diagnosis, const char *path)
+{
+    const char *folder = path_parent(arena, path);
+    VEC_EACH (process, diagnosis->examination.processes) {
+        VEC_EACH (library, process->libraries) {
+            if (library->identity.component && path_is_under(library->path, folder) &&
+                !strchr(library->path + strlen(folder) + 1, '/'))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void print_unused(struct terminal *terminal, const struct diagnosis *diagnosis)
 {
     text_list folders = {0};
-    VEC_EACH (copy, diagnosis->unused)
-        text_list_add_once(terminal->arena, &folders, short_folder(terminal, (*copy)->folder));
+    VEC_EACH (copy, diagnosis->unused) {
+        if (!supplies_any(terminal->arena, diagnosis, (*copy)->path))
+            text_list_add_once(terminal->arena, &folders, short_folder(terminal, (*copy)->folder));
+    }
     if (folders.count > MAX_UNUSED_FOLDERS) {
         folders.items[MAX_UNUSED_FOLDERS - 1] =
             text_format(terminal->arena, "and %zu more", folders.count - MAX_UNUSED_FOLDERS + 1);
@@ -234,10 +250,10 @@ static void print_unused(struct terminal *terminal, const struct diagnosis *diag
     }
     if (folders.count) {
         terminal_tab(terminal, 2);
-        terminal_put_wrapped(terminal, DIM,
-                             text_format(terminal->arena, "not used: other copies in %s",
-                                         text_join(terminal->arena, folders, ", ")),
-                             TITLE_COLUMN);
+        terminal_put_wrapped(
+            terminal, DIM,
+            text_format(terminal->arena, "not used: %s", text_join(terminal->arena, folders, ", ")),
+            TITLE_COLUMN);
     }
 }
 

@@ -4,7 +4,7 @@
 #include "rules/advice.h"
 #include "rules/rules.h"
 
-enum { MAX_PARTS_NOTED = 3 };
+enum { MAX_PARTS_NOTED = 2 };
 
 static bool is_loaded_cudnn(const struct library *library)
 {

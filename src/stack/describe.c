@@ -46,9 +46,12 @@ static void describe_file(struct simulation *simulation, struct binary *binary,
     const struct components_row *component = library->identity.component;
     if (!component)
         return;
-    // Six letters are enough to tell packages apart, and cuBLASLt comes in cuBLAS's.
-    const char *keyword = text_format(simulation->world->arena, "%.6s", component->component);
-    library->owner = owner_of_library(simulation->owners, library->path, keyword);
+    // Reading a package's list of files costs more than all else about a library.
+    if (table_has(component->getter)) {
+        // Six letters are enough to tell packages apart, and cuBLASLt comes in cuBLAS's.
+        const char *keyword = text_format(simulation->world->arena, "%.6s", component->component);
+        library->owner = owner_of_library(simulation->owners, library->path, keyword);
+    }
     settle_version(simulation->world, library);
 }
 
