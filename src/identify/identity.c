@@ -19,7 +19,10 @@ static struct version soname_version(const struct components_row *component, con
     struct version version = library_name_version(soname);
     if (text_equal(component->method, "driver") || text_equal(component->method, "none"))
         return (struct version){0};
-    bool minor_counts = text_equal(component->method, "soname") || version.part[0] < 11;
+    // A wheel's renamed copy has its whole version there, and from 10.1 that is not a toolkit's.
+    const char *first_without = text_equal(component->method, "number") ? "10.1" : "11";
+    bool minor_counts = text_equal(component->method, "soname") ||
+                        version_below(version, version_parse(first_without));
     return version_cut(version, minor_counts ? 2 : 1);
 }
 

@@ -120,15 +120,18 @@ struct fix advise_package(const struct trial *trial, const struct library *libra
         library->identity.component ? library->identity.component->title : path_name(library->name);
     const char *release =
         version_known(wanted) ? TRIAL_TEXT(trial, "%s %s", title, wanted.text) : title;
+    bool needs_path = !library->path && !is_conda && build && !build->finds_wheels;
     if (!package || !owner->manager)
         return (struct fix){
             .summary = TRIAL_TEXT(trial, "install %s, and put its folder first on LD_LIBRARY_PATH",
                                   release),
             .then = "restart"};
-    return (struct fix){.summary = TRIAL_TEXT(trial, "install %s: the %s package `%s`", release,
-                                              owner->manager, package),
-                        .then = "restart",
-                        .needs_root = text_equal(owner->manager, "dpkg")};
+    return (struct fix){
+        .summary =
+            TRIAL_TEXT(trial, "install %s: the %s package `%s`%s", release, owner->manager, package,
+                       needs_path ? ", and put its `lib` folder on LD_LIBRARY_PATH" : ""),
+        .then = "restart",
+        .needs_root = text_equal(owner->manager, "dpkg")};
 }
 
 // Returns whether every GPU is still supported by a driver as new as `needed`.

@@ -62,6 +62,11 @@ static bool accepts(const struct build *build, struct version loaded)
     return same_minor ? !version_differs(loaded, built) : !version_below(loaded, built);
 }
 
+bool cudnn_front_is_alone(const struct library *front)
+{
+    return front && text_starts_with(path_name(front->name), "libcudnn-");
+}
+
 static void explain_mix(struct trial *trial, struct finding *finding, const struct library *front,
                         const struct library *stray)
 {
@@ -106,6 +111,8 @@ static bool judge_mix(struct trial *trial, const struct cudnn *cudnn)
     const struct process *process = trial->process;
     const struct library *core = cudnn->core;
     const struct library *front = read_version(cudnn->front).count >= 2 ? cudnn->front : core;
+    if (cudnn_front_is_alone(front) && mix_severity(process, front, core) == SEVERITY_WARNING)
+        return false;
     struct finding *finding = NULL;
     const struct library *first_stray = NULL;
     VEC_EACH (part, process->libraries) {
@@ -202,7 +209,8 @@ static void judge_fit(struct trial *trial, const struct build *build, const stru
 {
     if (!accepts(build, core->version)) {
         report_refused(trial, build, front, core);
-    } else if (build->cudnn.count < 2 || core->version.count < 2) {
+    } else if ((build->cudnn.count < 2 || core->version.count < 2) &&
+               build->cudnn_demand != CUDNN_UNCHECKED) {
         trial_doubt(
             trial, core->path,
             TRIAL_TEXT(trial,

@@ -2,40 +2,25 @@
 
 #include "knowledge/drivers.h"
 #include "rules/rules.h"
+#include "stack/python/conda.h"
 
 static void (*const RULES[])(struct trial *trial) = {
-    see_gpus,          see_driver,
-    judge_driver_file, judge_cudnn,
-    judge_driver_age,  judge_missing_libraries,
-    judge_symbols,     judge_driver_support,
-    judge_device_code, judge_library_support,
-    judge_host,        judge_labels,
+    see_gpus,
+    see_driver,
+    judge_driver_file,
+    judge_cudnn,
+    judge_driver_age,
+    judge_missing_libraries,
+    judge_symbols,
+    judge_framework_demands,
+    judge_driver_support,
+    judge_device_code,
+    judge_library_support,
+    judge_host,
+    judge_labels,
 };
 // A process without CUDA can still fail to load.
 static void (*const LOADER_RULES[])(struct trial *trial) = {judge_missing_libraries, judge_symbols};
-
-// Beside a framework that does use the GPU, one that does not is more likely a choice.
-static void judge_cpu_only(struct trial *trial, const struct examination *examination)
-{
-    enum severity severity = trial->host->gpus.count ? SEVERITY_ERROR : SEVERITY_NOTE;
-    VEC_EACH (process, examination->processes) {
-        if (process->uses_cuda && !process->is_machine && severity == SEVERITY_ERROR)
-            severity = SEVERITY_WARNING;
-    }
-    VEC_EACH (build, trial->process->builds) {
-        if (!build->is_cpu_only)
-            continue;
-        struct finding *finding =
-            trial_report(trial, "cpu-only-build", severity, "%s is built without CUDA",
-                         build_name(trial->arena, build));
-        trial_note(trial, finding, "`%s` will never use an NVIDIA GPU, whatever else is installed",
-                   build->folder);
-        trial_advise(
-            trial, finding,
-            (struct fix){.summary = TRIAL_TEXT(trial, "install a CUDA build of %s", build->title),
-                         .then = "restart"});
-    }
-}
 
 // The toolkit is only for compiling here, so it can never break a framework that runs.
 static void judge_toolkit(struct trial *trial, const struct toolkit *toolkit)
@@ -73,7 +58,10 @@ static struct outcome judge(struct arena *arena, const struct examination *exami
                           .process = process};
     for (size_t i = 0; i < (process->uses_cuda ? COUNT_OF(RULES) : COUNT_OF(LOADER_RULES)); i++)
         (process->uses_cuda ? RULES : LOADER_RULES)[i](&trial);
-    judge_cpu_only(&trial, examination);
+    bool beside_cuda = false;
+    VEC_EACH (other, examination->processes)
+        beside_cuda |= other->uses_cuda && !other->is_machine;
+    judge_cpu_only(&trial, beside_cuda);
     judge_toolkit(&trial, &examination->toolkit);
     if (!process->uses_cuda && !process->builds.count)
         trial_doubt(&trial, process->program, "it uses no CUDA that its files show");
@@ -177,6 +165,35 @@ static void soften_if_another_import_helps(const struct world *world,
     }
 }
 
+// "It works in the terminal, but not in the notebook": a kernel is started without activation.
+static void note_if_activation_helps(const struct world *world, const struct question *question,
+                                     const struct examination *examination, struct outcome *outcome)
+{
+    struct trial *trial = &outcome->trial;
+    const char *prefix = examination->inactive_conda;
+    if (outcome->verdict != VERDICT_BROKEN || !prefix || !trial->process->builds.count)
+        return;
+    struct world activated = *world;
+    activated.environment = conda_activate(world, prefix);
+    struct examination *again = ARENA_NEW(world->arena, struct examination);
+    struct question same = {question->target, text_words(world->arena, trial->process->id, ",")};
+    if (examine(&activated, &same, again) ||
+        judge(world->arena, again, again->processes.items).verdict == VERDICT_BROKEN)
+        return;
+    struct finding **first = trial->findings.items;
+    while ((*first)->severity != SEVERITY_ERROR)
+        first++;
+    trial_note(trial, *first, "it works once `%s` is activated, which sets variables%s", prefix,
+               examination->is_kernel ? "; Jupyter starts a kernel without activating it" : "");
+    trial_advise(trial, *first,
+                 (struct fix){.summary = examination->is_kernel
+                                             ? "start Jupyter from the activated environment"
+                                             : "activate the environment",
+                              .command = text_format(world->arena, "conda activate %s",
+                                                     text_shell_word(world->arena, prefix)),
+                              .then = "restart"});
+}
+
 const char *diagnose(const struct world *world, const struct question *question,
                      struct diagnosis *diagnosis)
 {
@@ -188,6 +205,7 @@ const char *diagnose(const struct world *world, const struct question *question,
     add_doubts(arena, &diagnosis->unchecked, diagnosis->examination.doubts);
     VEC_EACH (process, diagnosis->examination.processes) {
         struct outcome outcome = judge(arena, &diagnosis->examination, process);
+        note_if_activation_helps(world, question, &diagnosis->examination, &outcome);
         soften_if_another_import_helps(world, question, &diagnosis->examination, &outcome);
         VEC_PUSH(arena, diagnosis->outcomes, outcome);
         add_doubts(arena, &diagnosis->unchecked, process->doubts);

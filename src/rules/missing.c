@@ -43,7 +43,9 @@ static void note_candidates(struct trial *trial, struct finding *finding,
         if (finding->evidence.count < MAX_LISTED && !is_another_release(library, copy))
             trial_note(trial, finding, "`%s` is there, but %s", copy->path, copy->reason);
         // A part from another folder would be of another release.
-        if (!finding->fixes.count && !library->identity.cudnn_part)
+        if (!finding->fixes.count &&
+            (!library->identity.cudnn_part ||
+             cudnn_front_is_alone(process_library(trial->process, "cudnn"))))
             trial_advise(trial, finding, advise_copy(trial, library, copy));
     }
 }
@@ -76,6 +78,9 @@ static void note_consequence(struct trial *trial, struct finding *finding,
              library->when == LOAD_AT_USE)
         trial_note(trial, finding, "%s opens these by name, and runs on the CPU if one is missing",
                    build_name(trial->arena, build));
+    else if (build && build->falls_back_to_cpu && library->when == LOAD_AT_USE)
+        trial_note(trial, finding, "`%s` needs `%s`; without it %s runs on the CPU",
+                   library->needed_by, library->name, build->title);
     else if (library->is_interpreter)
         trial_note(trial, finding, "it is the loader that `%s` names, so the program cannot start",
                    library->needed_by);
@@ -94,15 +99,15 @@ static void advise_installing(struct trial *trial, struct finding *finding,
             trial, finding,
             (struct fix){.summary =
                              "run it on a system that has glibc, with its loader at that path"});
-    else if (library->identity.cudnn_part && library_is_loaded(front))
+    else if (library->identity.cudnn_part && library_is_loaded(front) &&
+             !cudnn_front_is_alone(front))
         trial_advise(
             trial, finding,
             (struct fix){.summary = TRIAL_TEXT(trial, "reinstall %s, with all its files, in `%s`",
                                                library_title(trial->arena, front),
                                                path_parent(trial->arena, front->path)),
                          .then = "restart"});
-    else if (build && build->falls_back_to_cpu &&
-             version_at_least(build->version, version_parse("2.14")) &&
+    else if (build && text_equal(build->module, "tensorflow") && build->finds_wheels &&
              library->identity.component && !build->owner.prefix)
         trial_advise(trial, finding,
                      (struct fix){.summary = "install TensorFlow's CUDA libraries",

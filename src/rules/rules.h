@@ -13,11 +13,13 @@ void judge_cudnn(struct trial *trial);
 void judge_driver_age(struct trial *trial);
 void judge_missing_libraries(struct trial *trial);
 void judge_symbols(struct trial *trial);
+void judge_framework_demands(struct trial *trial);
 void judge_driver_support(struct trial *trial);
 void judge_device_code(struct trial *trial);
 void judge_library_support(struct trial *trial);
 void judge_host(struct trial *trial);
 void judge_labels(struct trial *trial);
+void judge_cpu_only(struct trial *trial, bool beside_cuda);
 
 // A process may hold one cuDNN of each major, since their SONAMEs differ.
 struct cudnn {
@@ -28,6 +30,8 @@ struct cudnn {
 typedef VEC(struct cudnn) cudnn_list;
 
 cudnn_list loaded_cudnns(const struct trial *trial);
+// A wheel that renames the front for itself ships none of the parts, and expects them from outside.
+bool cudnn_front_is_alone(const struct library *front);
 // The finding that the wrong cuDNN loads, or NULL. What only that cuDNN needs is a symptom of it.
 struct finding *wrong_cudnn_finding(const struct trial *trial);
 // The CUDA that one of NVIDIA's libraries was built with, if that is known.

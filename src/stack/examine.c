@@ -70,14 +70,6 @@ static const char *examine_folder(struct examiner *examiner, const char *path)
     return NULL;
 }
 
-static const struct framework *framework_named(const char *module)
-{
-    const struct framework *const *framework = FRAMEWORKS;
-    while (*framework && !text_equal((*framework)->module, module))
-        framework++;
-    return *framework;
-}
-
 static const char *examine_imports(struct examiner *examiner, const struct python *python,
                                    text_list modules)
 {
@@ -101,6 +93,7 @@ static const char *examine_imports(struct examiner *examiner, const struct pytho
         else
             import_framework(import, framework, found);
     }
+    import_finish(import);
     finish(examiner, simulation);
     return NULL;
 }
@@ -114,6 +107,12 @@ static const char *examine_python(struct examiner *examiner, struct python_start
     examiner->examination->subject =
         text_format(world->arena, "python %s", python->tag + strlen("python"));
     examiner->examination->path = python->venv ? python->venv : python->prefix;
+    const char *active = world_variable(world, "CONDA_PREFIX");
+    if (!python->venv &&
+        tree_exists(world->tree, path_join(world->arena, python->prefix, "conda-meta")) &&
+        !(text_is_set(active) && tree_find(world->tree, world_path(world, active)) ==
+                                     tree_find(world->tree, python->prefix)))
+        examiner->examination->inactive_conda = python->prefix;
     VEC_EACH (open, python->doubts)
         doubt(examiner, open->what, open->reason);
     if (!is_for_glibc(examiner, start.executable))
@@ -226,9 +225,13 @@ const char *examine(const struct world *world, const struct question *question,
                     struct examination *examination)
 {
     *examination = (struct examination){.subject = "machine", .host = world->host};
-    struct examiner examiner = {world, {.world = world}, examination};
     struct target target;
     const char *error = target_resolve(world, question->target, &target);
+    struct world *inside = ARENA_NEW(world->arena, struct world);
+    *inside = *world;
+    inside->environment = target.environment;
+    examination->is_kernel = target.is_kernel;
+    struct examiner examiner = {inside, {.world = inside}, examination};
     if (!error)
         error = examine_target(&examiner, &target, question->imports);
     if (question->target || question->imports.count)

@@ -89,7 +89,12 @@ enum cudnn_demand {
     CUDNN_NOT_OLDER, // the same major, and at least the minor that it was built against
     CUDNN_SAME_MINOR,
     CUDNN_ONLY_LOGS, // compares, and goes on whatever it finds
-    CUDNN_UNCHECKED, // the user has switched the check off
+    CUDNN_UNCHECKED, // it has no check, or the user has switched that off
+};
+
+struct floor {
+    const char *component;
+    struct version version;
 };
 
 struct build {
@@ -100,7 +105,12 @@ struct build {
     const char *folder;
     struct owner owner;
     bool is_cpu_only;
+    bool cpu_is_usual;      // many packages depend on its CPU build
+    const char *overwrote;  // the CUDA distribution that this one was installed over
+    const char *needs_call; // without which its libraries are not found
+    VEC(struct floor) floors;
     bool falls_back_to_cpu;
+    bool finds_wheels; // looks into the `nvidia` wheels by itself
     struct version cuda;
     struct version cudnn;
     const char *cudnn_from; // in words: "its code"
@@ -143,6 +153,8 @@ struct toolkit {
 struct examination {
     const char *subject; // "python 3.11", "program", "folder"
     const char *path;
+    const char *inactive_conda; // the conda environment that it is in, unless that is activated
+    bool is_kernel;
     struct host host;
     struct toolkit toolkit; // looked for only when no target is given
     VEC(struct process) processes;

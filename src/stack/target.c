@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/regex.h"
+#include "stack/python/kernel.h"
 #include "stack/python/pyenv.h"
 
 enum { MAX_SCRIPT_HOPS = 8 };
@@ -59,11 +60,32 @@ static const char *resolve_script(const struct world *world, const char *path, c
                               tree_read_text(world->tree, arena, path));
     }
     if (!command) {
-        *target = (struct target){TARGET_LAUNCHER, path, .doubts = target->doubts};
+        target->kind = TARGET_LAUNCHER;
+        target->path = path;
         return NULL;
     }
     target->python.script = path;
     return resolve_command(world, command, hops, target);
+}
+
+static const char *resolve_kernel(const struct world *world, const char *path, int hops,
+                                  struct target *target)
+{
+    struct kernel kernel;
+    const char *error = kernel_read(world, path, &kernel, &target->doubts);
+    if (error)
+        return error;
+    struct world inside = *world;
+    target->environment = inside.environment = kernel.environment;
+    target->is_kernel = true;
+    error = resolve_command(&inside, kernel.command, hops, target);
+    if (!error && target->kind != TARGET_PYTHON)
+        return complain(
+            world, path,
+            text_format(world->arena,
+                        "starts `%s`, which is not a Python; name the Python that it leads to",
+                        kernel.command));
+    return error;
 }
 
 static const char *default_python(const struct world *world)
@@ -93,7 +115,9 @@ static const char *resolve_file(const struct world *world, const char *path, int
         return resolve_script(world, path, shebang, hops, target);
     if (text_ends_with(path, ".py"))
         return resolve_script(world, path, default_python(world), hops, target);
-    if (text_ends_with(path, ".whl") || text_equal(path_name(path), "kernel.json"))
+    if (text_equal(path_name(path), "kernel.json"))
+        return resolve_kernel(world, path, hops, target);
+    if (text_ends_with(path, ".whl"))
         return complain(world, path,
                         "is of a kind that cudawhy does not read; name the Python instead");
     if (elf->status != ELF_OK)
@@ -109,6 +133,9 @@ static const char *resolve_folder(const struct world *world, const char *folder,
                                   struct target *target)
 {
     struct tree *tree = world->tree;
+    const char *kernel = path_join(world->arena, folder, "kernel.json");
+    if (tree_exists(tree, kernel))
+        return resolve_file(world, kernel, 0, target);
     bool is_prefix = tree_exists(tree, path_join(world->arena, folder, "pyvenv.cfg")) ||
                      tree_exists(tree, path_join(world->arena, folder, "conda-meta")) ||
                      tree_glob(tree, folder, "lib/python[23]*/site-packages").count;
@@ -125,7 +152,7 @@ static const char *resolve_folder(const struct world *world, const char *folder,
 
 const char *target_resolve(const struct world *world, const char *word, struct target *target)
 {
-    *target = (struct target){.python.flags = ""};
+    *target = (struct target){.python.flags = "", .environment = world->environment};
     word = word ? word : default_python(world);
     if (!*word)
         return "the target is an empty word";

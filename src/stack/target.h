@@ -9,6 +9,8 @@ struct target {
     enum target_kind kind;
     const char *path;
     struct python_start python;
+    bool is_kernel;
+    struct environment environment; // the world's, with what a kernel adds
     doubt_list doubts;
 };
 

@@ -1,4 +1,4 @@
-"""The load scripts of PyTorch, TensorFlow and MXNet."""
+"""The load scripts of the frameworks."""
 
 import pytest
 
@@ -139,3 +139,57 @@ def test_a_tensorflow_of_unknown_release_makes_no_false_error(workstation):
     workstation.at(f"{site}/tensorflow-2.15.1.dist-info").rename(workstation.at("/elsewhere"))
     result = workstation.check("/venv")
     assert result.codes == [] and "which libraries it opens" in result.unchecked
+
+
+@pytest.mark.parametrize(
+    ("cuda", "cudnn", "codes"),
+    [
+        ("12.1", "9.8.0", []),
+        ("12.0", "9.8.0", ["error symbol-missing"]),
+        ("12.4", "9.1.0", ["error cudnn-mismatch"]),
+    ],
+)
+def test_jax_preloads_its_wheels_and_checks_them(workstation, cuda, cudnn, codes):
+    site = workstation.venv()
+    frameworks.jax(workstation, site)
+    frameworks.nvidia_wheels(workstation, site, cuda, cudnn)
+    workstation.install("/toolkit", vendor.cudart("12.9"))
+    result = workstation.check("/venv")
+    assert result.codes == codes and result.library("libcudart.so.12")["version"] == cuda
+    assert (
+        "error symbol-missing"
+        not in workstation.check("/venv", JAX_SKIP_CUDA_CONSTRAINTS_CHECK="1").codes
+    )
+
+
+def test_onnxruntime_needs_a_call_or_another_import(workstation):
+    site = workstation.venv()
+    frameworks.onnxruntime(workstation, site)
+    result = workstation.check("/venv")
+    assert result.codes == ["error library-missing"] and "runs on the CPU" in result.said
+    torch(workstation, site)
+    result = workstation.check("/venv")
+    assert result.codes == ["warning library-missing"] and "preload_dlls()" in result.said
+    assert workstation.check("/venv", "--import=onnxruntime,torch").codes == []
+
+
+def test_the_cpu_onnxruntime_matters_only_over_the_gpu_one(workstation):
+    site = workstation.venv()
+    torch(workstation, site)
+    frameworks.onnxruntime(workstation, site, "onnxruntime")
+    assert workstation.check("/venv")["verdict"] == "ok"
+    frameworks.onnxruntime(workstation, site)
+    frameworks.onnxruntime(workstation, site, "onnxruntime")
+    result = workstation.check("/venv")
+    assert result.codes == ["error cpu-only-build"] and "installed over" in result.said
+
+
+def test_ctranslate2_finds_the_wheels_only_through_the_variable(workstation):
+    site = workstation.venv()
+    frameworks.ctranslate2(workstation, site)
+    workstation.install(f"{site}/nvidia/cudnn/lib", vendor.cudnn("9.8.0", "12.4"))
+    workstation.install(f"{site}/nvidia/cublas/lib", vendor.Elf("libcublas.so.12"))
+    result = workstation.check("/venv")
+    assert result.codes == ["error library-missing"] and "libcudnn_ops.so.9" in result.said
+    path = f"{site}/nvidia/cublas/lib:{site}/nvidia/cudnn/lib"
+    assert workstation.check("/venv", LD_LIBRARY_PATH=path)["verdict"] == "ok"

@@ -28,6 +28,13 @@ def aarch64_returns(number):
             "14.2",
         ),
         ("libcudart-1a2b3c4d.so.11.0", "cudaRuntimeGetVersion", stores(11030), "cudart", "11.3"),
+        (
+            "libcusparse-1a2b3c4d.so.10.3.1.89",
+            "cusparseGetVersion",
+            stores(10301),
+            "cusparse",
+            "10.3.1",
+        ),
         ("libcudnn.so.5", "cudnnGetVersion", returns(5110), "cudnn", "5.1.10"),
         ("libcudnn.so.6", "cudnnGetVersion", returns(6021), "cudnn", "6.0.21"),
         ("libcublas.so.9.2", "cublasGetVersion_v2", stores(9020), "cublas", "9.2"),

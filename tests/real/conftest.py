@@ -18,7 +18,9 @@ int cuInit(unsigned flags) { return 100; /* no device */ }
 def stand_in_driver(tmp_path_factory):
     """Gives the folder of a libcuda.so.1 that reports a CUDA version, and no device."""
 
-    def build(number):
+    def build(number, calls=()):
+        others = set(calls) - {"cuInit", "cuDriverGetVersion"}
+        source = DRIVER + "".join(f"int {name}(void) {{ return 100; }}\n" for name in others)
         folder = tmp_path_factory.mktemp(f"driver-{number}")
         command = [
             "cc",
@@ -30,7 +32,7 @@ def stand_in_driver(tmp_path_factory):
             "-Wl,-soname,libcuda.so.1",
         ]
         subprocess.run(
-            [*command, "-o", folder / "libcuda.so.1"], input=DRIVER, text=True, check=True
+            [*command, "-o", folder / "libcuda.so.1"], input=source, text=True, check=True
         )
         return folder
 

@@ -134,3 +134,67 @@ def mxnet(machine, site, cudnn="7.6.5"):
     library.sections = vendor.fatbin("sm_50 sm_60 sm_75 compute_75", isa="6.4", ptx_bytes=900 << 20)
     machine.install(f"{site}/mxnet", library)
     return library
+
+
+JAX_PLUGIN = """
+def _load_nvidia_libraries():
+  _load("cuda_runtime", ["libcudart.so.12"])
+  _load("cu13", ["libcudart.so.13"])
+  _load("cudnn", ["libcudnn.so.9"])
+def _check_cuda_versions():
+  _version_check("CUDA", get, built,
+                 min_supported_version=12010)
+"""
+
+
+def jax(machine, site):
+    """The toolkit's other libraries are put in /toolkit, which its RPATH names."""
+    machine.write(f"{site}/jax/__init__.py")
+    machine.write(f"{site}/jax-0.8.0.dist-info/METADATA")
+    machine.write(f"{site}/jax_plugins/xla_cuda12/__init__.py", JAX_PLUGIN)
+    machine.write(
+        f"{site}/jax_plugins/xla_cuda12/xla_cuda_plugin.so", Elf(sections=vendor.fatbin("sm_80"))
+    )
+    machine.write(f"{site}/jax_cuda12_plugin/_versions.so", Elf(rpath="/toolkit"))
+    machine.write(
+        f"{site}/jax_cuda12_plugin-0.8.0.dist-info/METADATA",
+        "Requires-Dist: nvidia-cudnn-cu12<10.0,>=9.8; extra\n",
+    )
+    nvidia_wheels(machine, site, "12.4", "9.8.0")
+    for name in ("cufft.so.11", "cupti.so.12", "cublas.so.12", "cusparse.so.12"):
+        machine.install("/toolkit", Elf(f"lib{name}"))
+
+
+def onnxruntime(machine, site, package="onnxruntime-gpu"):
+    capi = f"{site}/onnxruntime/capi"
+    machine.write(f"{site}/onnxruntime/__init__.py", "def preload_dlls():")
+    machine.write(f"{site}/{package.replace('-', '_')}-1.22.0.dist-info/METADATA")
+    machine.write(
+        f"{capi}/build_and_package_info.py", f"package_name = '{package}'\ncuda_version = '12.2'\n"
+    )
+    machine.write(f"{capi}/onnxruntime_pybind11_state.so", Elf())
+    machine.install(capi, Elf("libonnxruntime_providers_shared.so"))
+    if package == "onnxruntime-gpu":
+        needed = ["libcudart.so.12", "libcudnn.so.9"]
+        machine.install(
+            capi, Elf("libonnxruntime_providers_cuda.so", needed, sections=vendor.fatbin("sm_80"))
+        )
+
+
+def ctranslate2(machine, site):
+    """Release 4.5, which carries cuDNN's front under another name, and none of its parts."""
+    machine.write(f"{site}/ctranslate2/__init__.py")
+    machine.write(f"{site}/ctranslate2-4.5.0.dist-info/METADATA")
+    front = vendor.cudnn("9.1.0", "12.2")["libcudnn.so.9"]
+    front.soname = "libcudnn-74a4c495.so.9.1.0"
+    engine = Elf(
+        "libctranslate2-bc15bf3f.so.4.5.0",
+        [front.soname],
+        sections=vendor.fatbin("sm_80"),
+        **vendor.static_cudart("12.2"),
+    )
+    machine.install(f"{site}/ctranslate2.libs", {front.soname: front, engine.soname: engine})
+    machine.write(
+        f"{site}/ctranslate2/_ext.abi3.so",
+        Elf(None, [engine.soname], "$ORIGIN/../ctranslate2.libs"),
+    )

@@ -52,6 +52,27 @@ void import_framework(struct import import, const struct framework *framework, c
     framework->import(&import);
 }
 
+void import_finish(struct import import)
+{
+    struct simulation *simulation = import.simulation;
+    for (size_t i = 0; i < simulation->process.builds.count; i++) {
+        import.build = &simulation->process.builds.items[i];
+        simulation->loader.phase = i + 1;
+        if (framework_named(import.build->module)->use)
+            framework_named(import.build->module)->use(&import);
+    }
+}
+
+const char *import_find_on_path(const struct import *import, const char *path)
+{
+    const struct world *world = import->simulation->world;
+    VEC_EACH (entry, import->python->path) {
+        if (tree_exists(world->tree, path_join(world->arena, *entry, path)))
+            return path_join(world->arena, *entry, path);
+    }
+    return NULL;
+}
+
 const char *import_path(const struct import *import, const char *path)
 {
     return path_join(import->simulation->world->arena, import->build->folder, path);

@@ -17,16 +17,26 @@ struct framework {
     const char *module;
     const char *title;
     void (*import)(const struct import *import);
+    void (*use)(const struct import *import); // after every import; may be NULL
 };
 
-extern const struct framework TORCH, TENSORFLOW, MXNET;
+extern const struct framework TORCH, TENSORFLOW, MXNET, JAX, ONNXRUNTIME, CTRANSLATE2;
 // Ends with NULL.
 extern const struct framework *const FRAMEWORKS[];
+
+// NULL for a module that has no script.
+const struct framework *framework_named(const char *module);
 
 // Starts the interpreter, with the extension modules that every framework imports first.
 struct import import_prepare(struct simulation *simulation, const struct python *python,
                              const char *id);
 void import_framework(struct import import, const struct framework *framework, const char *folder);
+
+// Lets each framework that was imported make the loads of its first use.
+void import_finish(struct import import);
+
+// The first sys.path entry's `path` that exists, or NULL.
+const char *import_find_on_path(const struct import *import, const char *path);
 
 // Paths are relative to the framework's folder.
 const char *import_path(const struct import *import, const char *path);

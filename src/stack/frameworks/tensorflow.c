@@ -175,6 +175,7 @@ static void import_tensorflow(const struct import *import)
     if (build->is_cpu_only)
         return;
     simulation->process.uses_cuda = true;
+    build->finds_wheels = version_at_least(build->version, version_parse("2.14"));
     read_build(&installed, build_info);
     if (!version_known(build->cuda))
         build->cuda = library_name_version(import_links(import, extension, "libcudart.so."));
@@ -185,4 +186,4 @@ static void import_tensorflow(const struct import *import)
                                      text_contains(build_info, "cuda_version"));
 }
 
-const struct framework TENSORFLOW = {"tensorflow", "TensorFlow", import_tensorflow};
+const struct framework TENSORFLOW = {"tensorflow", "TensorFlow", .import = import_tensorflow};

@@ -194,6 +194,7 @@ static void import_torch(const struct import *import)
 {
     struct simulation *simulation = import->simulation;
     read_build(import);
+    import->build->finds_wheels = true;
     simulation->process.uses_cuda |= version_known(import->build->cuda);
     bool all_global = text_is_set(world_variable(simulation->world, "TORCH_USE_RTLD_GLOBAL"));
     const char *global_deps = import_path(import, "lib/libtorch_global_deps.so");
@@ -210,4 +211,4 @@ static void import_torch(const struct import *import)
     open_on_demand(import, "libtorch_cuda_linalg.so");
 }
 
-const struct framework TORCH = {"torch", "PyTorch", import_torch};
+const struct framework TORCH = {"torch", "PyTorch", .import = import_torch};

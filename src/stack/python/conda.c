@@ -1,0 +1,47 @@
+#include "stack/python/conda.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+#include "stack/python/variables.h"
+
+#include <string.h>
+
+static void apply_json(const struct world *world, const char *path, const char *key,
+                       struct environment *environment)
+{
+    const char *text = tree_read_text(world->tree, world->arena, path);
+    json_t *document = text ? json_loads(text, 0, NULL) : NULL;
+    variables_apply(world->arena, key ? json_object_get(document, key) : document, NULL,
+                    environment);
+    json_decref(document);
+}
+
+static void apply_script(const struct world *world, const char *path,
+                         struct environment *environment)
+{
+    struct arena *arena = world->arena;
+    text_list exports =
+        regex_all(arena, "^export (\\w+=(?:\"[^\"`(\\\\\\n]*\"|[^\\s\"'`(\\\\;]*))\\h*(?:#.*)?$",
+                  tree_read_text(world->tree, arena, path));
+    VEC_EACH (export, exports) {
+        size_t length = strcspn(*export, "=");
+        const char *value = text_join(arena, text_words(arena, *export + length + 1, "\""), "");
+        *environment = environment_with(arena, *environment, text_copy(arena, *export, length),
+                                        variables_expand(arena, *environment, value, true));
+    }
+}
+
+struct environment conda_activate(const struct world *world, const char *prefix)
+{
+    struct arena *arena = world->arena;
+    struct environment environment =
+        environment_with(arena, world->environment, "CONDA_PREFIX", prefix);
+    text_list files = tree_glob(world->tree, prefix, "etc/conda/env_vars.d/*");
+    VEC_EACH (file, files)
+        apply_json(world, *file, NULL, &environment);
+    apply_json(world, path_join(arena, prefix, "conda-meta/state"), "env_vars", &environment);
+    text_list scripts = tree_glob(world->tree, prefix, "etc/conda/activate.d/*.sh");
+    VEC_EACH (script, scripts)
+        apply_script(world, *script, &environment);
+    return environment;
+}

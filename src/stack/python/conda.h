@@ -1,0 +1,8 @@
+// What `conda activate` does to the variables (conda/activate.py).
+#pragma once
+
+#include "world/world.h"
+
+// The world's variables after activating `prefix`. Of activation scripts, which are arbitrary
+// shell, only `export` lines at the margin with nothing but variables in them are followed.
+struct environment conda_activate(const struct world *world, const char *prefix);
