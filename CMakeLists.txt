@@ -36,7 +36,8 @@ list(REMOVE_ITEM library_sources ${cli_sources})
 
 add_library(cudawhy_core STATIC ${library_sources} "${generated}/tables.c")
 target_include_directories(cudawhy_core PUBLIC src "${generated}")
-target_link_libraries(cudawhy_core PUBLIC PkgConfig::LIBRARIES)
+# Only the demangler is taken from the static C++ support library.
+target_link_libraries(cudawhy_core PUBLIC PkgConfig::LIBRARIES supc++)
 
 add_executable(cudawhy ${cli_sources})
 target_compile_definitions(cudawhy PRIVATE CUDAWHY_VERSION="${PROJECT_VERSION}")

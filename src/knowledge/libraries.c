@@ -8,7 +8,7 @@ const char *library_stem(struct arena *arena, const char *name)
 {
     const char *suffix = strstr(name, ".so");
     size_t length = suffix ? (size_t)(suffix - name) : strlen(name);
-    if (length > HASH_DIGITS && name[length - HASH_DIGITS - 1] == '-' &&
+    if (length > HASH_DIGITS && strchr("-.", name[length - HASH_DIGITS - 1]) &&
         strspn(name + length - HASH_DIGITS, "0123456789abcdef") == HASH_DIGITS)
         length -= HASH_DIGITS + 1;
     return text_copy(arena, name, length);

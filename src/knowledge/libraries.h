@@ -5,7 +5,8 @@
 #include "base/version.h"
 #include "knowledge/table.h"
 
-// "libcudnn_ops" for "libcudnn_ops.so.9", also if a wheel has added "-1a2b3c4d" to the name.
+// "libcudnn_ops" for "libcudnn_ops.so.9", also if a wheel has added "-1a2b3c4d" or ".1a2b3c4d" to
+// the name.
 const char *library_stem(struct arena *arena, const char *name);
 // The numbers after ".so.".
 struct version library_name_version(const char *name);

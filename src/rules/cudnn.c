@@ -280,8 +280,11 @@ static void judge_with_cublas(struct trial *trial, const struct cudnn *cudnn)
 struct finding *wrong_cudnn_finding(const struct trial *trial)
 {
     VEC_EACH (finding, trial->findings) {
-        if (text_starts_with((*finding)->code, "cudnn-") ||
-            text_equal((*finding)->code, "framework-mismatch"))
+        bool is_about_cudnn =
+            (*finding)->subjects.count &&
+            text_starts_with(path_name((*finding)->subjects.items[0]), "libcudnn");
+        if (is_about_cudnn && (text_starts_with((*finding)->code, "cudnn-") ||
+                               text_equal((*finding)->code, "framework-mismatch")))
             return *finding;
     }
     return NULL;

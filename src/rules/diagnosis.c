@@ -10,6 +10,7 @@ static void (*const RULES[])(struct trial *trial) = {
     judge_driver_file,
     judge_cudnn,
     judge_driver_age,
+    judge_extensions,
     judge_missing_libraries,
     judge_symbols,
     judge_framework_demands,
@@ -20,7 +21,8 @@ static void (*const RULES[])(struct trial *trial) = {
     judge_labels,
 };
 // A process without CUDA can still fail to load.
-static void (*const LOADER_RULES[])(struct trial *trial) = {judge_missing_libraries, judge_symbols};
+static void (*const LOADER_RULES[])(struct trial *trial) = {judge_extensions,
+                                                            judge_missing_libraries, judge_symbols};
 
 // The toolkit is only for compiling here, so it can never break a framework that runs.
 static void judge_toolkit(struct trial *trial, const struct toolkit *toolkit)

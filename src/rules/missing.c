@@ -235,7 +235,7 @@ void judge_missing_libraries(struct trial *trial)
         if (!failed || library->when == LOAD_OPTIONAL || library == trial->driver.library)
             continue;
         if ((library->path && trial_has_blamed(trial, library->path)) ||
-            add_to_wrong_cudnn(trial, library))
+            trial_has_blamed(trial, library->needed_by) || add_to_wrong_cudnn(trial, library))
             continue;
         if (library->is_preload)
             report_preload(trial, library);

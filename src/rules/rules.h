@@ -11,6 +11,7 @@ void see_driver(struct trial *trial);
 void judge_driver_file(struct trial *trial);
 void judge_cudnn(struct trial *trial);
 void judge_driver_age(struct trial *trial);
+void judge_extensions(struct trial *trial);
 void judge_missing_libraries(struct trial *trial);
 void judge_symbols(struct trial *trial);
 void judge_framework_demands(struct trial *trial);

@@ -1,4 +1,5 @@
 // Libraries that are found, and are too old for their users.
+#include "base/demangle.h"
 #include "base/path.h"
 #include "rules/advice.h"
 #include "rules/rules.h"
@@ -25,10 +26,10 @@ static void note_fault(struct trial *trial, struct finding *finding,
                    fault->version);
     else if (fault->further_symbols)
         trial_note(trial, finding, "`%s` needs the undefined symbol `%s`, and %zu more",
-                   fault->user, fault->symbol, fault->further_symbols);
+                   fault->user, demangle(trial->arena, fault->symbol), fault->further_symbols);
     else
         trial_note(trial, finding, "`%s` needs the undefined symbol `%s`", fault->user,
-                   fault->symbol);
+                   demangle(trial->arena, fault->symbol));
     if (!fault->fails_at_load)
         trial_note(trial, finding, "the program starts, and fails if that function is ever called");
 }
@@ -75,10 +76,11 @@ static void report_fault(struct trial *trial, const struct symbol_fault *fault)
             advice = SYSTEM_LIBRARIES[i].advice;
         }
     }
-    struct finding *finding =
-        provider ? trial_report(trial, code, severity, "%s is too old for `%s`", title,
-                                path_name(fault->user))
-                 : trial_report(trial, code, severity, "no library defines `%s`", fault->symbol);
+    struct finding *finding = provider
+                                  ? trial_report(trial, code, severity, "%s is too old for `%s`",
+                                                 title, path_name(fault->user))
+                                  : trial_report(trial, code, severity, "no library defines `%s`",
+                                                 demangle(trial->arena, fault->symbol));
     note_fault(trial, finding, fault);
     if (provider) {
         trial_note_library(trial, finding, provider);
@@ -90,6 +92,8 @@ static void report_fault(struct trial *trial, const struct symbol_fault *fault)
 static bool is_explained(const struct trial *trial, const struct symbol_fault *fault)
 {
     const struct library *provider = fault->provider;
+    if (trial_has_blamed(trial, fault->user))
+        return true;
     const struct finding *cause = wrong_cudnn_finding(trial);
     if (cause && cause->severity == SEVERITY_ERROR &&
         text_starts_with(path_name(fault->user), "libcudnn"))

@@ -92,6 +92,13 @@ enum cudnn_demand {
     CUDNN_UNCHECKED, // it has no check, or the user has switched that off
 };
 
+struct extension {
+    const char *module;
+    const char *path;
+    struct version cuda;
+    bool survives_failure; // it is imported all the same, without its operators
+};
+
 struct floor {
     const char *component;
     struct version version;
@@ -109,6 +116,7 @@ struct build {
     const char *overwrote;  // the CUDA distribution that this one was installed over
     const char *needs_call; // without which its libraries are not found
     VEC(struct floor) floors;
+    VEC(struct extension) extensions;
     bool falls_back_to_cpu;
     bool finds_wheels; // looks into the `nvidia` wheels by itself
     struct version cuda;

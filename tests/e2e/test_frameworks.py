@@ -3,6 +3,7 @@
 import pytest
 
 from support import frameworks, vendor
+from support.elf import RETURN, Elf, Import
 from support.frameworks import PRELOAD_ALWAYS, PRELOAD_TABLE, mxnet, tensorflow_2, torch
 from support.machine import LIB, assert_golden
 
@@ -193,3 +194,29 @@ def test_ctranslate2_finds_the_wheels_only_through_the_variable(workstation):
     assert result.codes == ["error library-missing"] and "libcudnn_ops.so.9" in result.said
     path = f"{site}/nvidia/cublas/lib:{site}/nvidia/cudnn/lib"
     assert workstation.check("/venv", LD_LIBRARY_PATH=path)["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("module", "symbol", "cuda", "code"),
+    [
+        ("torchvision", "_ZN3c104warnEv", 12010, None),
+        ("torchvision", "_ZN3c104warnEi", 12040, "error extension-abi"),
+        ("xformers", "_ZN3c104warnEi", 12040, "warning extension-abi"),
+        ("torchvision", "_ZN3c104warnEv", 11080, "error framework-mismatch"),
+    ],
+)
+def test_extensions_of_torch(workstation, module, symbol, cuda, code):
+    site = workstation.venv()
+    torch(workstation, site)
+    library = Elf(
+        "libtorch_cuda.so", exports={"_ZN3c104warnEv": RETURN}, sections=vendor.fatbin("sm_80")
+    )
+    workstation.install(f"{site}/torch/lib", library)
+    workstation.write(f"{site}/{module}/__init__.py")
+    workstation.write(f"{site}/{module}/version.py", f"if True:\n    cuda = {cuda}\n")
+    workstation.write(
+        f"{site}/{module}/_C.so", Elf(None, [library.soname], imports=[Import(symbol)])
+    )
+    result = workstation.check("/venv")
+    assert result.codes == ([code] if code else [])
+    assert "abi" not in str(code) or "c10::warn(int)" in result.said

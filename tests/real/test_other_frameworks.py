@@ -71,3 +71,19 @@ def test_ctranslate2(torch_env):
     env = {"LD_LIBRARY_PATH": f"{cublas}:{real.libraries_of('nvidia-cudnn-cu12==9.10.2.21')}"}
     result, mapped = real.assert_same_cuda_libraries(prefix, use, *HOST, env=env)
     assert result["verdict"] == "ok" and result.library("libcudnn_graph.so.9")["path"] in mapped
+
+
+@pytest.mark.parametrize(
+    ("requirement", "codes"),
+    [
+        ("torchvision==0.20.1", []),
+        ("torchvision==0.22.1", ["error extension-abi"]),
+        ("torchvision==0.15.2", ["error framework-mismatch"]),
+    ]
+    + [("torchaudio==2.5.1", []), ("torchaudio==2.7.1", ["error extension-abi"])],
+)
+def test_extensions_of_torch(torch_env, requirement, codes):
+    env = {"PYTHONPATH": f"{packages.wheel(requirement)}:{packages.wheel('pillow')}"}
+    imported = real.run_python(torch_env, f"import {requirement.split('==')[0]}", env)
+    assert (imported.returncode == 0) == (codes == []), imported.stderr
+    assert report.check(torch_env, *HOST, env=env).codes == codes

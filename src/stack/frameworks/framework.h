@@ -21,6 +21,7 @@ struct framework {
 };
 
 extern const struct framework TORCH, TENSORFLOW, MXNET, JAX, ONNXRUNTIME, CTRANSLATE2;
+void load_torch_extensions(const struct import *import);
 // Ends with NULL.
 extern const struct framework *const FRAMEWORKS[];
 

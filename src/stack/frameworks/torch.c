@@ -211,4 +211,4 @@ static void import_torch(const struct import *import)
     open_on_demand(import, "libtorch_cuda_linalg.so");
 }
 
-const struct framework TORCH = {"torch", "PyTorch", .import = import_torch};
+const struct framework TORCH = {"torch", "PyTorch", import_torch, load_torch_extensions};
