@@ -11,7 +11,13 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+
+# Before the sanitizers' options, which the target's LD_PRELOAD would upset.
+add_executable(ask_driver src/probe/ask_driver.c)
+target_link_libraries(ask_driver PRIVATE ${CMAKE_DL_LIBS} -s)
+
 if(CUDAWHY_CHECKED)
+  target_compile_options(ask_driver PRIVATE -Werror)
   add_compile_options(-Werror -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 else()
@@ -29,12 +35,18 @@ add_custom_command(
   COMMAND "${CMAKE_COMMAND}" "-DDATA=${PROJECT_SOURCE_DIR}/data" "-DOUT=${generated}"
           -P "${PROJECT_SOURCE_DIR}/cmake/tables.cmake"
   DEPENDS ${tables} cmake/tables.cmake)
+add_custom_command(
+  OUTPUT "${generated}/probe_program.h"
+  COMMAND "${CMAKE_COMMAND}" "-DFROM=$<TARGET_FILE:ask_driver>" "-DTO=${generated}/probe_program.h"
+          -DNAME=PROBE_PROGRAM -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  DEPENDS ask_driver cmake/embed.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM library_sources ${cli_sources})
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|probe)/[^/]*$")
 
-add_library(cudawhy_core STATIC ${library_sources} "${generated}/tables.c")
+add_library(cudawhy_core STATIC ${library_sources} "${generated}/tables.c"
+                                "${generated}/probe_program.h")
 target_include_directories(cudawhy_core PUBLIC src "${generated}")
 # Only the demangler is taken from the static C++ support library.
 target_link_libraries(cudawhy_core PUBLIC PkgConfig::LIBRARIES supc++)

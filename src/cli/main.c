@@ -1,8 +1,10 @@
 #include "cli/options.h"
 #include "report/json.h"
 #include "report/text.h"
+#include "world/machine.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -20,19 +22,33 @@ static enum exit_status fail(struct arena *arena, const struct options *options,
     return EXIT_FAILED;
 }
 
-static struct terminal standard_output(const struct world *world)
+static struct terminal terminal_on(FILE *out, const struct world *world)
 {
     return (struct terminal){
         .arena = world->arena,
-        .out = stdout,
-        .colour = isatty(STDOUT_FILENO) && !text_is_set(getenv("NO_COLOR")) &&
+        .out = out,
+        .colour = isatty(fileno(out)) && !text_is_set(getenv("NO_COLOR")) &&
                   !text_equal(getenv("TERM"), "dumb"),
         .unicode = text_equal(nl_langinfo(CODESET), "UTF-8"),
         .home = world->is_live ? getenv("HOME") : NULL,
     };
 }
 
-static enum exit_status check(struct world world, const struct options *options)
+// Asks each driver that a process would load, with that process's variables.
+static void probe_drivers(struct world *world, const struct diagnosis *diagnosis)
+{
+    VEC_EACH (outcome, diagnosis->outcomes) {
+        const struct library *driver = outcome->trial.driver.library;
+        if (!library_is_loaded(driver) || host_probe_of(&world->host, driver->path))
+            continue;
+        struct probe *probe = ARENA_NEW(world->arena, struct probe);
+        *probe = machine_probe(world->arena, driver->path, outcome->trial.process->environment);
+        host_add_probe(world->arena, &world->host, probe);
+    }
+}
+
+static enum exit_status check(struct world world, const struct options *options,
+                              observation_list observations, FILE *out)
 {
     VEC_EACH (change, options->changes)
         world.environment =
@@ -43,14 +59,18 @@ static enum exit_status check(struct world world, const struct options *options)
         host_assume_gpus(&world.host, options->gpus);
 
     struct question question = {options->operands.count ? options->operands.items[0] : NULL,
-                                options->imports};
+                                options->imports, observations};
     struct diagnosis diagnosis;
     const char *error = diagnose(&world, &question, &diagnosis);
+    if (!error && options->probe) {
+        probe_drivers(&world, &diagnosis);
+        error = diagnose(&world, &question, &diagnosis);
+    }
     if (error)
         return fail(world.arena, options, error);
-    struct terminal terminal = standard_output(&world);
+    struct terminal terminal = terminal_on(out, &world);
     if (options->json)
-        json_print_diagnosis(stdout, &diagnosis);
+        json_print_diagnosis(out, &diagnosis);
     else
         text_print_diagnosis(&terminal, &diagnosis);
 
@@ -64,7 +84,7 @@ static enum exit_status check(struct world world, const struct options *options)
 static enum exit_status inspect(const struct world *world, const struct options *options)
 {
     enum exit_status status = EXIT_SOUND;
-    struct terminal terminal = standard_output(world);
+    struct terminal terminal = terminal_on(stdout, world);
     VEC(struct inspection) files = {0};
     VEC_EACH (path, options->operands) {
         struct inspection file;
@@ -83,7 +103,61 @@ static enum exit_status inspect(const struct world *world, const struct options 
     return status;
 }
 
-static enum exit_status run(struct arena *arena, int count, char **words)
+static enum exit_status answer(struct arena *arena, const struct options *options, const char *root,
+                               observation_list observations, FILE *out)
+{
+    struct world world;
+    if (!world_open(arena, root, &world))
+        return fail(arena, options,
+                    text_format(arena, "cannot open the root `%s`: %s", root ? root : "/",
+                                strerror(errno)));
+    enum exit_status status = options->command == COMMAND_INSPECT
+                                  ? inspect(&world, options)
+                                  : check(world, options, observations, out);
+    world_close(&world);
+    return status;
+}
+
+static enum exit_status check_process(struct arena *arena, const struct options *options)
+{
+    struct observation *observation = ARENA_NEW(arena, struct observation);
+    const char *root = NULL;
+    const char *error = machine_observe(arena, options->pid, observation, &root);
+    if (!error && root && options->probe)
+        error = "the process has a root of its own; use --probe from inside its container";
+    return error ? fail(arena, options, error)
+                 : answer(arena, options, root, (observation_list){&observation, 1, 1}, stdout);
+}
+
+static enum exit_status run(struct arena *arena, const struct options *options)
+{
+    // Opened now, so that a bad name costs no run; emptied only when there is a report.
+    int file = options->output
+                   ? open(options->output, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)
+                   : fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
+    const char *name = options->output ? options->output : "stderr";
+    if (file < 0)
+        return fail(arena, options,
+                    text_format(arena, "cannot write to `%s`: %s", name, strerror(errno)));
+    observation_list observations = {0};
+    const char *error = machine_run_watched(arena, options->operands, &observations);
+    if (error) {
+        fail(arena, options, error);
+        fflush(stdout);
+        _exit(EXIT_FAILED); // it may be traced, under which a sanitizer's exit fails
+    }
+    FILE *out = allocated_or_exit(fdopen(file, "a"));
+    // A pipe or a terminal cannot be emptied, and need not be.
+    bool is_empty = !options->output || text_starts_with(name, "/dev/") ||
+                    ftruncate(file, 0) == 0 || errno == EINVAL;
+    enum exit_status status = answer(arena, options, NULL, observations, out);
+    if ((ferror(out) | fclose(out)) != 0 || !is_empty)
+        return fail(arena, options,
+                    text_format(arena, "the report could not be written to `%s`", name));
+    return status;
+}
+
+static enum exit_status obey(struct arena *arena, int count, char **words)
 {
     struct options options;
     const char *error = options_parse(arena, count, words, &options);
@@ -93,22 +167,17 @@ static enum exit_status run(struct arena *arena, int count, char **words)
         fputs(options.command == COMMAND_HELP ? USAGE : "cudawhy " CUDAWHY_VERSION "\n", stdout);
         return EXIT_SOUND;
     }
-    struct world world;
-    if (!world_open(arena, options.root, &world))
-        return fail(arena, &options,
-                    text_format(arena, "cannot open the root `%s`: %s",
-                                options.root ? options.root : "/", strerror(errno)));
-    enum exit_status status =
-        options.command == COMMAND_CHECK ? check(world, &options) : inspect(&world, &options);
-    world_close(&world);
-    return status;
+    if (options.command == COMMAND_RUN)
+        return run(arena, &options);
+    return options.pid ? check_process(arena, &options)
+                       : answer(arena, &options, options.root, (observation_list){0}, stdout);
 }
 
 int main(int count, char **words)
 {
     setlocale(LC_CTYPE, "");
     struct arena arena = {0};
-    enum exit_status status = run(&arena, count, words);
+    enum exit_status status = obey(&arena, count, words);
     arena_deinit(&arena);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("cudawhy: the report could not be written\n", stderr);

@@ -10,14 +10,16 @@
 const char USAGE[] =
     "cudawhy says which CUDA libraries a program will load, whether they fit the driver and the "
     "GPU,\n"
-    "and why not. It runs nothing and changes nothing.\n"
+    "and why not. It changes nothing, and only `run` and --probe start another program.\n"
     "\n"
     "  cudawhy                                    this shell's Python, and this machine\n"
     "  cudawhy ./train                            a program, a library or an application's folder\n"
     "  cudawhy .venv --driver 535 --gpu a100      an environment, as if on another machine\n"
+    "  cudawhy run -- python train.py             what the real process loads\n"
     "  cudawhy inspect /usr/lib/*/libcudnn.so.9   what a file really is\n"
     "\n"
     "Usage: cudawhy [check] [TARGET] [OPTIONS]\n"
+    "       cudawhy run [-o FILE] [OPTIONS] -- COMMAND...\n"
     "       cudawhy inspect FILE... [--root DIR] [--json]\n"
     "\n"
     "  --root DIR          examine the system in DIR; paths are as seen inside it\n"
@@ -26,26 +28,40 @@ const char USAGE[] =
     "  --env NAME=VALUE    set a variable for the target (repeatable)\n"
     "  --unset NAME        unset one (repeatable)\n"
     "  --import A,B        import these Python modules, in this order, in one process\n"
+    "  --pid N             examine a running process, in place of a target\n"
+    "  --probe             also ask the real driver, from a child process\n"
+    "  -o, --output FILE   where `run` writes its report, in place of stderr\n"
     "  --format text|json  the form of the report; --json is short for --format json\n"
     "  --strict            let warnings fail too\n"
     "  -h, --help          print this\n"
     "  -V, --version       print the version\n"
     "\n"
     "Exit status: 0 no error, 1 at least one error, 2 bad usage or an unreadable target,\n"
-    "3 nothing could be judged.\n";
+    "3 nothing could be judged. `run` has the status of its command.\n";
 
 static const struct option LONG_OPTIONS[] = {
-    {"root", required_argument, NULL, 'r'},   {"driver", required_argument, NULL, 'd'},
-    {"gpu", required_argument, NULL, 'g'},    {"env", required_argument, NULL, 'e'},
-    {"unset", required_argument, NULL, 'u'},  {"import", required_argument, NULL, 'i'},
-    {"format", required_argument, NULL, 'f'}, {"json", no_argument, NULL, 'j'},
-    {"strict", no_argument, NULL, 's'},       {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},      {0},
+    {"root", required_argument, NULL, 'r'},
+    {"driver", required_argument, NULL, 'd'},
+    {"gpu", required_argument, NULL, 'g'},
+    {"env", required_argument, NULL, 'e'},
+    {"unset", required_argument, NULL, 'u'},
+    {"import", required_argument, NULL, 'i'},
+    {"format", required_argument, NULL, 'f'},
+    {"json", no_argument, NULL, 'j'},
+    {"strict", no_argument, NULL, 's'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {"pid", required_argument, NULL, 'p'},
+    {"probe", no_argument, NULL, 'P'},
+    {"output", required_argument, NULL, 'o'},
+    {0},
 };
 
+static const char *const COMMANDS[] = {
+    [COMMAND_CHECK] = "check", [COMMAND_INSPECT] = "inspect", [COMMAND_RUN] = "run"};
 // Kept from being read as targets, so that no script comes to depend on that.
-static const char *const RESERVED_COMMANDS[] = {"why", "list",     "needs", "explain",
-                                                "run", "snapshot", "diff",  "fleet"};
+static const char *const RESERVED_COMMANDS[] = {"why",      "list", "needs", "explain",
+                                                "snapshot", "diff", "fleet"};
 
 static const char *parse_driver(struct arena *arena, const char *text, struct options *options)
 {
@@ -136,6 +152,17 @@ static const char *apply(struct arena *arena, int option, const char *word, stru
             return text_format(arena, "--format takes text or json, not `%s`", optarg);
         options->json = text_equal(optarg, "json");
         return NULL;
+    case 'p':
+        options->pid = version_parse(regex_first(arena, "\\A(\\d{1,7})\\z", optarg)).part[0];
+        return options->pid
+                   ? NULL
+                   : text_format(arena, "--pid takes a process's number, not `%s`", optarg);
+    case 'P':
+        options->probe = true;
+        return NULL;
+    case 'o':
+        options->output = optarg;
+        return NULL;
     case 'j':
         options->json = true;
         return NULL;
@@ -175,10 +202,15 @@ static const char *take_command(struct arena *arena, struct options *options)
                                "write: cudawhy check %s",
                                first, first);
     }
-    if (text_equal(first, "check") || text_equal(first, "inspect")) {
-        options->command = text_equal(first, "check") ? COMMAND_CHECK : COMMAND_INSPECT;
-        *operands = (text_list){operands->items + 1, operands->count - 1, operands->count - 1};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (text_equal(first, COMMANDS[i])) {
+            options->command = (enum command)i;
+            *operands = (text_list){operands->items + 1, operands->count - 1, operands->count - 1};
+        }
     }
+    if (options->command == COMMAND_RUN)
+        return operands->count ? NULL
+                               : "run needs a command, as in: cudawhy run -- python train.py";
     if (options->command == COMMAND_INSPECT)
         return operands->count ? NULL : "inspect needs a file";
     return operands->count <= 1
@@ -188,12 +220,38 @@ static const char *take_command(struct arena *arena, struct options *options)
                              operands->items[0], operands->items[1]);
 }
 
+static const char *find_conflict(const struct options *options)
+{
+    bool runs = options->command == COMMAND_RUN;
+    bool is_real = runs || options->pid;
+    if (options->output && !runs)
+        return "-o goes only with `run`; redirect the output instead";
+    if (options->pid && (options->command != COMMAND_CHECK || options->operands.count))
+        return "--pid takes the place of a target, and goes only with `check`";
+    if (is_real && (options->root || options->changes.count || options->imports.count))
+        return "a real process has its own root, variables and imports, so --root, --env, --unset "
+               "and --import do not go with `run` or --pid";
+    if (options->probe &&
+        (options->root || version_known(options->driver) || options->command == COMMAND_INSPECT))
+        return "--probe asks this machine's driver, so it does not go with --root, --driver or "
+               "`inspect`";
+    return NULL;
+}
+
+// The words after a command's name are its own, even without `--`.
+static bool has_reached_command(const struct options *options)
+{
+    return options->operands.count == 2 && text_equal(options->operands.items[0], "run");
+}
+
 const char *options_parse(struct arena *arena, int count, char **words, struct options *options)
 {
     *options = (struct options){0};
     const char *first_error = NULL;
     // "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" silences getopt's messages.
-    for (int option, at = 1; (option = getopt_long(count, words, "-:hV", LONG_OPTIONS, NULL)) != -1;
+    for (int option, at = 1;
+         !has_reached_command(options) &&
+         (option = getopt_long(count, words, "-:hVo:", LONG_OPTIONS, NULL)) != -1;
          at = optind) {
         const char *error =
             apply(arena, is_abbreviated(words[at]) ? '?' : option, words[at], options);
@@ -204,5 +262,5 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
     if (options->command != COMMAND_CHECK)
         return NULL;
     const char *command_error = take_command(arena, options);
-    return first_error ? first_error : command_error;
+    return first_error ? first_error : command_error ? command_error : find_conflict(options);
 }

@@ -3,7 +3,7 @@
 
 #include "stack/examine.h"
 
-enum command { COMMAND_CHECK, COMMAND_INSPECT, COMMAND_HELP, COMMAND_VERSION };
+enum command { COMMAND_CHECK, COMMAND_INSPECT, COMMAND_RUN, COMMAND_HELP, COMMAND_VERSION };
 
 struct variable_change {
     const char *name;
@@ -18,6 +18,9 @@ struct options {
     gpu_list gpus;
     VEC(struct variable_change) changes;
     text_list imports;
+    int pid;
+    const char *output;
+    bool probe;
     bool json;
     bool strict;
 };

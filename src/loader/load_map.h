@@ -13,6 +13,7 @@ enum found_by {
     FOUND_BY_CACHE,
     FOUND_BY_DEFAULT,
     FOUND_BY_APP_DIR,
+    FOUND_BY_OBSERVATION,
 };
 
 enum load_status { LOAD_FOUND, LOAD_MISSING, LOAD_UNUSABLE, LOAD_ASSUMED, LOAD_UNKNOWN };
@@ -67,6 +68,11 @@ struct request {
     struct node *file;
     const char *problem;   // why that file is unusable: "is empty"
     struct object *object; // NULL unless a file was loaded
+
+    // Of a real process: what the search gave before the facts replaced it, and the file seen.
+    const char *predicted;
+    const struct mapped_file *seen;
+    bool was_seen_to_fail;
 };
 
 // A version or a symbol that the libraries which were chosen do not define.

@@ -72,9 +72,10 @@ static json_t *process_json(const struct outcome *outcome)
                               json_pack("{ss so so so so}", "name", build->module, "version",
                                         text(build->release), "path", text(build->folder), "cuda",
                                         version(build->cuda), "cudnn", version(build->cudnn)));
-    return json_pack("{so ss so so}", "id", text(process->id), "verdict",
+    json_t *pid = process->observation ? json_integer(process->observation->pid) : json_null();
+    return json_pack("{so ss so so so sb}", "id", text(process->id), "verdict",
                      VERDICT_NAMES[outcome->verdict], "program", text(process->program),
-                     "frameworks", builds);
+                     "frameworks", builds, "pid", pid, "set_aside", outcome->is_set_aside);
 }
 
 static json_t *library_json(const struct process *process, const struct library *library)
@@ -83,12 +84,20 @@ static json_t *library_json(const struct process *process, const struct library 
         json_pack("{so so ss ss}", "process", text(process->id), "name", text(library->name),
                   "status", STATUS_NAMES[library->status], "when", TIME_NAMES[library->when]);
     json_object_set_new(entry, "path", text(library->path));
-    json_object_set_new(entry, "found_by", text(FOUND_BY_NAMES[library->found_by]));
+    enum found_by route = library->is_observed ? FOUND_BY_OBSERVATION : library->found_by;
+    json_object_set_new(entry, "found_by", text(FOUND_BY_NAMES[route]));
     json_object_set_new(entry, "needed_by", text(library->needed_by));
     json_object_set_new(entry, "component", component(&library->identity));
     json_object_set_new(entry, "version", version(library->version));
     json_object_set_new(entry, "version_from", text(VERSION_SOURCE_NAMES[library->version_from]));
     return entry;
+}
+
+static json_t *difference_json(const struct process *process, const struct difference *difference)
+{
+    return json_pack("{so so so so}", "process", text(process->id), "name", text(difference->name),
+                     "predicted", text(difference->predicted), "observed",
+                     text(difference->observed));
 }
 
 static json_t *fix_json(const struct fix *fix)
@@ -127,10 +136,13 @@ void json_print_diagnosis(FILE *out, const struct diagnosis *diagnosis)
                                VERDICT_NAMES[diagnosis->verdict], "host", host_json(diagnosis));
     json_t *processes = add_array(report, "processes");
     json_t *libraries = add_array(report, "libraries");
+    json_t *differences = add_array(report, "differences");
     VEC_EACH (outcome, diagnosis->outcomes) {
         json_array_append_new(processes, process_json(outcome));
         VEC_EACH (library, outcome->trial.process->libraries)
             json_array_append_new(libraries, library_json(outcome->trial.process, library));
+        VEC_EACH (difference, outcome->trial.process->differences)
+            json_array_append_new(differences, difference_json(outcome->trial.process, difference));
     }
     json_t *findings = add_array(report, "findings");
     VEC_EACH (finding, diagnosis->findings)

@@ -25,9 +25,15 @@ const char *const TIME_NAMES[] = {
 };
 
 const char *const FOUND_BY_NAMES[] = {
-    [FOUND_BY_PATH] = "path",       [FOUND_BY_PRELOAD] = "preload", [FOUND_BY_RPATH] = "rpath",
-    [FOUND_BY_ENV] = "env",         [FOUND_BY_RUNPATH] = "runpath", [FOUND_BY_CACHE] = "cache",
-    [FOUND_BY_DEFAULT] = "default", [FOUND_BY_APP_DIR] = "app-dir",
+    [FOUND_BY_PATH] = "path",
+    [FOUND_BY_PRELOAD] = "preload",
+    [FOUND_BY_RPATH] = "rpath",
+    [FOUND_BY_ENV] = "env",
+    [FOUND_BY_RUNPATH] = "runpath",
+    [FOUND_BY_CACHE] = "cache",
+    [FOUND_BY_DEFAULT] = "default",
+    [FOUND_BY_APP_DIR] = "app-dir",
+    [FOUND_BY_OBSERVATION] = "observed",
 };
 
 const char *const VERSION_SOURCE_NAMES[] = {

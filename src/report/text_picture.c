@@ -77,10 +77,11 @@ static const char *route_of(struct arena *arena, const struct library *library)
         [FOUND_BY_CACHE] = "through ld.so.cache",
         [FOUND_BY_DEFAULT] = "default folder",
         [FOUND_BY_APP_DIR] = "application's folder",
+        [FOUND_BY_OBSERVATION] = "observed",
     };
+    const char *route = library->is_observed ? "observed" : routes[library->found_by];
     const char *owner = library->owner.is_nobody ? "unowned" : library->owner.manager;
-    return owner ? text_format(arena, "%s, %s", owner, routes[library->found_by])
-                 : routes[library->found_by];
+    return owner ? text_format(arena, "%s, %s", owner, route) : route;
 }
 
 static void print_library(struct terminal *terminal, const struct trial *trial,
@@ -89,7 +90,9 @@ static void print_library(struct terminal *terminal, const struct trial *trial,
     const struct components_row *component = library->identity.component;
     const char *title =
         component && library_is_loaded(library) ? component->title : path_name(library->name);
-    if (!library_is_loaded(library))
+    if (library->is_replaced)
+        print_row(terminal, mark, title, "", "replaced since it was loaded", NULL);
+    else if (!library_is_loaded(library))
         print_row(terminal, mark_for(trial, library->name, MARK_BAD), title, "",
                   library->problem ? library->problem : "not found", NULL);
     else
@@ -150,10 +153,11 @@ static void print_driver(struct terminal *terminal, const struct trial *trial)
     const struct library *library = driver->library;
     if (!library)
         return;
-    const char *state = library->status == LOAD_UNKNOWN ? "not shown in this tree"
-                        : !library_is_loaded(library)   ? "not found"
-                        : library->identity.is_stub     ? "NVIDIA's stub for linking"
-                                                        : "which CUDA it runs is not known";
+    const char *state = library->is_replaced              ? "replaced since it was loaded"
+                        : library->status == LOAD_UNKNOWN ? "not shown in this tree"
+                        : !library_is_loaded(library)     ? "not found"
+                        : library->identity.is_stub       ? "NVIDIA's stub for linking"
+                                                          : "which CUDA it runs is not known";
     if (version_known(driver->cuda))
         state =
             text_format(terminal->arena, "runs CUDA %s %s",
@@ -209,7 +213,10 @@ static void print_build(struct terminal *terminal, const struct build *build)
         terminal, BOLD,
         text_format(arena, "%s %s", build->module, build->release ? build->release : ""), 36);
     terminal_tab(terminal, VERSION_COLUMN);
-    const char *built = build->is_cpu_only ? "built without CUDA" : "built for an unknown CUDA";
+    const char *built = build->is_cpu_only ? "built without CUDA"
+                        : build->compiles_its_kernels || build->is_general
+                            ? ""
+                            : "built for an unknown CUDA";
     if (version_known(build->cuda))
         built = text_format(arena, "built for CUDA %s", build->cuda.text);
     if (version_known(build->cudnn))
@@ -220,6 +227,25 @@ static void print_build(struct terminal *terminal, const struct build *build)
         terminal_put(terminal, DIM, build->owner.manager);
     }
     terminal_end_line(terminal);
+}
+
+static void print_differences(struct terminal *terminal, const struct process *process)
+{
+    struct arena *arena = terminal->arena;
+    if (process->observation && !process->differences.count) {
+        terminal_tab(terminal, 2);
+        terminal_put_wrapped(terminal, DIM, "all that it loaded is as predicted", TITLE_COLUMN);
+    }
+    VEC_EACH (difference, process->differences) {
+        const char *loaded = difference->observed ? difference->observed : "nothing";
+        const char *foreseen = difference->predicted ? difference->predicted : "nothing";
+        terminal_tab(terminal, 2);
+        terminal_put_wrapped(terminal, PLAIN,
+                             text_format(arena,
+                                         "differs: for `%s` it loaded %s, and %s was predicted",
+                                         difference->name, loaded, foreseen),
+                             TITLE_COLUMN);
+    }
 }
 
 // Whether the folder of the file at `path` gives a process one of its CUDA libraries.
@@ -257,6 +283,61 @@ static void print_unused(struct terminal *terminal, const struct diagnosis *diag
     }
 }
 
+// A package that only joins another's process gets one line.
+static void print_briefly(struct terminal *terminal, const struct outcome *outcome)
+{
+    static const enum mark marks[] = {[VERDICT_OK] = MARK_GOOD,
+                                      [VERDICT_UNKNOWN] = MARK_UNKNOWN,
+                                      [VERDICT_WARNING] = MARK_WARNING,
+                                      [VERDICT_BROKEN] = MARK_BAD};
+    const struct process *process = outcome->trial.process;
+    const struct build *build = &process->builds.items[process->builds.count - 1];
+    enum mark mark = outcome->is_set_aside && outcome->verdict != VERDICT_OK
+                         ? MARK_UNKNOWN
+                         : marks[outcome->verdict];
+    print_row(terminal, mark, build->module, build->release ? build->release : "",
+              process->is_incidental ? "there for other packages"
+                                     : text_format(terminal->arena, "imported after %s",
+                                                   process->builds.items[0].module),
+              NULL);
+}
+
+static void print_process(struct terminal *terminal, const struct diagnosis *diagnosis,
+                          const struct outcome *outcome)
+{
+    const struct examination *examination = &diagnosis->examination;
+    const struct process *process = outcome->trial.process;
+    bool is_first = outcome == diagnosis->outcomes.items;
+    if (process->observation && !is_first && !process->uses_cuda && !process->differences.count &&
+        !outcome->trial.findings.count)
+        return;
+    if (!is_first && !process->observation && process->builds.count &&
+        (process->is_incidental || process->builds.items[0].is_implied)) {
+        print_briefly(terminal, outcome);
+        return;
+    }
+    if (text_equal(examination->subject, "folder") || process->observation ||
+        (!is_first && examination->processes.items[0].has_back_ends) ||
+        (process->is_machine && examination->path)) {
+        terminal_tab(terminal, 2);
+        terminal_put_within(terminal, BOLD,
+                            process->is_machine
+                                ? "the machine's own toolkit and driver"
+                                : text_format(terminal->arena, "%s%s", process->id,
+                                              outcome->is_set_aside ? " (not chosen)" : ""),
+                            TERMINAL_COLUMNS - 2);
+        terminal_end_line(terminal);
+    }
+    if (outcome->is_set_aside)
+        return;
+    VEC_EACH (build, process->builds)
+        print_build(terminal, build);
+    print_libraries(terminal, &outcome->trial);
+    print_driver(terminal, &outcome->trial);
+    print_gpus(terminal, &outcome->trial);
+    print_differences(terminal, process);
+}
+
 void text_print_picture(struct terminal *terminal, const struct diagnosis *diagnosis)
 {
     const struct examination *examination = &diagnosis->examination;
@@ -267,22 +348,7 @@ void text_print_picture(struct terminal *terminal, const struct diagnosis *diagn
                             TERMINAL_COLUMNS - terminal->column);
     }
     terminal_end_line(terminal);
-    VEC_EACH (outcome, diagnosis->outcomes) {
-        const struct process *process = outcome->trial.process;
-        VEC_EACH (build, process->builds)
-            print_build(terminal, build);
-        if (text_equal(examination->subject, "folder") ||
-            (process->is_machine && examination->path)) {
-            terminal_tab(terminal, 2);
-            terminal_put_within(terminal, BOLD,
-                                process->is_machine ? "the machine's own toolkit and driver"
-                                                    : process->id,
-                                TERMINAL_COLUMNS - 2);
-            terminal_end_line(terminal);
-        }
-        print_libraries(terminal, &outcome->trial);
-        print_driver(terminal, &outcome->trial);
-        print_gpus(terminal, &outcome->trial);
-    }
+    VEC_EACH (outcome, diagnosis->outcomes)
+        print_process(terminal, diagnosis, outcome);
     print_unused(terminal, diagnosis);
 }

@@ -224,7 +224,8 @@ static void judge_code_of(struct trial *trial, const struct build *build)
         VEC_PUSH(trial->arena, tallies, tally);
         seen->fit = fit_of(&tally) > seen->fit ? fit_of(&tally) : seen->fit;
         some_gpu_fits |= is_judged && fit_of(&tally) != FIT_NONE;
-        if (is_judged && !tally.total && build && !build->is_cpu_only)
+        if (is_judged && !tally.total && build && !build->is_cpu_only && !build->is_general &&
+            !build->lacks.count)
             trial_doubt(trial, build->folder, "no device code was found in it");
     }
     text_list reported = {0};
@@ -247,6 +248,8 @@ static void judge_code_of(struct trial *trial, const struct build *build)
 void judge_device_code(struct trial *trial)
 {
     judge_code_of(trial, NULL);
-    VEC_EACH (build, trial->process->builds)
-        judge_code_of(trial, build);
+    VEC_EACH (build, trial->process->builds) {
+        if (!build->compiles_its_kernels)
+            judge_code_of(trial, build);
+    }
 }

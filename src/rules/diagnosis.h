@@ -1,24 +1,15 @@
 // The whole answer: diagnose() is a pure function of a world and a question.
 #pragma once
 
-#include "rules/trial.h"
-#include "stack/examine.h"
-
-// From best to worst.
-enum verdict { VERDICT_OK, VERDICT_UNKNOWN, VERDICT_WARNING, VERDICT_BROKEN };
-
-struct outcome {
-    struct trial trial;
-    enum verdict verdict;
-};
+#include "rules/outcome.h"
 
 struct diagnosis {
     struct examination examination;
     enum verdict verdict;
     struct version driver; // the machine's own, whichever copy a process loads
     struct version driver_cuda;
-    VEC(struct outcome) outcomes; // one for each process
-    finding_list findings;        // root cause first
+    outcome_list outcomes; // one for each process
+    finding_list findings; // root cause first
     VEC(const struct copy *) unused;
     doubt_list unchecked;
 };

@@ -26,14 +26,16 @@ void see_driver(struct trial *trial)
     const struct host *host = trial->host;
     const struct library *library = process_library(trial->process, "driver");
     struct driver *driver = &trial->driver;
-    *driver = (struct driver){.library = library};
+    *driver =
+        (struct driver){library, .probe = library ? host_probe_of(host, library->path) : NULL};
     if (!library_is_loaded(library) || is_stub(library))
         return;
     // Ordinary drivers may carry the note too, so it only counts away from the system's folders.
     driver->is_compat = text_contains(library->path, "/compat") ||
                         (library->identity.has_compat_note && !library->in_system_folder);
     driver->version = library->version;
-    driver->cuda = library->identity.cuda;
+    bool has_said = driver->probe && version_known(driver->probe->cuda);
+    driver->cuda = has_said ? driver->probe->cuda : library->identity.cuda;
     if (!version_known(driver->cuda)) {
         struct cuda_support support =
             tabled_support(host, version_known(driver->version) ? driver->version : host->module);
@@ -174,7 +176,8 @@ void judge_driver_file(struct trial *trial)
 {
     const struct driver *driver = &trial->driver;
     const struct host *host = trial->host;
-    if (!library_is_loaded(driver->library) || !driver->library->path)
+    if (!library_is_loaded(driver->library) || !driver->library->path ||
+        probe_succeeded(driver->probe))
         return;
     bool is_the_modules = version_known(host->module) && version_known(driver->version) &&
                           !version_differs(driver->version, host->module);

@@ -1,5 +1,4 @@
 // What a framework demands beyond loading: least versions, a call by the program, a CUDA build.
-#include "base/demangle.h"
 #include "rules/advice.h"
 #include "rules/rules.h"
 
@@ -18,64 +17,48 @@ static void judge_floor(struct trial *trial, const struct build *build, const st
     trial_advise(trial, finding, advise_package(trial, library, floor->version));
 }
 
-static const char *lacked_library(const struct process *process, const struct extension *extension)
+static void report_lack(struct trial *trial, const struct build *build, const struct lack *lack)
 {
-    VEC_EACH (library, process->libraries) {
-        bool is_frameworks = text_starts_with(library->name, "libtorch") ||
-                             text_starts_with(library->name, "libc10");
-        if (library->status == LOAD_MISSING && is_frameworks &&
-            text_equal(library->needed_by, extension->path))
-            return library->name;
-    }
-    return NULL;
+    static const char *const codes[] = {[LACKS_BUILD_FOR_CUDA] = "framework-mismatch",
+                                        [LACKS_HOST_COMPILER] = "host-compiler",
+                                        [LACKS_CUDA_TOOL] = "toolkit-missing",
+                                        [LACKS_LIBRARY] = "library-missing"};
+    struct finding *finding =
+        trial_report(trial, codes[lack->kind], SEVERITY_ERROR, "%s finds no %s",
+                     build_name(trial->arena, build), lack->what);
+    trial_note(trial, finding, "%s", lack->evidence);
+    trial_advise(trial, finding, (struct fix){.summary = lack->advice, .then = "restart"});
 }
 
-static const struct symbol_fault *lacked_symbol(const struct process *process,
-                                                const struct extension *extension)
+static void judge_taken_cuda(struct trial *trial, const struct build *build)
 {
-    VEC_EACH (fault, process->symbol_faults) {
-        if (!fault->provider && text_starts_with(fault->symbol, "_Z") &&
-            text_equal(fault->user, extension->path))
-            return fault;
-    }
-    return NULL;
-}
-
-static void judge_extension(struct trial *trial, const struct build *build,
-                            const struct extension *extension)
-{
-    const char *framework = build_name(trial->arena, build);
-    enum severity severity = extension->survives_failure ? SEVERITY_WARNING : SEVERITY_ERROR;
-    const struct symbol_fault *fault = lacked_symbol(trial->process, extension);
-    const char *library = lacked_library(trial->process, extension);
     struct finding *finding = NULL;
-    if (version_differs(version_cut(extension->cuda, 1), build->cuda)) {
-        finding = trial_report(trial, "framework-mismatch", severity,
-                               "%s is built for CUDA %s, and %s for CUDA %s", extension->module,
-                               extension->cuda.text, framework, build->cuda.text);
-        trial_note(trial, finding, "its import compares the two, and refuses another major");
-    } else if (library || fault) {
-        finding =
-            trial_report(trial, "extension-abi", severity,
-                         "%s is built for another PyTorch than %s", extension->module, framework);
-        trial_note(trial, finding, "`%s` needs `%s`, which this one does not have", extension->path,
-                   library ? library : demangle(trial->arena, fault->symbol));
-    } else {
-        return;
-    }
-    trial_blame(trial, finding, extension->path);
-    trial_advise(
-        trial, finding,
-        (struct fix){.summary = TRIAL_TEXT(trial, "install the build of %s that is made for %s",
-                                           extension->module, framework),
-                     .then = "restart"});
-}
-
-void judge_extensions(struct trial *trial)
-{
-    VEC_EACH (build, trial->process->builds) {
-        VEC_EACH (extension, build->extensions)
-            judge_extension(trial, build, extension);
+    VEC_EACH (library, trial->process->libraries) {
+        struct version cuda =
+            library_is_loaded(library) && (identity_is(&library->identity, "nvrtc") ||
+                                           identity_is(&library->identity, "cudart"))
+                ? library->version
+                : library_cuda(library);
+        if (library->build != build || !library->by_dlopen || library->identity.cudnn_part ||
+            !version_differs(version_cut(cuda, 1), build->cuda) ||
+            trial_has_blamed(trial, library->name))
+            continue;
+        if (!finding) {
+            finding = trial_report(trial, "framework-mismatch", SEVERITY_WARNING,
+                                   "%s is built for CUDA %s, and takes libraries of CUDA %d",
+                                   build_name(trial->arena, build), build->cuda.text, cuda.part[0]);
+            trial_note(trial, finding, "it opens the first that it finds, of whichever major");
+            trial_advise(trial, finding, advise_dropping(trial, library));
+            trial_advise(
+                trial, finding,
+                (struct fix){
+                    .summary = TRIAL_TEXT(
+                        trial,
+                        "install its build for CUDA %d, or have it find only CUDA %d's libraries",
+                        cuda.part[0], build->cuda.part[0]),
+                    .then = "restart"});
+        }
+        trial_note_library(trial, finding, library);
     }
 }
 
@@ -84,6 +67,10 @@ void judge_framework_demands(struct trial *trial)
     VEC_EACH (build, trial->process->builds) {
         VEC_EACH (floor, build->floors)
             judge_floor(trial, build, floor);
+        VEC_EACH (lack, build->lacks)
+            report_lack(trial, build, lack);
+        if (build->takes_any_cuda)
+            judge_taken_cuda(trial, build);
         if (!build->needs_call)
             continue;
         struct finding *finding = trial_report(trial, "library-missing", SEVERITY_WARNING,

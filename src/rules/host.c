@@ -286,7 +286,8 @@ static void judge_presence(struct trial *trial)
 void judge_host(struct trial *trial)
 {
     const struct library *library = trial->driver.library;
-    if (!library)
+    if (!library || library->is_replaced ||
+        (probe_succeeded(trial->driver.probe) && trial->host->gpus.count))
         return;
     if (library->status == LOAD_UNKNOWN)
         trial_doubt(trial, "the driver",

@@ -223,6 +223,17 @@ static bool add_to_wrong_cudnn(struct trial *trial, const struct library *librar
     return true;
 }
 
+// Most frameworks compile only a few operations at run time; CuPy compiles nearly all of them.
+static bool is_needed_by_few(const struct library *library)
+{
+    const struct build *build = library->build;
+    if (!build || !library->identity.component || library->when != LOAD_AT_USE)
+        return false;
+    if (identity_is(&library->identity, "nvrtc-builtins"))
+        return library->by_dlopen && !build->compiles_its_kernels;
+    return build->needs_few && !identity_is(&library->identity, "nvrtc");
+}
+
 void judge_missing_libraries(struct trial *trial)
 {
     if (report_foreign_program(trial))
@@ -241,9 +252,7 @@ void judge_missing_libraries(struct trial *trial)
             report_preload(trial, library);
         else if (library->path || foreign_candidate(library))
             report_unusable(trial, library);
-        // A framework compiles only a few of its operations at run time.
-        else if (identity_is(&library->identity, "nvrtc-builtins") && library->by_dlopen &&
-                 trial->process->builds.count)
+        else if (is_needed_by_few(library))
             VEC_PUSH(trial->arena, minor, library);
         else if (library->identity.component)
             VEC_PUSH(trial->arena, cuda, library);

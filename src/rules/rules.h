@@ -19,6 +19,9 @@ void judge_driver_support(struct trial *trial);
 void judge_device_code(struct trial *trial);
 void judge_library_support(struct trial *trial);
 void judge_host(struct trial *trial);
+void judge_packages(struct trial *trial);
+void judge_probe(struct trial *trial);
+void judge_replaced_files(struct trial *trial);
 void judge_labels(struct trial *trial);
 void judge_cpu_only(struct trial *trial, bool beside_cuda);
 

@@ -4,6 +4,8 @@
 #include "rules/advice.h"
 #include "rules/rules.h"
 
+#include <string.h>
+
 enum { MAX_FINDINGS = 8 };
 
 static const struct {
@@ -85,6 +87,19 @@ static void report_fault(struct trial *trial, const struct symbol_fault *fault)
     if (provider) {
         trial_note_library(trial, finding, provider);
         advise_newer(trial, finding, provider);
+    }
+    if (provider && fault->newer) {
+        const char *preloads = trial_variable(trial, "LD_PRELOAD");
+        if (!text_equal(provider->needed_by, fault->user))
+            trial_note(trial, finding, "`%s` loaded it first, and it then serves the whole process",
+                       provider->needed_by);
+        trial_note(trial, finding, "`%s` is new enough", fault->newer);
+        if (!strpbrk(fault->newer, " :"))
+            trial_advise(trial, finding,
+                         advise_variable(trial, "load the newer one first", "LD_PRELOAD",
+                                         text_is_set(preloads)
+                                             ? TRIAL_TEXT(trial, "%s:%s", fault->newer, preloads)
+                                             : fault->newer));
     }
     trial_advise(trial, finding, (struct fix){.summary = advice, .then = "restart"});
 }

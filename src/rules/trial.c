@@ -103,6 +103,7 @@ const char *library_route(struct arena *arena, const struct library *library)
         [FOUND_BY_CACHE] = "through ld.so.cache",
         [FOUND_BY_DEFAULT] = "in a default folder",
         [FOUND_BY_APP_DIR] = "in the application's folder",
+        [FOUND_BY_OBSERVATION] = "in the real process",
     };
     const char *route = routes[library->found_by];
     bool has_owner = library->found_by == FOUND_BY_RPATH || library->found_by == FOUND_BY_RUNPATH;

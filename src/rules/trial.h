@@ -11,6 +11,7 @@ struct driver {
     struct version cuda; // the newest that it runs; unknown if there is no working driver
     bool cuda_is_lower_bound;
     bool is_compat;
+    const struct probe *probe; // NULL unless it was asked
 };
 
 enum gpu_fit { FIT_NOT_JUDGED, FIT_NATIVE, FIT_THROUGH_PTX, FIT_PARTLY, FIT_NONE };

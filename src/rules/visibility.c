@@ -47,7 +47,8 @@ static long gpu_named(const struct trial *trial, const char *entry)
 void see_gpus(struct trial *trial)
 {
     bool only_given = trial->host->in_container && some_gpu_has_node(trial->host);
-    const char *list = trial_variable(trial, "CUDA_VISIBLE_DEVICES");
+    const char *list =
+        trial->host->gpus_are_probed ? NULL : trial_variable(trial, "CUDA_VISIBLE_DEVICES");
     VEC_EACH (gpu, trial->host->gpus) {
         if (gpu->has_node || !only_given)
             VEC_PUSH(trial->arena, trial->gpus, (struct seen_gpu){gpu, .is_hidden = list != NULL});

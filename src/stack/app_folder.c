@@ -1,6 +1,7 @@
 #include "stack/app_folder.h"
 
 #include "base/path.h"
+#include "base/regex.h"
 #include "knowledge/libraries.h"
 
 struct member {
@@ -22,13 +23,12 @@ struct walk {
     struct map by_path;
 };
 
-static void offer(struct walk *walk, const char *path)
+void app_folder_offer(struct arena *arena, struct app_folder *app, const char *path)
 {
-    struct arena *arena = walk->world->arena;
-    text_list *offers = map_get(&walk->app->offers, path_name(path));
+    text_list *offers = map_get(&app->offers, path_name(path));
     if (!offers) {
         offers = ARENA_NEW(arena, text_list);
-        map_put(arena, &walk->app->offers, path_name(path), offers);
+        map_put(arena, &app->offers, path_name(path), offers);
     }
     VEC_PUSH(arena, *offers, path);
 }
@@ -38,7 +38,7 @@ static void visit_file(struct walk *walk, const char *path, struct node *file)
     const struct world *world = walk->world;
     bool named_as_library = text_ends_with(path, ".so") || text_contains(path_name(path), ".so.");
     if (named_as_library && tree_exists(world->tree, path))
-        offer(walk, path);
+        app_folder_offer(world->arena, walk->app, path);
     bool may_be_binary = named_as_library || file->executable ||
                          !text_contains(path_name(path), ".") || text_ends_with(path, ".node") ||
                          text_ends_with(path, ".mexa64");
@@ -49,7 +49,13 @@ static void visit_file(struct walk *walk, const char *path, struct node *file)
     if (!elf || elf->status != ELF_OK) {
         bool is_lost =
             elf ? elf->status == ELF_DAMAGED : file->kind == NODE_FILE && file->executable;
-        if (is_lost || (named_as_library && !(elf && elf->status == ELF_OTHER_CLASS)))
+        // A text file named libx.so is a script for the linker.
+        bool is_harmless = elf && (elf->status == ELF_OTHER_CLASS ||
+                                   regex_first(world->arena, "^\\h*(GROUP|INPUT) ?\\(",
+                                               elf->source->size < 4096
+                                                   ? tree_read_text(world->tree, world->arena, path)
+                                                   : NULL));
+        if (is_lost || (named_as_library && !is_harmless))
             doubt_add(
                 world->arena, walk->doubts, path,
                 elf ? text_format(world->arena, "it is %s", elf_status_text(elf))
@@ -93,7 +99,7 @@ static bool walk_folders(struct walk *walk)
     return true;
 }
 
-static bool uses_cuda_itself(struct arena *arena, struct binary *binary)
+bool binary_uses_cuda(struct arena *arena, struct binary *binary)
 {
     VEC_EACH (name, binary_header(binary)->needed) {
         if (component_for_stem(library_stem(arena, path_name(*name))))
@@ -103,6 +109,15 @@ static bool uses_cuda_itself(struct arena *arena, struct binary *binary)
         return true;
     return (binary_header(binary)->is_program || binary_imports_name(binary, "dlmopen")) &&
            binary_static_cudart(binary)->present;
+}
+
+const char *back_end_family(struct arena *arena, const char *path)
+{
+    static const char variant[] =
+        "(?i)(?<![a-z])(?:cuda|cu|sm)(?:[-_]?(?:v|jetpack))?[-_]?\\d+(?:[._]\\d+)*(?:_avx\\d*)?";
+    const char *before = regex_first(arena, text_format(arena, "(?s)\\A(.*)%s", variant), path);
+    const char *after = regex_first(arena, text_format(arena, "(?s)\\A.*%s(.*)", variant), path);
+    return before && after ? text_format(arena, "%s*%s", before, after) : NULL;
 }
 
 static void link_members(struct walk *walk)
@@ -128,7 +143,7 @@ static void mark_cuda_users(struct walk *walk)
     struct arena *arena = walk->world->arena;
     member_list marked = {0};
     VEC_EACH (member, walk->members) {
-        (*member)->uses_cuda = uses_cuda_itself(arena, (*member)->binary);
+        (*member)->uses_cuda = binary_uses_cuda(arena, (*member)->binary);
         if ((*member)->uses_cuda)
             VEC_PUSH(arena, marked, *member);
     }

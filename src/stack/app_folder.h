@@ -3,6 +3,14 @@
 
 #include "stack/simulation.h"
 
+// By its needs, its device code or a linked-in runtime; NVIDIA's own libraries count too.
+bool binary_uses_cuda(struct arena *arena, struct binary *binary);
+// The same for paths that differ only in the CUDA or GPU that they are for: cuda_v12/ and
+// cuda_v13/, libx_cu118.so and libx_cu121.so. NULL for a path that names neither.
+const char *back_end_family(struct arena *arena, const char *path);
+
+void app_folder_offer(struct arena *arena, struct app_folder *app, const char *path);
+
 enum { APP_FOLDER_MAX_ENTRIES = 500000 };
 
 // Stores the paths of the binaries that are each a process. Returns false past the limit.

@@ -239,7 +239,8 @@ void find_copies(struct simulation *simulation)
     VEC_EACH (library, simulation->process.libraries) {
         // One entry for cuDNN says enough, unless a part is what is wrong.
         bool is_sound_part = library->identity.cudnn_part && library_is_loaded(library);
-        if (library->identity.component && !is_sound_part && library->when != LOAD_OPTIONAL)
+        if (library->identity.component && !is_sound_part && library->when != LOAD_OPTIONAL &&
+            !library->is_replaced)
             find_copies_of(&survey, library);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "knowledge/libraries.h"
+#include "loader/search.h"
 #include "stack/siblings.h"
 #include "stack/substitutes.h"
 
@@ -47,12 +48,23 @@ static void describe_file(struct simulation *simulation, struct binary *binary,
     if (!component)
         return;
     // Reading a package's list of files costs more than all else about a library.
-    if (table_has(component->getter)) {
+    if (table_has(component->getter) || identity_is(&library->identity, "cusparselt") ||
+        identity_is(&library->identity, "nvshmem")) {
         // Six letters are enough to tell packages apart, and cuBLASLt comes in cuBLAS's.
         const char *keyword = text_format(simulation->world->arena, "%.6s", component->component);
         library->owner = owner_of_library(simulation->owners, library->path, keyword);
     }
     settle_version(simulation->world, library);
+}
+
+// An RPATH leads there as "SITE/torch/lib/../../nvidia/...", whether or not the file exists.
+static const char *wheel_path(const struct world *world, const char *path)
+{
+    const char *rest = strstr(strstr(path, "-packages/"), "/nvidia/");
+    if (!rest)
+        return path;
+    const char *site = tree_find(world->tree, text_copy(world->arena, path, rest - path))->path;
+    return text_format(world->arena, "%s%s", site, rest);
 }
 
 static struct library describe_request(struct simulation *simulation, const struct request *request)
@@ -79,6 +91,13 @@ static struct library describe_request(struct simulation *simulation, const stru
         describe_file(simulation, request->object->binary, &library);
     } else {
         library.identity.component = component_for_stem(library.stem);
+        VEC_EACH (attempt, request->attempts) {
+            if (library.identity.component && !library.owner.package &&
+                text_contains(attempt->path, "/nvidia/") &&
+                text_contains(attempt->path, "-packages/"))
+                library.owner =
+                    owner_of_library(simulation->owners, wheel_path(world, attempt->path), "");
+        }
         if (text_starts_with(library.stem, "libcudnn_"))
             library.identity.cudnn_part = library.stem + strlen("libcudnn_");
     }
@@ -86,9 +105,11 @@ static struct library describe_request(struct simulation *simulation, const stru
         identity_is(&library.identity, "driver"))
         library.version = world->host.assumed_driver;
     if (request->found_by == FOUND_BY_APP_DIR)
-        simulation_doubt(
-            simulation, library.path,
-            "it is on no search path; the application's launcher is assumed to add its folder");
+        simulation_doubt(simulation, library.path,
+                         simulation->python
+                             ? "it is on no search path; the package is assumed to load it first"
+                             : "it is on no search path; the application's launcher is assumed to "
+                               "add its folder");
     return library;
 }
 
@@ -106,13 +127,40 @@ static void describe_root(struct simulation *simulation)
     VEC_PUSH(simulation->world->arena, simulation->process.libraries, library);
 }
 
+// The first library of a name serves all who ask later, however much newer their own would be.
+static const char *newer_provider(struct simulation *simulation, const struct link_fault *fault)
+{
+    const struct world *world = simulation->world;
+    const char *name = fault->provider ? fault->provider->elf->soname : NULL;
+    if (!text_equal(name, "libstdc++.so.6") && !text_equal(name, "libgcc_s.so.1"))
+        return NULL;
+    search_path paths[] = {fault->user->rpath, fault->user->runpath, simulation->root->rpath,
+                           simulation->loader.library_path, simulation->loader.default_path};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        VEC_EACH (folder, paths[i]) {
+            struct node *file = tree_find(world->tree, path_join(world->arena, folder->path, name));
+            if (!binary_of(world->tree, file) || search_objection(&simulation->loader, file->path))
+                continue;
+            VEC_EACH (version, binary_header(file->binary)->version_definitions) {
+                if (file != fault->provider->file && text_equal(version->name, fault->version))
+                    return file->path;
+            }
+        }
+    }
+    return NULL;
+}
+
 static void describe_link_faults(struct simulation *simulation)
 {
     struct process *process = &simulation->process;
     VEC_EACH (fault, simulation->loader.map.link_faults) {
-        struct symbol_fault described = {fault->user->file->path, NULL,
-                                         fault->version,          fault->symbol,
-                                         fault->further_symbols,  fault->fails_at_load};
+        struct symbol_fault described = {fault->user->file->path,
+                                         NULL,
+                                         fault->version,
+                                         fault->symbol,
+                                         fault->further_symbols,
+                                         fault->fails_at_load,
+                                         newer_provider(simulation, fault)};
         VEC_EACH (library, process->libraries) {
             if (fault->provider && text_equal(library->path, fault->provider->file->path))
                 described.provider = library;

@@ -4,8 +4,9 @@
 #include "stack/facts.h"
 
 struct question {
-    const char *target; // NULL for this shell's Python and the machine itself
-    text_list imports;  // Python modules for one process; empty for each framework alone
+    const char *target;            // NULL for this shell's Python and the machine itself
+    text_list imports;             // Python modules for one process; empty for each framework alone
+    observation_list observations; // real processes, in place of a target
 };
 
 // Returns NULL, or one line that says why the target cannot be examined.

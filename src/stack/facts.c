@@ -17,3 +17,12 @@ const struct library *process_library(const struct process *process, const char 
     }
     return miss;
 }
+
+const struct build *process_build(const struct process *process, const char *module)
+{
+    VEC_EACH (build, process->builds) {
+        if (text_equal(build->module, module))
+            return build;
+    }
+    return NULL;
+}

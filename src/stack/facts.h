@@ -17,7 +17,8 @@ struct owner {
     const char *package;
     const char *prefix; // of the conda environment
     struct version version;
-    bool is_nobody; // the package databases were read, and none claims the file
+    const char *rival; // another installed wheel that lists the same file
+    bool is_nobody;    // the package databases were read, and none claims the file
 };
 
 // One of NVIDIA's libraries that lies on the disk and is not loaded.
@@ -43,6 +44,8 @@ struct library {
     bool by_dlopen;
     bool is_preload;
     bool is_interpreter;
+    bool is_observed; // a real process has mapped it
+    bool is_replaced; // and the file is no longer at `path`
     const char *needed_by;
 
     const char *path; // symlinks resolved; NULL unless a file was chosen
@@ -67,6 +70,7 @@ struct symbol_fault {
     const char *symbol;
     size_t further_symbols;
     bool fails_at_load;
+    const char *newer; // a copy of the provider that does define the version
 };
 
 // A process may hold several: most of NVIDIA's libraries have one linked in.
@@ -92,11 +96,23 @@ enum cudnn_demand {
     CUDNN_UNCHECKED, // it has no check, or the user has switched that off
 };
 
+// What is particular to a package that is compiled against one release of PyTorch.
 struct extension {
-    const char *module;
-    const char *path;
-    struct version cuda;
+    text_list binaries;    // empty for any other package
+    struct version torch;  // the one release that its metadata allows
+    int cuda_parts;        // how many parts of its CUDA version its import compares with PyTorch's
+    bool has_other_abi;    // its std::string is not PyTorch's
     bool survives_failure; // it is imported all the same, without its operators
+};
+
+enum lack_kind { LACKS_BUILD_FOR_CUDA, LACKS_HOST_COMPILER, LACKS_CUDA_TOOL, LACKS_LIBRARY };
+
+// Something that a framework looks for in its own way, and does not find.
+struct lack {
+    enum lack_kind kind;
+    const char *what;
+    const char *evidence;
+    const char *advice;
 };
 
 struct floor {
@@ -116,7 +132,14 @@ struct build {
     const char *overwrote;  // the CUDA distribution that this one was installed over
     const char *needs_call; // without which its libraries are not found
     VEC(struct floor) floors;
-    VEC(struct extension) extensions;
+    VEC(struct lack) lacks;
+    struct extension extension;
+    const char *hides; // the environment's own copy, which this one in the user site comes before
+    bool is_implied;   // it is here because another module imports it
+    bool is_general;   // it has no script of its own
+    bool compiles_its_kernels;
+    bool takes_any_cuda; // it opens libraries without asking for its own CUDA's
+    bool needs_few;      // it does much without cuBLAS and the like
     bool falls_back_to_cpu;
     bool finds_wheels; // looks into the `nvidia` wheels by itself
     struct version cuda;
@@ -134,12 +157,24 @@ struct label {
     struct version says;
 };
 
+// Between a real process and its prediction. A path is NULL where there is no file.
+struct difference {
+    const char *name;
+    const char *predicted;
+    const char *observed;
+};
+
 struct process {
+    const struct observation *observation; // NULL unless it is a real one
     const char *id;
     const char *program;
     struct environment environment;
+    const char *user_site; // of a Python that reads one
     bool uses_cuda;
     bool is_incomplete; // something that the verdict needs could not be read; a doubt says what
+    bool is_incidental; // of a package that others bring along, and that may never be used
+    const char *choice; // shared by the back ends of which an application takes one
+    bool has_back_ends; // the processes after it stand for its use of CUDA
     bool is_machine;    // stands for any program that the machine's own toolkit builds
     const char *foreign_machine; // the processor that it is for, if the tree is for another
 
@@ -149,6 +184,7 @@ struct process {
     VEC(struct runtime) runtimes;
     VEC(struct kernels) kernels;
     VEC(struct label) labels;
+    VEC(struct difference) differences;
     doubt_list doubts;
 };
 
@@ -169,6 +205,8 @@ struct examination {
     doubt_list doubts;
 };
 
+// NULL if the process has not imported it.
+const struct build *process_build(const struct process *process, const char *module);
 // The first library of that component that has a file or is assumed, else the first miss, else
 // NULL. Of cuDNN it gives the front.
 const struct library *process_library(const struct process *process, const char *component);

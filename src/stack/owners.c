@@ -23,21 +23,25 @@ static const char *site_of(struct arena *arena, const char *path)
     return regex_first(arena, "\\A(.*/(?:site|dist)-packages)/", path);
 }
 
-// A RECORD line is "path,hash,size". Wheels overwrite one another, so the size must agree too.
-static bool record_lists(struct owners *owners, const char *info, const char *path)
+// A RECORD line is "path,hash,size".
+static const char *record_line(struct owners *owners, const char *info, const char *path)
 {
     struct arena *arena = owners->world->arena;
     const char *site = path_parent(arena, info);
-    struct binary *binary = binary_at(owners->world->tree, path);
-    if (!binary || !path_is_under(path, site))
-        return false;
-    const char *record = text_in(owners, info, "RECORD");
+    const char *record = path_is_under(path, site) ? text_in(owners, info, "RECORD") : NULL;
     const char *line =
         record ? strstr(record, text_format(arena, "%s,", path + strlen(site) + 1)) : NULL;
-    line = line ? text_copy(arena, line, strcspn(line, "\n")) : NULL;
-    return text_ends_with(line, ",") ||
-           text_ends_with(line,
-                          text_format(arena, ",%" PRIu64, binary_header(binary)->source->size));
+    return line ? text_copy(arena, line, strcspn(line, "\n")) : NULL;
+}
+
+// Wheels overwrite one another, so the size must agree too.
+static bool record_lists(struct owners *owners, const char *info, const char *path)
+{
+    struct binary *binary = binary_at(owners->world->tree, path);
+    const char *line = binary ? record_line(owners, info, path) : NULL;
+    return line && (text_ends_with(line, ",") ||
+                    text_ends_with(line, text_format(owners->world->arena, ",%" PRIu64,
+                                                     binary_header(binary)->source->size)));
 }
 
 static struct owner python_owner(struct owners *owners, const char *info)
@@ -76,8 +80,8 @@ static struct owner conda_owner(struct owners *owners, const char *path, const c
                       text_starts_with(*name, "cuda-compat");
         if (likely && text_contains(text_in(owners, folder, *name), quoted))
             return (struct owner){"conda", regex_first(arena, "(.*)-[^-]*-[^-]*$", *name), prefix,
-                                  version_parse(regex_first(arena, "-([^-]*)-[^-]*$", *name)),
-                                  false};
+                                  .version =
+                                      version_parse(regex_first(arena, "-([^-]*)-[^-]*$", *name))};
     }
     return (struct owner){0};
 }
@@ -99,20 +103,34 @@ static struct owner dpkg_owner(struct owners *owners, const char *path, const ch
     return (struct owner){.is_nobody = names.count > 0};
 }
 
-struct owner owner_of_library(struct owners *owners, const char *path, const char *keyword)
+// Of a file that is gone, the wheel that still lists it.
+static struct owner wheel_owner(struct owners *owners, const char *site, const char *path)
 {
     struct arena *arena = owners->world->arena;
-    const char *site = site_of(arena, path);
-    if (site) {
-        const char *top = regex_first(arena, "\\A/([^/.]*)", path + strlen(site));
-        text_list names = tree_list(owners->world->tree, site);
-        VEC_EACH (name, names) {
-            if (text_starts_with(*name, top) && text_ends_with(*name, ".dist-info") &&
-                record_lists(owners, path_join(arena, site, *name), path))
-                return python_owner(owners, path_join(arena, site, *name));
-        }
-        return (struct owner){0};
+    const char *top = regex_first(arena, "\\A/([^/.]*)", path + strlen(site));
+    bool is_gone = !tree_exists(owners->world->tree, path);
+    struct owner owner = {0};
+    const char *rival = NULL;
+    text_list names = tree_list(owners->world->tree, site);
+    VEC_EACH (name, names) {
+        if (!text_starts_with(*name, top) || !text_ends_with(*name, ".dist-info"))
+            continue;
+        const char *info = path_join(arena, site, *name);
+        if (!owner.package &&
+            (is_gone ? record_line(owners, info, path) != NULL : record_lists(owners, info, path)))
+            owner = python_owner(owners, info);
+        else if (text_equal(top, "nvidia") && record_line(owners, info, path))
+            rival = python_owner(owners, info).package;
     }
+    owner.rival = owner.package ? rival : NULL;
+    return owner;
+}
+
+struct owner owner_of_library(struct owners *owners, const char *path, const char *keyword)
+{
+    const char *site = site_of(owners->world->arena, path);
+    if (site)
+        return wheel_owner(owners, site, path);
     struct owner owner = conda_owner(owners, path, keyword);
     return owner.manager ? owner : dpkg_owner(owners, path, keyword);
 }
@@ -150,8 +168,8 @@ struct owner owner_of_package(struct owners *owners, const char *folder, const c
                : NULL;
     struct version version = version_parse(regex_first(arena, "-([^-]*)$", record));
     if (record && !version_differs(version, owner.version))
-        owner =
-            (struct owner){"conda", regex_first(arena, "(.*)-", record), prefix, version, false};
+        owner = (struct owner){"conda", regex_first(arena, "(.*)-", record), prefix,
+                               .version = version};
     return owner;
 }
 

@@ -4,6 +4,7 @@
 #include "stack/copies.h"
 #include "stack/describe.h"
 #include "stack/labels.h"
+#include "stack/observed.h"
 #include "stack/substitutes.h"
 #include "stack/vendor_loads.h"
 
@@ -12,8 +13,8 @@ void simulation_start(struct simulation *simulation, const char *id, const char 
     const struct world *world = simulation->world;
     simulation->process =
         (struct process){.id = id, .program = path, .environment = world->environment};
-    simulation->root =
-        loader_start(&simulation->loader, world, substitutes_hook(simulation->app), path);
+    simulation->process.observation = simulation->observation;
+    simulation->root = loader_start(&simulation->loader, world, substitutes_hook(simulation), path);
     const char *native = loader_of_tree(world->tree);
     uint16_t machine = simulation->root->elf->machine;
     if (native && machine && binary_header(binary_at(world->tree, native))->machine != machine)
@@ -25,7 +26,13 @@ struct process simulation_finish(struct simulation *simulation)
     VEC_EACH (open, simulation->later_opens)
         simulation_open(simulation, open->caller, open->name, open->when);
     make_vendor_loads(simulation);
+    if (simulation->observation) {
+        observed_load_rest(simulation);
+        make_vendor_loads(simulation);
+    }
     describe_process(simulation);
+    if (simulation->observation)
+        observed_describe(simulation);
     find_copies(simulation);
     read_labels(simulation);
     VEC_EACH (doubt, simulation->loader.map.doubts)

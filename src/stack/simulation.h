@@ -21,14 +21,17 @@ struct later_open {
 struct simulation {
     const struct world *world;
     struct owners *owners;
-    const struct app_folder *app; // NULL unless the target is such a folder
+    const struct app_folder *app;          // NULL unless the target is such a folder
+    const struct observation *observation; // NULL unless the process is a real one
+    size_t foreseen_requests;              // those that came before observed_load_rest()
+    const struct python *python;           // NULL unless the process is one
     struct loader loader;
     struct object *root;
     struct process process;
     VEC(struct later_open) later_opens;
 };
 
-// `simulation` has its world, owners and app set, and must stay in place from here on.
+// `simulation` has its world, owners, app and observation set, and must stay in place from here on.
 void simulation_start(struct simulation *simulation, const char *id, const char *path);
 // Makes the loads that NVIDIA's libraries make at run time, and returns the process's facts.
 struct process simulation_finish(struct simulation *simulation);

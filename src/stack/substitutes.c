@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "loader/search.h"
+#include "stack/observed.h"
 
 static const char *const DRIVER_LIBRARIES[] = {"libcuda.so", "libcuda.so.1", "libnvidia-*.so.[0-9]",
                                                "libnvcuvid.so.1", "libnvoptix.so.1"};
@@ -60,7 +61,7 @@ static void revise_driver(const struct loader *loader, struct request *request)
     const struct world *world = loader->world;
     bool missing = request->status == LOAD_MISSING;
     if (version_known(world->host.assumed_driver) &&
-        (missing || found_the_systems_driver(loader, request)))
+        (!request->file || found_the_systems_driver(loader, request)))
         leave_without_file(request, LOAD_ASSUMED);
     else if (missing && !world->is_live && !world->host.shows_kernel)
         leave_without_file(request, LOAD_UNKNOWN);
@@ -98,13 +99,16 @@ static void supply_from_folder(const struct app_folder *app, const struct loader
 static void revise(const struct search_hook *hook, const struct loader *loader,
                    struct request *request)
 {
+    const struct simulation *simulation = hook->context;
+    if (simulation->observation)
+        observed_revise(simulation, request);
     if (is_driver_library(request->name))
         revise_driver(loader, request);
-    else if (hook->context && request->status == LOAD_MISSING)
-        supply_from_folder(hook->context, loader, request);
+    else if (simulation->app && request->status == LOAD_MISSING)
+        supply_from_folder(simulation->app, loader, request);
 }
 
-struct search_hook substitutes_hook(const struct app_folder *app)
+struct search_hook substitutes_hook(const struct simulation *simulation)
 {
-    return (struct search_hook){revise, app};
+    return (struct search_hook){revise, simulation};
 }

@@ -52,6 +52,9 @@ struct host {
     struct version assumed_driver;
     struct version replaced_driver; // the module that was read, before one was assumed
     bool gpus_are_assumed;
+
+    VEC(const struct probe *) probes;
+    bool gpus_are_probed; // so they are the visible ones alone
 };
 
 void host_read(struct tree *tree, struct host *host);

@@ -1,7 +1,7 @@
 // The operating system that cudawhy runs on. Nothing else in the library makes a system call.
 #pragma once
 
-#include "world/tree.h"
+#include "world/observation.h"
 
 // The files under `root`, which is "/" for the machine itself. NULL, with errno set, if it is not a
 // folder that can be opened.
@@ -14,3 +14,17 @@ const char *machine_working_folder(struct arena *arena);
 text_list machine_environment(struct arena *arena);
 // The home folder of this user, for a process without HOME.
 const char *machine_home_folder(struct arena *arena);
+
+// Reads a running process, with paths as it sees them. Stores its root folder, or NULL if that is
+// this process's too. Returns NULL, or one line that says why it cannot be read.
+const char *machine_observe(struct arena *arena, int pid, struct observation *observation,
+                            const char **root);
+
+// This process becomes the command, and the call returns in another that has watched it end. Until
+// that one exits, the command's parent is not told. If the command cannot be started or watched,
+// the call returns in this process, with one line that says why.
+const char *machine_run_watched(struct arena *arena, text_list command,
+                                observation_list *observations);
+
+// Asks the driver in the file `driver`, from a child process that has these variables.
+struct probe machine_probe(struct arena *arena, const char *driver, struct environment environment);

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "world/binary.h"
-#include "world/environment.h"
-#include "world/host.h"
+#include "world/observation.h"
 
 struct world {
     struct arena *arena;

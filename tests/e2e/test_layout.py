@@ -5,6 +5,7 @@ import re
 from support.report import REPOSITORY
 
 LAYERS = [
+    "probe",
     "base",
     "formats",
     "knowledge",

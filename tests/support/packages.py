@@ -9,19 +9,36 @@ import zipfile
 from pathlib import Path
 
 CACHE = Path(os.environ.get("CUDAWHY_TEST_CACHE", Path.home() / ".cache" / "cudawhy"))
+ROOM_BYTES = 14 << 30  # the largest environment, while it is being unpacked
+KEPT_ENVIRONMENTS = 2  # a test may still be using these
 PLATFORM_TAGS = ["manylinux1", "manylinux2010", "manylinux2014"] + [
     f"manylinux_2_{minor}" for minor in range(12, 36)
 ]
 
 
+def _marker(folder):
+    return folder.with_name(folder.name + ".done")
+
+
+def _make_room():
+    """Removes the environments that have gone unused the longest; interpreters are small."""
+    markers = [path for path in CACHE.glob("envs/*.done") if not path.name.startswith("python-")]
+    for marker in sorted(markers, key=lambda path: path.stat().st_mtime)[:-KEPT_ENVIRONMENTS]:
+        if shutil.disk_usage(CACHE).free >= ROOM_BYTES:
+            return
+        shutil.rmtree(CACHE / "uv", ignore_errors=True)
+        marker.unlink()
+        shutil.rmtree(marker.with_suffix(""))
+
+
 def _cached(folder, fetch):
     """Environments record their own path, so a marker, not a rename, says that one is whole."""
-    done = folder.with_name(folder.name + ".done")
-    if not done.exists():
+    if not _marker(folder).exists():
         shutil.rmtree(folder, ignore_errors=True)
         folder.parent.mkdir(parents=True, exist_ok=True)
+        _make_room()
         fetch(folder)
-        done.touch()
+    _marker(folder).touch()
     return folder
 
 
@@ -75,6 +92,10 @@ def venv(name, python, *requirements):
 
     def fetch(folder):
         _run(base, "-m", "venv", folder)
-        _run(folder / "bin/pip", "install", "--quiet", "--no-cache-dir", *requirements)
+        # uv links the files of its cache, so environments share the wheels that they have in common.
+        _run(
+            *(sys.executable, "-m", "uv", "pip", "install", "--quiet", "--system-certs"),
+            *("--cache-dir", CACHE / "uv", "--python", folder / "bin/python", *requirements),
+        )
 
     return _cached(CACHE / "envs" / name, fetch)

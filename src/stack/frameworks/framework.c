@@ -26,9 +26,11 @@ static struct object *open_extension(struct simulation *simulation, const struct
 }
 
 struct import import_prepare(struct simulation *simulation, const struct python *python,
-                             const char *id)
+                             const struct packages *packages, const char *id)
 {
+    simulation->python = python;
     simulation_start(simulation, id, python->executable);
+    simulation->process.user_site = python->user_site;
     // A wrapper that starts the real interpreter does not define what extensions import.
     simulation->root->lacks_a_need |= !holds_python(&simulation->loader);
     if (simulation->root->elf->status != ELF_OK)
@@ -38,15 +40,43 @@ struct import import_prepare(struct simulation *simulation, const struct python 
                                      elf_status_text(simulation->root->elf)));
     struct object *ctypes = open_extension(simulation, python, "lib-dynload/_ctypes.*so");
     open_extension(simulation, python, "lib-dynload/zlib.*so");
-    return (struct import){simulation, python, ctypes ? ctypes : simulation->root, NULL};
+    return (struct import){simulation, python, packages, ctypes ? ctypes : simulation->root, NULL};
+}
+
+// pip falls back to the user site when it may not write, and a conda environment reads that first.
+static const char *hidden_copy(const struct import *import, const char *folder)
+{
+    const struct world *world = import->simulation->world;
+    const struct python *python = import->python;
+    if (!python->user_site || !path_is_under(folder, python->user_site))
+        return NULL;
+    VEC_EACH (site, python->sites) {
+        const char *copy = path_join(world->arena, *site, path_name(folder));
+        if (*site != python->user_site &&
+            tree_exists(world->tree, path_join(world->arena, copy, "__init__.py")))
+            return copy;
+    }
+    return NULL;
 }
 
 void import_framework(struct import import, const struct framework *framework, const char *folder)
 {
+    const struct world *world = import.simulation->world;
     struct process *process = &import.simulation->process;
-    VEC_PUSH(
-        import.simulation->world->arena, process->builds,
-        (struct build){.module = framework->module, .title = framework->title, .folder = folder});
+    if (process_build(process, framework->module))
+        return;
+    const char *first = framework->after && !process_build(process, framework->after)
+                            ? python_find_module(world, import.python, framework->after)
+                            : NULL;
+    if (first && tree_is_folder(world->tree, first)) {
+        import_framework(import, framework_named(framework->after), first);
+        process->builds.items[process->builds.count - 1].is_implied = true;
+    }
+    VEC_PUSH(world->arena, process->builds,
+             (struct build){.module = framework->module,
+                            .title = framework->title,
+                            .folder = folder,
+                            .hides = hidden_copy(&import, folder)});
     import.build = &process->builds.items[process->builds.count - 1];
     import.simulation->loader.phase = process->builds.count;
     framework->import(&import);
@@ -58,8 +88,9 @@ void import_finish(struct import import)
     for (size_t i = 0; i < simulation->process.builds.count; i++) {
         import.build = &simulation->process.builds.items[i];
         simulation->loader.phase = i + 1;
-        if (framework_named(import.build->module)->use)
-            framework_named(import.build->module)->use(&import);
+        const struct framework *framework = framework_named(import.build->module);
+        if (framework && framework->use)
+            framework->use(&import);
     }
 }
 
@@ -106,6 +137,25 @@ void import_open_later(const struct import *import, struct object *caller, const
 {
     VEC_PUSH(import->simulation->world->arena, import->simulation->later_opens,
              (struct later_open){caller, name, when});
+}
+
+struct object *import_open_first(const struct import *import, struct object *caller,
+                                 text_list names, const char *reported, unsigned flags,
+                                 enum load_time when)
+{
+    struct loader *loader = &import->simulation->loader;
+    VEC_EACH (name, names) {
+        if (*name && loader_try_open(loader, caller, *name, flags, when))
+            return loader_find(loader, *name);
+    }
+    if (reported)
+        loader_open(loader, caller, reported, flags, when);
+    return NULL;
+}
+
+void import_lacks(const struct import *import, struct lack lack)
+{
+    VEC_PUSH(import->simulation->world->arena, import->build->lacks, lack);
 }
 
 void import_give_up(const struct import *import, const char *lacks)

@@ -2,13 +2,14 @@
 // file here, and one line in registry.c.
 #pragma once
 
-#include "stack/python/python.h"
+#include "stack/python/binaries.h"
 #include "stack/simulation.h"
 
 // The import of one framework into a process that is already a Python.
 struct import {
     struct simulation *simulation;
     const struct python *python;
+    const struct packages *packages;
     struct object *ctypes; // the caller of dlopen() for ctypes.CDLL
     struct build *build;   // has `module`, `title` and `folder`; the script fills in the rest
 };
@@ -18,19 +19,31 @@ struct framework {
     const char *title;
     void (*import)(const struct import *import);
     void (*use)(const struct import *import); // after every import; may be NULL
+    const char *after;                        // a framework that it imports first; may be NULL
+    const char *parts; // patterns for its other top-level packages; may be NULL
+    const char *sign;  // a file that it must have, where others use the same name; may be NULL
+    // Whether it is here only as another's dependency, or for its use on the CPU; may be NULL.
+    bool (*is_incidental)(const struct world *world, const struct python *python);
 };
 
-extern const struct framework TORCH, TENSORFLOW, MXNET, JAX, ONNXRUNTIME, CTRANSLATE2;
-void load_torch_extensions(const struct import *import);
+extern const struct framework TORCH, TENSORFLOW, MXNET, JAX, ONNXRUNTIME, CTRANSLATE2, CUPY, NUMBA,
+    BITSANDBYTES, TRITON, TENSORRT, PADDLE, CUDA_PYTHON;
 // Ends with NULL.
 extern const struct framework *const FRAMEWORKS[];
 
 // NULL for a module that has no script.
 const struct framework *framework_named(const char *module);
+// The framework that a top-level package is, or is a part of; or NULL.
+const struct framework *framework_owning(struct arena *arena, const char *package);
+// Its folder, or a file that hides it; NULL if it is not installed.
+const char *framework_find(const struct world *world, const struct python *python,
+                           const struct framework *framework);
+bool framework_is_always_incidental(const struct world *world, const struct python *python);
 
 // Starts the interpreter, with the extension modules that every framework imports first.
 struct import import_prepare(struct simulation *simulation, const struct python *python,
-                             const char *id);
+                             const struct packages *packages, const char *id);
+// Does nothing if the process has already imported it.
 void import_framework(struct import import, const struct framework *framework, const char *folder);
 
 // Lets each framework that was imported make the loads of its first use.
@@ -48,6 +61,12 @@ struct object *import_open(const struct import *import, const char *path, unsign
 
 void import_open_later(const struct import *import, struct object *caller, const char *name,
                        enum load_time when);
+// dlopen() of each in turn, until one loads; NULL items are skipped. If none does, the failure of
+// `reported` is kept, unless that is NULL.
+struct object *import_open_first(const struct import *import, struct object *caller,
+                                 text_list names, const char *reported, unsigned flags,
+                                 enum load_time when);
+void import_lacks(const struct import *import, struct lack lack);
 // The installation is not one that the script understands, so the verdict cannot be `ok`.
 void import_give_up(const struct import *import, const char *lacks);
 

@@ -61,4 +61,4 @@ static void import_mxnet(const struct import *import)
     build->cudnn_demand = logs ? CUDNN_ONLY_LOGS : CUDNN_UNCHECKED;
 }
 
-const struct framework MXNET = {"mxnet", "MXNet", .import = import_mxnet};
+const struct framework MXNET = {"mxnet", "MXNet", import_mxnet, .parts = "mxnet_cu*"};

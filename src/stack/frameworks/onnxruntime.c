@@ -79,4 +79,4 @@ static void use_onnxruntime(const struct import *import)
 }
 
 const struct framework ONNXRUNTIME = {"onnxruntime", "ONNX Runtime", import_onnxruntime,
-                                      use_onnxruntime};
+                                      use_onnxruntime, .parts = "onnxruntime_gpu"};

@@ -186,4 +186,6 @@ static void import_tensorflow(const struct import *import)
                                      text_contains(build_info, "cuda_version"));
 }
 
-const struct framework TENSORFLOW = {"tensorflow", "TensorFlow", .import = import_tensorflow};
+const struct framework TENSORFLOW = {
+    "tensorflow", "TensorFlow", import_tensorflow,
+    .parts = "tensorflow_core tensorflow_gpu tensorflow_io_gcs_filesystem _solib_*"};

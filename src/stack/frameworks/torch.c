@@ -211,4 +211,5 @@ static void import_torch(const struct import *import)
     open_on_demand(import, "libtorch_cuda_linalg.so");
 }
 
-const struct framework TORCH = {"torch", "PyTorch", import_torch, load_torch_extensions};
+const struct framework TORCH = {"torch", "PyTorch", import_torch,
+                                .parts = "caffe2 functorch nvfuser torchgen"};

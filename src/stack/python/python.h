@@ -11,8 +11,10 @@ struct python {
     const char *prefix;     // of the base installation
     const char *stdlib;
     bool sees_base_packages;
-    text_list path;  // sys.path, without the entries that do not exist
-    text_list sites; // those of them that are site directories
+    const char *start_folder; // the script's or the working folder, if that is on sys.path
+    const char *user_site;    // NULL if it is not on sys.path
+    text_list path;           // sys.path, without the entries that do not exist
+    text_list sites;          // those of them that are site directories
     doubt_list doubts;
 };
 

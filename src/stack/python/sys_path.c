@@ -7,8 +7,15 @@
 
 // Start-up code of packaging tools, which is known to load no library.
 static const char *const FAMILIAR_PTH_FILES[] = {
-    "distutils-precedence.pth", "_virtualenv.pth", "*-nspkg.pth",    "__editable__*.pth",
-    "easy-install.pth",         "*coverage*.pth",  "pytest-cov.pth",
+    "distutils-precedence.pth",
+    "_virtualenv.pth",
+    "*-nspkg.pth",
+    "__editable__*.pth",
+    "easy-install.pth",
+    "*coverage*.pth",
+    "pytest-cov.pth",
+    "_cuda_bindings_redirector.pth",
+    "_numba_cuda_redirector.pth",
 };
 
 static bool add_entry(const struct world *world, const char *path, struct python *python)
@@ -113,11 +120,12 @@ void python_compute_path(const struct world *world, struct python_start start,
     struct arena *arena = world->arena;
     bool reads_variables = !strpbrk(start.flags, "EI");
     if (!strpbrk(start.flags, "IP") &&
-        !(reads_variables && text_is_set(world_variable(world, "PYTHONSAFEPATH"))))
-        add_entry(world,
-                  start.script ? path_parent(arena, tree_find(world->tree, start.script)->path)
-                               : world->working_folder,
-                  python);
+        !(reads_variables && text_is_set(world_variable(world, "PYTHONSAFEPATH")))) {
+        python->start_folder = start.script
+                                   ? path_parent(arena, tree_find(world->tree, start.script)->path)
+                                   : world->working_folder;
+        add_entry(world, python->start_folder, python);
+    }
     text_list extra =
         text_split(arena, reads_variables ? world_variable(world, "PYTHONPATH") : NULL, ":");
     VEC_EACH (folder, extra)
@@ -132,7 +140,9 @@ void python_compute_path(const struct world *world, struct python_start start,
         add_site_in(world, python->venv, "lib", "site-packages", python);
     }
     if (python->sees_base_packages) {
+        size_t earlier = python->sites.count;
         add_user_site(world, start.flags, python);
+        python->user_site = python->sites.count > earlier ? python->sites.items[earlier] : NULL;
         add_base_sites(world, python);
     }
     note_customization(world, "sitecustomize", python);

@@ -1,0 +1,107 @@
+// Packages that are compiled against PyTorch: is it this PyTorch?
+#include "base/demangle.h"
+#include "rules/rules.h"
+
+static const char *lacked_library(const struct process *process, const struct extension *extension)
+{
+    VEC_EACH (library, process->libraries) {
+        bool is_torchs = text_matches_glob(library->name, "libtorch[._]*") ||
+                         text_starts_with(library->name, "libc10");
+        if (library->status == LOAD_MISSING && is_torchs &&
+            text_list_has(extension->binaries, library->needed_by))
+            return library->name;
+    }
+    return NULL;
+}
+
+static const struct symbol_fault *lacked_symbol(const struct process *process,
+                                                const struct extension *extension)
+{
+    VEC_EACH (fault, process->symbol_faults) {
+        bool is_torchs =
+            text_starts_with(fault->symbol, "_Z") || text_contains(fault->symbol, "torch_");
+        if (!fault->provider && is_torchs && text_list_has(extension->binaries, fault->user))
+            return fault;
+    }
+    return NULL;
+}
+
+static struct finding *judge_cuda(struct trial *trial, const struct build *build,
+                                  const struct build *torch, enum severity severity)
+{
+    int parts = build->extension.cuda_parts;
+    bool lacks_runtime = false;
+    VEC_EACH (library, trial->process->libraries)
+        lacks_runtime |= library->build == build && library->status == LOAD_MISSING;
+    bool differs = version_differs(version_cut(build->cuda, parts ? parts : 1), torch->cuda) ||
+                   (torch->is_cpu_only && version_known(build->cuda));
+    if (!differs || !(lacks_runtime || (parts && !torch->is_cpu_only)))
+        return NULL;
+    struct finding *finding = trial_report(
+        trial, "framework-mismatch", severity, "%s is built for CUDA %s, and %s %s%s",
+        build_name(trial->arena, build), build->cuda.text, build_name(trial->arena, torch),
+        torch->is_cpu_only ? "without CUDA" : "for CUDA ", torch->cuda.text);
+    VEC_EACH (library, trial->process->libraries) {
+        if (library->build == build && library->status == LOAD_MISSING)
+            trial_note(trial, finding, "`%s` needs `%s`, which is not found", library->needed_by,
+                       library->name);
+    }
+    if (!lacks_runtime)
+        trial_note(trial, finding, "its import compares the two, and refuses another %s",
+                   parts == 1 ? "major" : "release");
+    return finding;
+}
+
+static struct finding *judge_abi(struct trial *trial, const struct build *build,
+                                 const struct build *torch, enum severity severity)
+{
+    const struct extension *extension = &build->extension;
+    const struct symbol_fault *fault = lacked_symbol(trial->process, extension);
+    const char *library = lacked_library(trial->process, extension);
+    bool is_pinned_elsewhere = version_differs(version_cut(extension->torch, 2), torch->version);
+    if (!fault && !library && !is_pinned_elsewhere)
+        return NULL;
+    bool is_abi = fault && extension->has_other_abi;
+    struct finding *finding = trial_report(
+        trial, "extension-abi", fault || library ? severity : SEVERITY_WARNING,
+        "%s is built for another %s than %s", build_name(trial->arena, build),
+        is_abi && !is_pinned_elsewhere ? "C++ ABI" : "PyTorch", build_name(trial->arena, torch));
+    if (library)
+        trial_note(trial, finding, "it needs `%s`, which this PyTorch does not have", library);
+    else if (fault)
+        trial_note(trial, finding, "`%s` needs `%s` (`%s`), which this PyTorch does not have",
+                   fault->user, demangle(trial->arena, fault->symbol), fault->symbol);
+    if (is_abi)
+        trial_note(trial, finding,
+                   "the two were compiled with different values of _GLIBCXX_USE_CXX11_ABI");
+    if (is_pinned_elsewhere)
+        trial_note(trial, finding, "it requires torch %s", extension->torch.text);
+    if (extension->survives_failure && (fault || library))
+        trial_note(trial, finding, "its import goes on without its operators");
+    return finding;
+}
+
+void judge_extensions(struct trial *trial)
+{
+    const struct build *torch = process_build(trial->process, "torch");
+    VEC_EACH (build, trial->process->builds) {
+        if (!torch || !build->extension.binaries.count)
+            continue;
+        enum severity severity =
+            build->extension.survives_failure ? SEVERITY_WARNING : SEVERITY_ERROR;
+        struct finding *finding = judge_cuda(trial, build, torch, severity);
+        finding = finding ? finding : judge_abi(trial, build, torch, severity);
+        if (!finding)
+            continue;
+        // Where only its metadata objects, whatever else it lacks is another matter.
+        VEC_EACH (path, build->extension.binaries) {
+            if (finding->severity == severity)
+                trial_blame(trial, finding, *path);
+        }
+        trial_advise(
+            trial, finding,
+            (struct fix){.summary = TRIAL_TEXT(trial, "install the build of %s that is made for %s",
+                                               build->module, build_name(trial->arena, torch)),
+                         .then = "restart"});
+    }
+}

@@ -1,0 +1,25 @@
+// All the rules applied to one process.
+#pragma once
+
+#include "rules/trial.h"
+#include "stack/examine.h"
+
+// From best to worst.
+enum verdict { VERDICT_OK, VERDICT_UNKNOWN, VERDICT_WARNING, VERDICT_BROKEN };
+
+struct outcome {
+    struct trial trial;
+    enum verdict verdict;
+    bool is_set_aside; // nobody need use this process, so its faults are notes and do not count
+};
+
+typedef VEC(struct outcome) outcome_list;
+
+struct outcome judge(struct arena *arena, const struct examination *examination,
+                     const struct process *process);
+enum verdict verdict_of(const struct trial *trial);
+
+// Tries other import orders, an activated conda environment and no user site, and says what that
+// changes.
+void try_other_starts(const struct world *world, const struct question *question,
+                      const struct examination *examination, struct outcome *outcome);

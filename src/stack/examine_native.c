@@ -1,0 +1,63 @@
+// Programs, libraries and applications' folders.
+#include "base/path.h"
+#include "stack/app_folder.h"
+#include "stack/examiner.h"
+
+#include <string.h>
+
+void examine_binary(struct examiner *examiner, const struct app_folder *app, const char *id,
+                    const char *path)
+{
+    if (!examiner_models_loader_of(examiner, path))
+        return;
+    struct simulation *simulation = examiner_simulate(examiner, app);
+    simulation_start(simulation, id, path);
+    simulation->process.choice = app ? back_end_family(examiner->world->arena, id) : NULL;
+    examiner_finish(examiner, simulation);
+}
+
+const char *examine_folder(struct examiner *examiner, const char *path)
+{
+    struct arena *arena = examiner->world->arena;
+    struct app_folder *app = ARENA_NEW(arena, struct app_folder);
+    text_list programs = {0};
+    if (!app_folder_read(examiner->world, path, app, &programs, &examiner->examination->doubts))
+        return text_format(arena, "`%s` holds more than %d files; name a folder inside it", path,
+                           APP_FOLDER_MAX_ENTRIES);
+    VEC_EACH (program, programs)
+        examine_binary(examiner, app, *program + strlen(path) + !text_equal(path, "/"), *program);
+    if (!programs.count)
+        examiner_doubt(examiner, path, "no binary in it uses CUDA");
+    return NULL;
+}
+
+// Ollama keeps them in ../lib/ollama, and ggml looks beside the program.
+void examine_back_ends(struct examiner *examiner, const char *program)
+{
+    const struct world *world = examiner->world;
+    const char *path = tree_find(world->tree, program)->path;
+    const char *folder = path_parent(world->arena, path);
+    const struct node *own =
+        tree_find(world->tree, text_format(world->arena, "%s/../lib/%s", folder, path_name(path)));
+    struct app_folder *app = ARENA_NEW(world->arena, struct app_folder);
+    text_list back_ends = {0};
+    if (own->presence != PRESENT || own->kind != NODE_FOLDER ||
+        !app_folder_read(world, own->path, app, &back_ends, &(doubt_list){0}) || !back_ends.count) {
+        bool uses_ggml = false;
+        VEC_EACH (library, examiner->examination->processes.items[0].libraries)
+            uses_ggml |= text_starts_with(library->name, "libggml");
+        back_ends = uses_ggml ? tree_glob(world->tree, folder, "libggml-cuda*.so") : (text_list){0};
+        *app = (struct app_folder){.path = folder};
+        text_list beside =
+            uses_ggml ? tree_glob(world->tree, folder, "libggml*.so*") : (text_list){0};
+        VEC_EACH (library, beside)
+            app_folder_offer(world->arena, app, *library);
+    }
+    VEC_EACH (back_end, back_ends)
+        examine_binary(examiner, app, *back_end + strlen(app->path) + 1, *back_end);
+    if (back_ends.count) {
+        examiner->examination->processes.items[0].has_back_ends = true;
+        examiner_doubt(examiner, program,
+                       "it is assumed to open the CUDA back ends that came with it");
+    }
+}

@@ -1,0 +1,79 @@
+// Real processes, each in a world with its own variables and working folder.
+#include "base/path.h"
+#include "base/regex.h"
+#include "stack/examiner.h"
+
+#include <string.h>
+
+// As Python itself does: by its first argument, so that a venv is recognised.
+static struct python_start python_start_of(const struct world *world,
+                                           const struct observation *observation)
+{
+    text_list words = observation->arguments;
+    const char *named = !words.count ? NULL
+                        : text_contains(words.items[0], "/")
+                            ? world_path(world, words.items[0])
+                            : world_find_command(world, words.items[0]);
+    bool is_itself =
+        named && tree_find(world->tree, named) == tree_find(world->tree, observation->program);
+    struct python_start start = {is_itself ? named : observation->program, .flags = ""};
+    for (size_t i = 1; i < words.count && !start.script && !strpbrk(start.flags, "cm"); i++) {
+        const char *letters =
+            regex_first(world->arena, "\\A-([A-VYZa-z]*?[cm]|[A-VYZa-z]*)", words.items[i]);
+        if (letters)
+            start.flags = text_format(world->arena, "%s%s", start.flags, letters);
+        else if (tree_is_file(world->tree, world_path(world, words.items[i])))
+            start.script = world_path(world, words.items[i]);
+    }
+    return start;
+}
+
+// A build or a script may start one program thousands of times.
+static const char *likeness(struct arena *arena, const struct observation *observation)
+{
+    text_list parts = {0};
+    VEC_PUSH(arena, parts, observation->program);
+    VEC_EACH (file, observation->files)
+        VEC_PUSH(arena, parts, file->path);
+    VEC_EACH (name, observation->missed)
+        VEC_PUSH(arena, parts, *name);
+    return text_join(arena, parts, "\n");
+}
+
+static void examine_observation(struct examiner examiner, const struct observation *observation)
+{
+    struct arena *arena = examiner.world->arena;
+    struct world *own = ARENA_NEW(arena, struct world);
+    *own = *examiner.world;
+    own->environment = observation->environment;
+    own->working_folder = observation->working_folder;
+    examiner.world = own;
+    examiner.observation = observation;
+    const char *program = observation->program;
+    size_t earlier = examiner.examination->processes.count;
+    if (!binary_at(own->tree, program))
+        examiner_doubt(
+            &examiner, program,
+            text_format(arena, "it ran, and now %s", tree_problem_text(own->tree, program)));
+    else if (python_is_interpreter_name(path_name(program)))
+        examine_python(&examiner, python_start_of(own, observation), (text_list){0});
+    else
+        examine_binary(&examiner, NULL, "", program);
+    if (examiner.examination->processes.count > earlier)
+        examiner.examination->processes.items[earlier].id =
+            text_format(arena, "%s[%d]", path_name(program), observation->pid);
+}
+
+void examine_observations(struct examiner *examiner, observation_list observations)
+{
+    struct arena *arena = examiner->world->arena;
+    struct map seen = {0};
+    examiner->examination->subject = "process";
+    examiner->examination->path = observations.items[0]->program;
+    VEC_EACH (observation, observations) {
+        const char *key = likeness(arena, *observation);
+        if (!map_get(&seen, key))
+            examine_observation(*examiner, *observation);
+        map_put(arena, &seen, key, *observation);
+    }
+}

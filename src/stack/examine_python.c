@@ -1,0 +1,143 @@
+// A Python: one process for the imports that were named, or else one for each GPU package.
+#include "base/path.h"
+#include "stack/examiner.h"
+#include "stack/frameworks/general.h"
+
+#include <string.h>
+
+static const char *import_module(struct import import, const char *module)
+{
+    struct simulation *simulation = import.simulation;
+    const struct world *world = simulation->world;
+    const struct framework *framework = framework_named(module);
+    const struct package *package = map_get(&import.packages->by_name, module);
+    const char *found = framework ? framework_find(world, import.python, framework)
+                                  : python_find_module(world, import.python, module);
+    // flash_attn keeps its binary in flash_attn_2_cuda.
+    VEC_EACH (other, import.packages->list) {
+        if (!package && found && (*other)->info &&
+            text_starts_with(path_name((*other)->info), text_format(world->arena, "%s-", module)))
+            package = *other;
+    }
+    if (!found && framework)
+        return text_format(world->arena, "`%s` has no module `%s`", import.python->executable,
+                           module);
+    if (framework && !tree_is_folder(world->tree, found))
+        simulation_doubt(simulation, found,
+                         text_format(world->arena, "it hides the package `%s`", module));
+    else if (framework)
+        import_framework(import, framework, found);
+    else if (package)
+        general_import(import, package);
+    else
+        simulation_doubt(simulation, module,
+                         found ? "what its import loads is not known" : "no such module was found");
+    return NULL;
+}
+
+static const char *examine_imports(struct examiner *examiner, const struct python *python,
+                                   const struct packages *packages, text_list modules,
+                                   bool is_incidental)
+{
+    struct simulation *simulation = examiner_simulate(examiner, NULL);
+    struct import import = import_prepare(simulation, python, packages,
+                                          text_join(examiner->world->arena, modules, ","));
+    simulation->process.is_incidental = is_incidental;
+    VEC_EACH (module, modules) {
+        const char *error = import_module(import, *module);
+        if (error)
+            return error;
+    }
+    import_finish(import);
+    examiner_finish(examiner, simulation);
+    return NULL;
+}
+
+static void examine_each(struct examiner *examiner, const struct python *python,
+                         const struct packages *packages)
+{
+    const struct world *world = examiner->world;
+    text_list chief = {0};
+    text_list incidental = {0};
+    for (const struct framework *const *framework = FRAMEWORKS; *framework; framework++) {
+        if (!framework_find(world, python, *framework))
+            continue;
+        bool is_incidental =
+            (*framework)->is_incidental && (*framework)->is_incidental(world, python);
+        text_list_add_once(world->arena, is_incidental ? &incidental : &chief,
+                           (*framework)->module);
+    }
+    VEC_EACH (package, packages->list) {
+        if (general_is_of_interest(world, *package))
+            VEC_PUSH(world->arena, chief, (*package)->name);
+    }
+    VEC_EACH (module, chief)
+        examine_imports(examiner, python, packages, (text_list){module, 1, 1}, false);
+    VEC_EACH (module, incidental)
+        examine_imports(examiner, python, packages, (text_list){module, 1, 1}, chief.count > 0);
+    if (!chief.count && !incidental.count)
+        examiner_doubt(examiner, python->executable,
+                       "it has no GPU framework, and no package with CUDA in it");
+}
+
+// The frameworks of which a real process has mapped a file, in that order. Any other package's
+// files are taken as they were seen.
+static text_list observed_imports(const struct examiner *examiner, const struct python *python)
+{
+    const struct world *world = examiner->world;
+    text_list modules = {0};
+    VEC_EACH (file, examiner->observation->files) {
+        VEC_EACH (entry, python->path) {
+            const char *site = tree_find(world->tree, *entry)->path;
+            const char *rest = path_is_under(file->path, site) ? file->path + strlen(site) + 1 : "";
+            const struct framework *framework =
+                *rest ? framework_owning(world->arena,
+                                         text_copy(world->arena, rest, strcspn(rest, "/.")))
+                      : NULL;
+            // A process may well use Numba or Triton without their CUDA.
+            if (framework && !framework->is_incidental && framework_find(world, python, framework))
+                text_list_add_once(world->arena, &modules, framework->module);
+        }
+    }
+    return modules;
+}
+
+static void describe_python(struct examiner *examiner, const struct python *python)
+{
+    const struct world *world = examiner->world;
+    examiner->examination->subject =
+        text_format(world->arena, "python %s", python->tag + strlen("python"));
+    examiner->examination->path = python->venv ? python->venv : python->prefix;
+    const char *active = world_variable(world, "CONDA_PREFIX");
+    if (!python->venv &&
+        tree_exists(world->tree, path_join(world->arena, python->prefix, "conda-meta")) &&
+        !(text_is_set(active) && tree_find(world->tree, world_path(world, active)) ==
+                                     tree_find(world->tree, python->prefix)))
+        examiner->examination->inactive_conda = python->prefix;
+    VEC_EACH (open, python->doubts)
+        examiner_doubt(examiner, open->what, open->reason);
+}
+
+const char *examine_python(struct examiner *examiner, struct python_start start, text_list imports)
+{
+    const struct world *world = examiner->world;
+    struct python *python = ARENA_NEW(world->arena, struct python);
+    struct packages *packages = ARENA_NEW(world->arena, struct packages);
+    python_read(world, start, python);
+    if (!examiner->observation)
+        describe_python(examiner, python);
+    if (!examiner_models_loader_of(examiner, start.executable))
+        return NULL;
+    if (examiner->observation)
+        return examine_imports(examiner, python, packages, observed_imports(examiner, python),
+                               false);
+    bool needs_packages = !imports.count;
+    VEC_EACH (module, imports)
+        needs_packages |= !framework_named(*module);
+    if (needs_packages)
+        python_read_packages(world, python, packages);
+    if (imports.count)
+        return examine_imports(examiner, python, packages, imports, false);
+    examine_each(examiner, python, packages);
+    return NULL;
+}

@@ -1,0 +1,31 @@
+// What the examine_*.c files share.
+#pragma once
+
+#include "stack/examine.h"
+#include "stack/python/python.h"
+#include "stack/simulation.h"
+
+struct examiner {
+    const struct world *world;
+    struct owners *owners;
+    struct examination *examination;
+    const struct observation *observation; // NULL unless the process is a real one
+};
+
+struct simulation *examiner_simulate(struct examiner *examiner, const struct app_folder *app);
+// Adds the process to the examination.
+void examiner_finish(struct examiner *examiner, struct simulation *simulation);
+void examiner_doubt(struct examiner *examiner, const char *what, const char *reason);
+// Otherwise adds a doubt.
+bool examiner_models_loader_of(struct examiner *examiner, const char *path);
+
+// Each returns NULL, or one line that says why it cannot be done.
+const char *examine_python(struct examiner *examiner, struct python_start start, text_list imports);
+const char *examine_folder(struct examiner *examiner, const char *path);
+
+void examine_binary(struct examiner *examiner, const struct app_folder *app, const char *id,
+                    const char *path);
+// A program without CUDA of its own may open back ends that have it.
+void examine_back_ends(struct examiner *examiner, const char *program);
+void examine_observations(struct examiner *examiner, observation_list observations);
+void examine_machine(struct examiner *examiner);

@@ -1,0 +1,68 @@
+// CuPy compiles its kernels with NVRTC, and has one extension module for each other library. Up to
+// 13 it leaves the search to the loader; from 14 it asks cuda-pathfinder first.
+#include "base/regex.h"
+#include "knowledge/libraries.h"
+#include "stack/frameworks/pathfinder.h"
+
+static const struct {
+    const char *stem;
+    const char *module;
+} LIBRARIES[] = {
+    {"libcublas", "../cupy_backends/cuda/libs/cublas.*so"},
+    {"libcurand", "../cupy_backends/cuda/libs/curand.*so"},
+    {"libcusparse", "../cupy_backends/cuda/libs/cusparse.*so"},
+    {"libcusolver", "../cupy_backends/cuda/libs/cusolver.*so"},
+    {"libcufft", "cuda/cufft.*so"},
+};
+
+static void import_cupy(const struct import *import)
+{
+    struct arena *arena = import->simulation->world->arena;
+    struct build *build = import->build;
+    const char *runtime =
+        import_find(import, "../cupy_backends/cuda/api/runtime.*so cuda/runtime.*so");
+    import_read_package(import, "cupy(?:_cuda\\w+|-core)?", runtime);
+    if (!runtime || import_find(import, "../cupy_rocm*-info")) {
+        import_give_up(import, "extension module for CUDA's runtime");
+        return;
+    }
+    import->simulation->process.uses_cuda = build->compiles_its_kernels = build->needs_few = true;
+    struct object *object = import_open(import, runtime, 0);
+    if (object)
+        build->cuda = binary_static_cudart(object->binary)->version;
+    if (!version_known(build->cuda))
+        build->cuda = version_parse(
+            regex_first(arena, "\"cuda\": \"([\\d.]+)", import_read(import, ".data/_wheel.json")));
+    if (!version_known(build->cuda))
+        build->cuda =
+            version_cut(library_name_version(import_links(import, object, "libcudart")), 1);
+}
+
+static void use_cupy(const struct import *import)
+{
+    struct simulation *simulation = import->simulation;
+    const struct build *build = import->build;
+    if (!build->compiles_its_kernels)
+        return;
+    bool asks_pathfinder = text_contains(import_read(import, "_environment.py"), "pathfinder");
+    const char *nvrtc = soname_in_toolkit("libnvrtc", build->cuda);
+    const char *opener = import_find(
+        import, "../cupy_backends/cuda/_softlink.*so ../cupy_backends/cuda/libs/nvrtc.*so");
+    if (asks_pathfinder) {
+        pathfinder_load(import, "libcudart", LOAD_OPTIONAL);
+        pathfinder_load(import, "libnvrtc", LOAD_AT_USE);
+    } else if (nvrtc && opener) {
+        // _softlink goes through ctypes; before it, the module had NVRTC among its needs.
+        import_open(import, opener, 0);
+        loader_open(&simulation->loader, import->ctypes, nvrtc, 0, LOAD_AT_USE);
+    } else {
+        simulation_doubt(simulation, build->folder, "which NVRTC it opens is not known");
+    }
+    for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++) {
+        const char *module = import_find(import, LIBRARIES[i].module);
+        if (module && (!asks_pathfinder || pathfinder_load(import, LIBRARIES[i].stem, LOAD_AT_USE)))
+            loader_open(&simulation->loader, import->ctypes, module, 0, LOAD_AT_USE);
+    }
+}
+
+const struct framework CUPY = {"cupy", "CuPy", import_cupy, use_cupy, .parts = "cupy_* cupyx"};

@@ -1,0 +1,176 @@
+#include "stack/frameworks/general.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+#include "knowledge/libraries.h"
+#include "stack/app_folder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Some packages cache thousands of compiled kernels.
+enum { MAX_OPENED = 12 };
+
+typedef VEC(struct package_binary) binary_list;
+
+static struct binary *telling_binary(const struct world *world, const char *path)
+{
+    struct binary *binary = binary_at(world->tree, path);
+    bool is_sound = binary && binary_header(binary)->status == ELF_OK;
+    return is_sound && (binary_extends_torch(binary) || binary_uses_cuda(world->arena, binary)) &&
+                   !binary_identity(binary)->component
+               ? binary
+               : NULL;
+}
+
+bool general_is_of_interest(const struct world *world, const struct package *package)
+{
+    if (text_equal(package->name, "nvidia") || framework_owning(world->arena, package->name))
+        return false;
+    VEC_EACH (file, package->binaries) {
+        if (telling_binary(world, file->path))
+            return true;
+    }
+    return false;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    uint64_t sizes[] = {((const struct package_binary *)left)->size,
+                        ((const struct package_binary *)right)->size};
+    return (sizes[0] < sizes[1]) - (sizes[0] > sizes[1]);
+}
+
+// An extension module for another Python is never imported by this one.
+static bool is_for_this_python(const struct import *import, const char *path)
+{
+    struct arena *arena = import->simulation->world->arena;
+    const char *minor = regex_first(arena, "\\.cpython-3(\\d+)", path_name(path));
+    return !minor || text_equal(minor, regex_first(arena, "3\\.(\\d+)", import->python->tag));
+}
+
+// Those that use CUDA, or else all, and that no other of them needs; the largest first.
+static binary_list choose_binaries(const struct import *import, const struct package *package)
+{
+    const struct world *world = import->simulation->world;
+    bool uses_cuda = general_is_of_interest(world, package);
+    struct map needed = {0};
+    binary_list all = {0};
+    VEC_EACH (file, package->binaries) {
+        struct binary *binary =
+            uses_cuda ? telling_binary(world, file->path) : binary_at(world->tree, file->path);
+        if (!binary || !is_for_this_python(import, file->path))
+            continue;
+        VEC_PUSH(world->arena, all, *file);
+        VEC_EACH (name, binary_header(binary)->needed)
+            map_put(world->arena, &needed, *name, binary);
+    }
+    binary_list chosen = {0};
+    VEC_EACH (file, all) {
+        const char *soname = binary_header(binary_at(world->tree, file->path))->soname;
+        if (!map_get(&needed, path_name(file->path)) && !(soname && map_get(&needed, soname)))
+            VEC_PUSH(world->arena, chosen, *file);
+    }
+    if (chosen.count)
+        qsort(chosen.items, chosen.count, sizeof(*chosen.items), by_size);
+    size_t most = uses_cuda ? MAX_OPENED : 1;
+    chosen.count = chosen.count < most ? chosen.count : most;
+    return chosen;
+}
+
+// Packages open one another's libraries from Python before they need them. Only one that asks for
+// the `nvidia` wheels is taken to do so with those.
+static const struct app_folder *offer_libraries(const struct import *import, const char *metadata)
+{
+    struct arena *arena = import->simulation->world->arena;
+    bool knows_wheels =
+        regex_first(arena, "^Requires-Dist: (nvidia-|cuda-|\\S+-cu1\\d\\b)", metadata);
+    struct app_folder *offered = ARENA_NEW(arena, struct app_folder);
+    offered->path = import->build->folder;
+    VEC_EACH (package, import->packages->list) {
+        bool is_own = text_equal((*package)->name, import->build->module);
+        VEC_EACH (file, (*package)->binaries) {
+            const char *name = path_name(file->path);
+            if (text_starts_with(name, "lib") &&
+                (is_own || ((knows_wheels || !component_for_stem(library_stem(arena, name))) &&
+                            !text_equal((*package)->name, "torch"))))
+                app_folder_offer(arena, offered, file->path);
+        }
+    }
+    return offered;
+}
+
+// Of builds for several CUDAs, the package takes one that loads.
+static struct object *open_main(const struct import *import, binary_list binaries)
+{
+    struct arena *arena = import->simulation->world->arena;
+    const char *main = binaries.items[0].path;
+    size_t start = strlen(path_parent(arena, import->build->folder));
+    const char *family = back_end_family(arena, main + start);
+    text_list builds = {0};
+    VEC_EACH (file, binaries) {
+        if (family && text_equal(back_end_family(arena, file->path + start), family))
+            VEC_PUSH(arena, builds, file->path);
+    }
+    struct object *object =
+        import_open_first(import, import->ctypes, builds, NULL, 0, LOAD_AT_START);
+    return object ? object : import_open(import, main, 0);
+}
+
+static void import_package(const struct import *import)
+{
+    struct simulation *simulation = import->simulation;
+    struct arena *arena = simulation->world->arena;
+    struct build *build = import->build;
+    const struct package *package = map_get(&import->packages->by_name, build->module);
+    binary_list binaries = choose_binaries(import, package);
+    const char *distribution = regex_first(arena, "/([\\w.]+)-[^/]*\\z", package->info);
+    const char *metadata = import_read_package(import, distribution ? distribution : "\\z", NULL);
+    build->is_general = true;
+    build->cudnn_demand = CUDNN_UNCHECKED;
+    if (!binaries.count) {
+        import_give_up(import, "binary for this Python");
+        return;
+    }
+    if (!general_is_of_interest(simulation->world, package)) {
+        loader_try_open(&simulation->loader, import->ctypes, binaries.items[0].path, 0,
+                        LOAD_AT_START);
+        simulation_doubt(simulation, build->module,
+                         "of what its import loads, only its largest binary is followed");
+        return;
+    }
+    // What its Python has opened globally is not known, but an extension of PyTorch needs only
+    // that.
+    bool extends_torch =
+        binary_extends_torch(binary_at(simulation->world->tree, binaries.items[0].path));
+    bool was_open = simulation->root->lacks_a_need;
+    simulation->root->lacks_a_need |= !extends_torch;
+    simulation->app = offer_libraries(import, metadata);
+    struct object *main = open_main(import, binaries);
+    VEC_EACH (file, binaries) {
+        size_t start = strlen(path_parent(arena, build->folder));
+        if (!back_end_family(arena, file->path + start))
+            loader_try_open(&simulation->loader, import->ctypes, file->path, 0, LOAD_OPTIONAL);
+    }
+    simulation->app = NULL;
+    simulation->root->lacks_a_need = was_open;
+    if (!main)
+        return;
+    const struct static_cudart *linked = simulation_static_cudart(simulation, main);
+    build->cuda =
+        linked ? linked->version
+               : version_cut(library_name_version(import_links(import, main, "libcudart")), 1);
+    if (extends_torch)
+        read_torch_extension(import, metadata, main);
+}
+
+void general_import(struct import import, const struct package *package)
+{
+    const struct world *world = import.simulation->world;
+    struct framework framework = {package->name, package->name, .import = import_package};
+    VEC_EACH (file, package->binaries) {
+        struct binary *binary = binary_at(world->tree, file->path);
+        framework.after = binary && binary_extends_torch(binary) ? "torch" : framework.after;
+    }
+    import_framework(import, &framework, path_join(world->arena, package->site, package->name));
+}

@@ -1,0 +1,13 @@
+// Any other package with binaries. Its Python is not followed, so its largest CUDA binary is taken
+// to be needed, and the others to be optional.
+#pragma once
+
+#include "stack/frameworks/framework.h"
+
+// Whether it has a binary that uses CUDA or is compiled against PyTorch.
+bool general_is_of_interest(const struct world *world, const struct package *package);
+void general_import(struct import import, const struct package *package);
+
+// For general_import(): what a package that is compiled against PyTorch demands of it.
+void read_torch_extension(const struct import *import, const char *metadata, struct object *main);
+bool binary_extends_torch(struct binary *binary);

@@ -1,0 +1,117 @@
+#include "stack/python/binaries.h"
+
+#include "base/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DEPTH = 3 };
+
+struct reading {
+    const struct world *world;
+    struct packages *packages;
+    const char *site;
+    struct map listed; // the site's folders that a RECORD has
+};
+
+static bool is_library(const char *name)
+{
+    return text_ends_with(name, ".so") ||
+           (text_contains(name, ".so.") && text_matches_glob(name, "*.so.*[0-9]"));
+}
+
+static void add_binary(struct reading *reading, const char *info, const char *path, uint64_t size)
+{
+    struct arena *arena = reading->world->arena;
+    const char *name = text_copy(arena, path, strcspn(path, "/."));
+    struct package *package = map_get(&reading->packages->by_name, name);
+    if (!package) {
+        package = ARENA_NEW(arena, struct package);
+        *package = (struct package){name, reading->site, .info = info};
+        map_put(arena, &reading->packages->by_name, name, package);
+        VEC_PUSH(arena, reading->packages->list, package);
+    }
+    // A package earlier on sys.path hides this one; `nvidia` alone is spread over several sites.
+    if (package->site == reading->site || text_equal(name, "nvidia"))
+        VEC_PUSH(arena, package->binaries,
+                 (struct package_binary){path_join(arena, reading->site, path), size});
+}
+
+// Each line is "path,hash,size".
+static void read_record(struct reading *reading, const char *info)
+{
+    struct arena *arena = reading->world->arena;
+    struct arena scratch = {0};
+    char *line =
+        (char *)tree_read_text(reading->world->tree, &scratch, path_join(&scratch, info, "RECORD"));
+    const char *top = "";
+    for (size_t top_length = 0; line && *line;) {
+        char *end = strchrnul(line, '\n');
+        char *next = end + (*end != '\0');
+        char *comma = memchr(line, ',', end - line);
+        *end = '\0';
+        if (!top_length || strncmp(line, top, top_length) != 0 || line[top_length] != '/') {
+            top = text_copy(arena, line, top_length = strcspn(line, "/"));
+            map_put(arena, &reading->listed, top, (void *)info);
+        }
+        // Most lines end in .py or .pyc, and are done with at this test.
+        if (comma && comma > line && *line != '.' && *line != '/' &&
+            (comma[-1] == 'o' || (comma[-1] >= '0' && comma[-1] <= '9'))) {
+            uint64_t size = strtoull(strrchr(line, ',') + 1, NULL, 10);
+            *comma = '\0';
+            if (is_library(path_name(line)))
+                add_binary(reading, info, line, size);
+        }
+        line = next;
+    }
+    arena_deinit(&scratch);
+}
+
+static void walk(struct reading *reading, const char *path, int depth)
+{
+    const struct world *world = reading->world;
+    const char *name = path_name(path);
+    if (is_library(name)) {
+        struct binary *binary =
+            binary_at(world->tree, path_join(world->arena, reading->site, path));
+        if (binary)
+            add_binary(reading, NULL, path, binary_header(binary)->source->size);
+    } else if (depth < MAX_DEPTH && !text_equal(name, "__pycache__") &&
+               (!text_contains(name, ".") || text_ends_with(name, ".libs"))) {
+        text_list names = tree_list(world->tree, path_join(world->arena, reading->site, path));
+        VEC_EACH (inner, names)
+            walk(reading, path_join(world->arena, path, *inner), depth + 1);
+    }
+}
+
+static void read_site(struct reading *reading, bool is_site)
+{
+    const struct world *world = reading->world;
+    text_list names = text_list_sorted(world->arena, tree_list(world->tree, reading->site));
+    VEC_EACH (name, names) {
+        if (text_ends_with(*name, ".dist-info"))
+            read_record(reading, path_join(world->arena, reading->site, *name));
+    }
+    VEC_EACH (name, names) {
+        if (map_get(&reading->listed, *name))
+            continue;
+        // Any other entry may be a project's whole folder, data and all.
+        if (is_site || is_library(*name) ||
+            tree_exists(world->tree,
+                        text_format(world->arena, "%s/%s/__init__.py", reading->site, *name)))
+            walk(reading, *name, 0);
+    }
+}
+
+void python_read_packages(const struct world *world, const struct python *python,
+                          struct packages *packages)
+{
+    *packages = (struct packages){0};
+    VEC_EACH (entry, python->path) {
+        bool is_site = text_list_has(python->sites, *entry);
+        bool is_pythons_own =
+            text_equal(*entry, python->stdlib) || text_ends_with(*entry, "/lib-dynload");
+        if (is_site || !(is_pythons_own || *entry == python->start_folder))
+            read_site(&(struct reading){world, packages, .site = *entry}, is_site);
+    }
+}

@@ -1,0 +1,26 @@
+// The shared libraries of every package that a Python can import.
+#pragma once
+
+#include "stack/python/python.h"
+
+struct package_binary {
+    const char *path;
+    uint64_t size;
+};
+
+struct package {
+    const char *name; // as imported: "x" also for x.libs/ and x.cpython-311.so
+    const char *site; // the entry of sys.path that holds it
+    const char *info; // its dist-info folder, or NULL
+    VEC(struct package_binary) binaries;
+};
+
+struct packages {
+    VEC(struct package *) list; // those with binaries, in the order of sys.path
+    struct map by_name;
+};
+
+// Wheels' RECORD files are read, since that is far quicker than a walk; only a package that none
+// of them lists is walked, and not deeply.
+void python_read_packages(const struct world *world, const struct python *python,
+                          struct packages *packages);

@@ -1,0 +1,101 @@
+// Starts probe/ask_driver.c from memory, and reads its lines.
+#include "base/regex.h"
+#include "probe_program.h"
+#include "world/machine.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_ANSWER_BYTES = 16 << 10 };
+
+static void become_probe(struct arena *arena, const char *driver, struct environment environment,
+                         int out)
+{
+    text_list assignments = environment.assignments;
+    char **variables = arena_alloc(arena, (assignments.count + 1) * sizeof(*variables));
+    for (size_t i = 0; i < assignments.count; i++)
+        variables[i] = (char *)assignments.items[i];
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup2(out, STDOUT_FILENO);
+    dup2(nothing, STDIN_FILENO);
+    dup2(nothing, STDERR_FILENO);
+    int program = memfd_create("cudawhy-probe", MFD_CLOEXEC);
+    if (program >= 0 && write(program, PROBE_PROGRAM, sizeof(PROBE_PROGRAM)) > 0)
+        fexecve(program, (char *[]){"cudawhy-probe", (char *)driver, NULL}, variables);
+    dprintf(STDOUT_FILENO, "unstarted %s\n", strerror(errno));
+    _exit(1);
+}
+
+static long milliseconds(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+// Returns false if time runs out.
+static bool read_answer(int in, char *answer)
+{
+    long deadline = milliseconds() + PROBE_SECONDS * 1000;
+    for (ssize_t size = 0, count = 1; count > 0 && !text_matches_glob(answer, "*\nstatus *\n");
+         size += count) {
+        long left = deadline - milliseconds();
+        if (left <= 0 || poll(&(struct pollfd){in, .events = POLLIN}, 1, (int)left) <= 0)
+            return false;
+        count = read(in, answer + size, MAX_ANSWER_BYTES - size);
+    }
+    return true;
+}
+
+static void parse_answer(struct arena *arena, const char *answer, bool in_time, struct probe *probe)
+{
+    const char *status = regex_first(arena, "^status (\\d+)$", answer);
+    probe->cuda = version_parse(regex_first(arena, "^cuda ([1-9].*)", answer));
+    probe->status = version_parse(status).part[0];
+    probe->problem = regex_first(arena, "^un(?:loadable|started) (.*)", answer);
+    text_list gpus = regex_all(arena, "^gpu (\\d+\\.\\d+ .*)", answer);
+    VEC_EACH (line, gpus)
+        VEC_PUSH(arena, probe->gpus,
+                 (struct gpu){strchr(*line, ' ') + 1, version_parse(**line == '0' ? NULL : *line),
+                              .minor = -1});
+    if (status)
+        probe->end = PROBE_ANSWERED;
+    else if (!text_starts_with(answer, "started"))
+        probe->end = PROBE_NOT_RUN;
+    else if (probe->problem)
+        probe->end = PROBE_NOT_LOADED;
+    else
+        probe->end = in_time ? PROBE_CRASHED : PROBE_TIMED_OUT;
+    if (probe->end == PROBE_NOT_RUN && !probe->problem)
+        probe->problem = "it does not start with the target's variables";
+}
+
+struct probe machine_probe(struct arena *arena, const char *driver, struct environment environment)
+{
+    struct probe probe = {driver, .end = PROBE_NOT_RUN};
+    int line[2];
+    int child = pipe2(line, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0) {
+        probe.problem = text_format(arena, "%s", strerror(errno));
+        return probe;
+    }
+    if (!child)
+        become_probe(arena, driver, environment, line[1]);
+    close(line[1]);
+    char *answer = arena_alloc(arena, MAX_ANSWER_BYTES + 1);
+    bool in_time = read_answer(line[0], answer);
+    close(line[0]);
+    // A process that is stuck in the kernel module may never end, so it is not waited for.
+    kill(child, SIGKILL);
+    waitpid(child, NULL, WNOHANG);
+    parse_answer(arena, answer, in_time, &probe);
+    return probe;
+}

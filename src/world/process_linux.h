@@ -1,0 +1,16 @@
+// A process's files under /proc, for the other *_linux.c files.
+#pragma once
+
+#include "world/observation.h"
+
+// NULL, with errno set, if it cannot be read. The bytes are followed by a NUL.
+char *process_read_file(struct arena *arena, int pid, const char *name, size_t *size);
+const char *process_read_link(struct arena *arena, int pid, const char *name);
+
+// The program, its arguments, variables and folder. False, with errno set, if they cannot be read.
+bool process_read_start(struct arena *arena, int pid, struct observation *observation);
+// Adds the binaries that are mapped now, as kept.
+void process_read_maps(struct arena *arena, int pid, struct observation *observation);
+// `path` is as the kernel shows it, perhaps with " (deleted)".
+struct mapped_file *process_add_file(struct arena *arena, struct observation *observation,
+                                     const char *path);

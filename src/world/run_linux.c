@@ -1,0 +1,71 @@
+// The command takes this process's place, so its id, parent, terminal, signals and exit status are
+// what they would be without cudawhy. The watcher is a grandchild, which it never has to wait for.
+#include "world/machine.h"
+#include "world/watch_linux.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void say(int line, int number)
+{
+    send(line, &number, sizeof(number), MSG_NOSIGNAL);
+}
+
+static int hear(int line)
+{
+    int number = 0;
+    return recv(line, &number, sizeof(number), MSG_WAITALL) == sizeof(number) ? number : ECHILD;
+}
+
+static observation_list be_watcher(struct arena *arena, int line, int command)
+{
+    if (fork() != 0)
+        _exit(0);
+    setsid(); // out of reach of Ctrl-C and of a signal to the command's group
+    int nothing = open("/dev/null", O_RDWR);
+    dup2(nothing, STDIN_FILENO);
+    dup2(nothing, STDOUT_FILENO);
+    say(line, getpid());
+    hear(line);
+    bool is_attached = watch_attach(command);
+    say(line, is_attached ? 0 : errno);
+    observation_list observations =
+        is_attached ? watch_until_end(arena, command) : (observation_list){0};
+    if (!observations.count)
+        _exit(0);
+    return observations;
+}
+
+const char *machine_run_watched(struct arena *arena, text_list command,
+                                observation_list *observations)
+{
+    int line[2];
+    int self = getpid();
+    int child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) == 0 ? fork() : -1;
+    if (child < 0)
+        return text_format(arena, "cannot start a process: %s", strerror(errno));
+    close(line[!child]);
+    if (!child) {
+        *observations = be_watcher(arena, line[0], self);
+        return NULL;
+    }
+    waitpid(child, NULL, 0);
+    prctl(PR_SET_PTRACER, hear(line[1])); // for Yama, which otherwise lets only ancestors trace
+    say(line[1], 0);
+    int refusal = hear(line[1]);
+    if (refusal)
+        return text_format(arena,
+                           "the command was not started, since ptrace is refused here (%s); start "
+                           "it yourself, and use --pid",
+                           strerror(refusal));
+    char **words = arena_alloc(arena, (command.count + 1) * sizeof(*words));
+    memcpy(words, command.items, command.count * sizeof(*words));
+    execvp(words[0], words);
+    return text_format(arena, "cannot start `%s`: %s", words[0], strerror(errno));
+}
