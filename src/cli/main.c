@@ -9,6 +9,7 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum exit_status { EXIT_SOUND = 0, EXIT_BROKEN = 1, EXIT_FAILED = 2, EXIT_NOT_JUDGED = 3 };
@@ -39,10 +40,11 @@ static void probe_drivers(struct world *world, const struct diagnosis *diagnosis
 {
     VEC_EACH (outcome, diagnosis->outcomes) {
         const struct library *driver = outcome->trial.driver.library;
-        if (!library_is_loaded(driver) || host_probe_of(&world->host, driver->path))
+        struct environment environment = outcome->trial.process->environment;
+        if (!library_is_loaded(driver) || host_probe_of(&world->host, driver->path, environment))
             continue;
         struct probe *probe = ARENA_NEW(world->arena, struct probe);
-        *probe = machine_probe(world->arena, driver->path, outcome->trial.process->environment);
+        *probe = machine_probe(world->arena, driver->path, environment);
         host_add_probe(world->arena, &world->host, probe);
     }
 }
@@ -125,8 +127,26 @@ static enum exit_status check_process(struct arena *arena, const struct options 
     const char *error = machine_observe(arena, options->pid, observation, &root);
     if (!error && root && options->probe)
         error = "the process has a root of its own; use --probe from inside its container";
+    // The probe would run that user's libraries with this user's rights.
+    if (!error && observation->is_another_users && options->probe)
+        error = "the process is another user's; use --probe as that user";
     return error ? fail(arena, options, error)
                  : answer(arena, options, root, (observation_list){&observation, 1, 1}, stdout);
+}
+
+// A pipe or a terminal cannot be emptied, and the command's own output must not be.
+static bool may_be_emptied(int file)
+{
+    struct stat report;
+    if (fstat(file, &report) != 0 || !S_ISREG(report.st_mode))
+        return false;
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        struct stat other;
+        if (fstat(stream, &other) == 0 && other.st_dev == report.st_dev &&
+            other.st_ino == report.st_ino)
+            return false;
+    }
+    return true;
 }
 
 static enum exit_status run(struct arena *arena, const struct options *options)
@@ -139,19 +159,18 @@ static enum exit_status run(struct arena *arena, const struct options *options)
     if (file < 0)
         return fail(arena, options,
                     text_format(arena, "cannot write to `%s`: %s", name, strerror(errno)));
+    bool empties = may_be_emptied(file);
     observation_list observations = {0};
-    const char *error = machine_run_watched(arena, options->operands, &observations);
+    const char *error = machine_run_watched(arena, options->operands, file, &observations);
     if (error) {
         fail(arena, options, error);
         fflush(stdout);
         _exit(EXIT_FAILED); // it may be traced, under which a sanitizer's exit fails
     }
     FILE *out = allocated_or_exit(fdopen(file, "a"));
-    // A pipe or a terminal cannot be emptied, and need not be.
-    bool is_empty = !options->output || text_starts_with(name, "/dev/") ||
-                    ftruncate(file, 0) == 0 || errno == EINVAL;
+    bool is_ready = !empties || ftruncate(file, 0) == 0;
     enum exit_status status = answer(arena, options, NULL, observations, out);
-    if ((ferror(out) | fclose(out)) != 0 || !is_empty)
+    if ((ferror(out) | fclose(out)) != 0 || !is_ready)
         return fail(arena, options,
                     text_format(arena, "the report could not be written to `%s`", name));
     return status;
@@ -175,6 +194,7 @@ static enum exit_status obey(struct arena *arena, int count, char **words)
 
 int main(int count, char **words)
 {
+    machine_hold_streams();
     setlocale(LC_CTYPE, "");
     struct arena arena = {0};
     enum exit_status status = obey(&arena, count, words);

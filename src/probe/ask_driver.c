@@ -1,6 +1,9 @@
 // A program of its own, which cudawhy carries inside it: a static executable cannot load a driver,
 // and a driver may crash or hang its caller. It prints one fact a line, as soon as it has it.
+#include "ask_driver.h"
+
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -29,9 +32,9 @@ static void print_gpus(FILE *out, void *driver)
 
 int main(int count, char **words)
 {
-    // Whatever the driver prints must not pass for an answer.
-    FILE *out = fdopen(dup(STDOUT_FILENO), "w");
-    if (count != 2 || !out || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+    FILE *out = fdopen(ANSWER_DESCRIPTOR, "w");
+    // A helper that the driver starts must not keep the answer open after a crash.
+    if (count != 2 || !out || fcntl(ANSWER_DESCRIPTOR, F_SETFD, FD_CLOEXEC) != 0)
         return 2;
     setvbuf(out, NULL, _IOLBF, 0);
     fputs("started\n", out);

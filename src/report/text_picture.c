@@ -92,6 +92,8 @@ static void print_library(struct terminal *terminal, const struct trial *trial,
         component && library_is_loaded(library) ? component->title : path_name(library->name);
     if (library->is_replaced)
         print_row(terminal, mark, title, "", "replaced since it was loaded", NULL);
+    else if (library->is_observed && !library_is_loaded(library))
+        print_row(terminal, MARK_UNKNOWN, title, "", "loaded, and cannot be read now", NULL);
     else if (!library_is_loaded(library))
         print_row(terminal, mark_for(trial, library->name, MARK_BAD), title, "",
                   library->problem ? library->problem : "not found", NULL);
@@ -153,7 +155,9 @@ static void print_driver(struct terminal *terminal, const struct trial *trial)
     const struct library *library = driver->library;
     if (!library)
         return;
-    const char *state = library->is_replaced              ? "replaced since it was loaded"
+    const char *state = library->is_replaced ? "replaced since it was loaded"
+                        : library->is_observed && !library_is_loaded(library)
+                            ? "loaded, and cannot be read now"
                         : library->status == LOAD_UNKNOWN ? "not shown in this tree"
                         : !library_is_loaded(library)     ? "not found"
                         : library->identity.is_stub       ? "NVIDIA's stub for linking"
@@ -232,9 +236,10 @@ static void print_build(struct terminal *terminal, const struct build *build)
 static void print_differences(struct terminal *terminal, const struct process *process)
 {
     struct arena *arena = terminal->arena;
-    if (process->observation && !process->differences.count) {
+    if (process->observation && !process->is_unpredicted && !process->differences.count) {
         terminal_tab(terminal, 2);
-        terminal_put_wrapped(terminal, DIM, "all that it loaded is as predicted", TITLE_COLUMN);
+        terminal_put_wrapped(terminal, DIM, "all that it was seen to load is as predicted",
+                             TITLE_COLUMN);
     }
     VEC_EACH (difference, process->differences) {
         const char *loaded = difference->observed ? difference->observed : "nothing";

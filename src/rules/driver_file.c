@@ -26,8 +26,7 @@ void see_driver(struct trial *trial)
     const struct host *host = trial->host;
     const struct library *library = process_library(trial->process, "driver");
     struct driver *driver = &trial->driver;
-    *driver =
-        (struct driver){library, .probe = library ? host_probe_of(host, library->path) : NULL};
+    *driver = (struct driver){library, .probe = trial_probe(trial)};
     if (!library_is_loaded(library) || is_stub(library))
         return;
     // Ordinary drivers may carry the note too, so it only counts away from the system's folders.

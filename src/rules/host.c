@@ -286,7 +286,7 @@ static void judge_presence(struct trial *trial)
 void judge_host(struct trial *trial)
 {
     const struct library *library = trial->driver.library;
-    if (!library || library->is_replaced ||
+    if (!library || (library->is_observed && !library_is_loaded(library)) ||
         (probe_succeeded(trial->driver.probe) && trial->host->gpus.count))
         return;
     if (library->status == LOAD_UNKNOWN)

@@ -16,6 +16,10 @@ static const struct answer {
      "gpu-not-visible",
      "it sees no GPU",
      {.summary = "see whether `nvidia-smi -L` lists one, and what CUDA_VISIBLE_DEVICES says"}},
+    {101,
+     "gpu-not-visible",
+     "a GPU that it was told to use is not valid",
+     {.summary = "see that CUDA_VISIBLE_DEVICES names each GPU once, as `nvidia-smi -L` lists it"}},
     {802,
      "fabric-manager",
      "the system is not yet initialised",
@@ -46,9 +50,15 @@ static const struct answer {
 };
 static const struct answer OTHER_ANSWER = {
     .code = "driver-wedged",
-    .fix = {.summary = "look for `NVRM` and `Xid` in `dmesg`, and reboot",
-            .then = "reboot",
-            .needs_root = true}};
+    .fix = {.summary = "see whether `nvidia-smi` works, and look for `NVRM` and `Xid` in `dmesg`"}};
+
+const struct probe *trial_probe(const struct trial *trial)
+{
+    const struct library *driver = process_library(trial->process, "driver");
+    return library_is_loaded(driver)
+               ? host_probe_of(trial->host, driver->path, trial->process->environment)
+               : NULL;
+}
 
 // Where the files have already shown a cause, the driver's answer is only more evidence for it.
 static struct finding *known_cause(const struct trial *trial, const struct answer *answer)

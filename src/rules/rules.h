@@ -21,6 +21,8 @@ void judge_library_support(struct trial *trial);
 void judge_host(struct trial *trial);
 void judge_packages(struct trial *trial);
 void judge_probe(struct trial *trial);
+// What the process's own driver answered, or NULL if it was not asked.
+const struct probe *trial_probe(const struct trial *trial);
 void judge_replaced_files(struct trial *trial);
 void judge_labels(struct trial *trial);
 void judge_cpu_only(struct trial *trial, bool beside_cuda);

@@ -46,10 +46,14 @@ static long gpu_named(const struct trial *trial, const char *entry)
 
 void see_gpus(struct trial *trial)
 {
-    bool only_given = trial->host->in_container && some_gpu_has_node(trial->host);
+    const struct host *host = trial->host;
+    const struct probe *probe = trial_probe(trial);
+    bool is_told = probe && probe->gpus.count && !host->gpus_are_assumed;
+    bool only_given = !is_told && host->in_container && some_gpu_has_node(host);
     const char *list =
-        trial->host->gpus_are_probed ? NULL : trial_variable(trial, "CUDA_VISIBLE_DEVICES");
-    VEC_EACH (gpu, trial->host->gpus) {
+        is_told || host->gpus_are_probed ? NULL : trial_variable(trial, "CUDA_VISIBLE_DEVICES");
+    gpu_list gpus = is_told ? probe->gpus : host->gpus;
+    VEC_EACH (gpu, gpus) {
         if (gpu->has_node || !only_given)
             VEC_PUSH(trial->arena, trial->gpus, (struct seen_gpu){gpu, .is_hidden = list != NULL});
     }

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "stack/examiner.h"
+#include "stack/observed.h"
 
 #include <string.h>
 
@@ -33,11 +34,33 @@ static const char *likeness(struct arena *arena, const struct observation *obser
 {
     text_list parts = {0};
     VEC_PUSH(arena, parts, observation->program);
-    VEC_EACH (file, observation->files)
+    const char *visible = environment_get(observation->environment, "CUDA_VISIBLE_DEVICES");
+    VEC_PUSH(arena, parts,
+             text_format(arena, "%d %d%s", observation->has_failed, visible != NULL,
+                         visible ? visible : ""));
+    VEC_EACH (file, observation->files) {
         VEC_PUSH(arena, parts, file->path);
+        VEC_PUSH(arena, parts, file->state == FILE_REPLACED ? "replaced" : "");
+    }
     VEC_EACH (name, observation->missed)
         VEC_PUSH(arena, parts, *name);
     return text_join(arena, parts, "\n");
+}
+
+// Nothing can be predicted, but the libraries that it was seen to load can still be judged.
+static void examine_without_program(struct examiner *examiner)
+{
+    const char *loader = loader_of_tree(examiner->world->tree);
+    if (!loader)
+        return;
+    struct simulation *simulation = examiner_simulate(examiner, NULL);
+    simulation_start(simulation, "", loader);
+    simulation->process.program = examiner->observation->program;
+    simulation->process.is_unpredicted = true;
+    examiner_finish(examiner, simulation);
+    struct process *process =
+        &examiner->examination->processes.items[examiner->examination->processes.count - 1];
+    process->is_incomplete = process->uses_cuda;
 }
 
 static void examine_observation(struct examiner examiner, const struct observation *observation)
@@ -51,12 +74,15 @@ static void examine_observation(struct examiner examiner, const struct observati
     examiner.observation = observation;
     const char *program = observation->program;
     size_t earlier = examiner.examination->processes.count;
-    if (!binary_at(own->tree, program))
-        examiner_doubt(
-            &examiner, program,
-            text_format(arena, "it ran, and now %s", tree_problem_text(own->tree, program)));
-    else if (python_is_interpreter_name(path_name(program)))
+    bool is_gone = observed_program_is_gone(own, observation);
+    if (is_gone)
+        examiner_doubt(&examiner, program,
+                       "the program that was started can no longer be read at this path");
+    // An upgraded Python still finds the same packages.
+    if (python_is_interpreter_name(path_name(program)) && binary_at(own->tree, program))
         examine_python(&examiner, python_start_of(own, observation), (text_list){0});
+    else if (is_gone)
+        examine_without_program(&examiner);
     else
         examine_binary(&examiner, NULL, "", program);
     if (examiner.examination->processes.count > earlier)
@@ -71,9 +97,16 @@ void examine_observations(struct examiner *examiner, observation_list observatio
     examiner->examination->subject = "process";
     examiner->examination->path = observations.items[0]->program;
     VEC_EACH (observation, observations) {
+        if ((*observation)->gap)
+            examiner_doubt(examiner, (*observation)->program, (*observation)->gap);
         const char *key = likeness(arena, *observation);
-        if (!map_get(&seen, key))
+        if ((*observation)->files.count && !map_get(&seen, key))
             examine_observation(*examiner, *observation);
         map_put(arena, &seen, key, *observation);
     }
+    VEC_EACH (process, examiner->examination->processes) {
+        if (process->uses_cuda)
+            return;
+    }
+    examiner_doubt(examiner, examiner->examination->path, "no use of CUDA was seen");
 }

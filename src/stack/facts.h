@@ -171,11 +171,12 @@ struct process {
     struct environment environment;
     const char *user_site; // of a Python that reads one
     bool uses_cuda;
-    bool is_incomplete; // something that the verdict needs could not be read; a doubt says what
-    bool is_incidental; // of a package that others bring along, and that may never be used
-    const char *choice; // shared by the back ends of which an application takes one
-    bool has_back_ends; // the processes after it stand for its use of CUDA
-    bool is_machine;    // stands for any program that the machine's own toolkit builds
+    bool is_incomplete;  // something that the verdict needs could not be read; a doubt says what
+    bool is_unpredicted; // a real one whose program can no longer be read
+    bool is_incidental;  // of a package that others bring along, and that may never be used
+    const char *choice;  // shared by the back ends of which an application takes one
+    bool has_back_ends;  // the processes after it stand for its use of CUDA
+    bool is_machine;     // stands for any program that the machine's own toolkit builds
     const char *foreign_machine; // the processor that it is for, if the tree is for another
 
     VEC(struct build) builds;

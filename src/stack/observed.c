@@ -20,7 +20,14 @@ static const struct elf *header_of(const struct world *world, const struct mappe
                : NULL;
 }
 
-// A file that is gone has no SONAME to read, so "libx.so.1.2" is taken to be "libx.so.1".
+bool observed_program_is_gone(const struct world *world, const struct observation *observation)
+{
+    const struct mapped_file *file = mapped_at(observation, observation->program);
+    return !binary_at(world->tree, observation->program) || (file && file->state == FILE_REPLACED);
+}
+
+// A file that is gone has no SONAME to read, so "libx.so.1.2" and "libx-1.2.so" are taken to be
+// "libx.so.1".
 static bool answers_to(const struct world *world, const struct mapped_file *file, const char *name)
 {
     const struct elf *elf = header_of(world, file);
@@ -29,6 +36,7 @@ static bool answers_to(const struct world *world, const struct mapped_file *file
         return text_equal(own, name) || text_equal(elf->soname, name);
     const char *stem = library_stem(world->arena, name);
     return text_starts_with(own, text_format(world->arena, "%s.", name)) ||
+           text_matches_glob(own, text_format(world->arena, "%s-[0-9]*.so", stem)) ||
            (text_equal(stem, "libcuda") && text_equal(library_stem(world->arena, own), stem));
 }
 
@@ -40,6 +48,13 @@ static const struct mapped_file *mapped_as(const struct simulation *simulation, 
             found = file;
     }
     return found;
+}
+
+// A running process has all that its mapped files need, under whatever name.
+static bool must_have_loaded(const struct observation *observation, const struct request *request)
+{
+    return observation->is_running && !request->by_dlopen && !request->is_preload &&
+           mapped_at(observation, request->requester->file->path);
 }
 
 void observed_revise(const struct simulation *simulation, struct request *request)
@@ -54,10 +69,14 @@ void observed_revise(const struct simulation *simulation, struct request *reques
     if (!request->seen && !is_by_path)
         request->seen = mapped_as(simulation, request->name);
     request->was_seen_to_fail = !request->seen && text_list_has(observation->missed, request->name);
-    if (!request->seen && !(request->was_seen_to_fail && request->status == LOAD_FOUND))
+    bool is_wrong = request->status == LOAD_FOUND ? request->was_seen_to_fail
+                                                  : must_have_loaded(observation, request);
+    if (!request->seen && !is_wrong)
         return;
     bool is_readable = request->seen && header_of(simulation->world, request->seen);
-    request->status = is_readable ? LOAD_FOUND : request->seen ? LOAD_UNKNOWN : LOAD_MISSING;
+    request->status = is_readable                 ? LOAD_FOUND
+                      : request->was_seen_to_fail ? LOAD_MISSING
+                                                  : LOAD_UNKNOWN;
     request->found_by = request->seen ? FOUND_BY_OBSERVATION : FOUND_NOWHERE;
     request->opened_as = is_readable ? request->seen->path : NULL;
     request->file = is_readable ? tree_find(simulation->world->tree, request->opened_as) : NULL;
@@ -126,8 +145,9 @@ void observed_load_rest(struct simulation *simulation)
 static void add_difference(struct simulation *simulation, const struct library *library,
                            const char *predicted, const char *observed)
 {
-    VEC_PUSH(simulation->world->arena, simulation->process.differences,
-             (struct difference){path_name(library->name), predicted, observed});
+    if (!simulation->process.is_unpredicted)
+        VEC_PUSH(simulation->world->arena, simulation->process.differences,
+                 (struct difference){path_name(library->name), predicted, observed});
 }
 
 static void describe_seen(struct simulation *simulation, const struct request *request,
@@ -135,7 +155,14 @@ static void describe_seen(struct simulation *simulation, const struct request *r
 {
     library->is_observed = true;
     library->path = request->seen->path;
-    library->is_replaced = !request->object;
+    bool is_replaced = request->seen->state == FILE_REPLACED;
+    library->is_replaced = is_replaced && simulation->observation->is_running;
+    if (!request->object && !library->is_replaced) {
+        simulation->process.is_incomplete |= library->identity.component != NULL;
+        simulation_doubt(simulation, library->path,
+                         is_replaced ? "it was loaded, and that file is no longer at this path"
+                                     : "it was loaded, and cannot be read now");
+    }
     if (request->seen->state == FILE_REWRITTEN)
         simulation_doubt(simulation, library->path,
                          "it was written after the process started, which may hold older code");
@@ -152,6 +179,10 @@ void observed_describe(struct simulation *simulation)
         library += !library->needed_by; // the target itself
         if (library == end || library->name != request->name)
             continue;
+        if (library->status == LOAD_ASSUMED) {
+            library++;
+            continue;
+        }
         if (library->is_interpreter)
             request->seen = mapped_at(simulation->observation, request->predicted = library->path);
         if (request->seen)
@@ -166,7 +197,7 @@ void observed_describe(struct simulation *simulation)
             if ((observed || request->predicted) && !text_equal(observed, request->predicted))
                 add_difference(simulation, library, request->predicted, observed);
         } else if (library->path && library->when == LOAD_AT_START && is_of_note &&
-                   !simulation->observation->has_failed) {
+                   !simulation->observation->has_failed && !simulation->observation->gap) {
             add_difference(simulation, library, library->path, NULL);
         }
         library++;

@@ -4,6 +4,8 @@
 
 #include "stack/simulation.h"
 
+// Whether the program's path no longer leads to the program that ran.
+bool observed_program_is_gone(const struct world *world, const struct observation *observation);
 // For the search hook. Keeps the prediction in the request.
 void observed_revise(const struct simulation *simulation, struct request *request);
 // Makes the loads that were seen and that nothing foresaw.

@@ -20,10 +20,15 @@ const char *machine_home_folder(struct arena *arena);
 const char *machine_observe(struct arena *arena, int pid, struct observation *observation,
                             const char **root);
 
+// Fills a closed stdin, stdout or stderr, so that no file takes its number. It still cannot be
+// written, and is closed again in a program that this one starts.
+void machine_hold_streams(void);
+
 // This process becomes the command, and the call returns in another that has watched it end. Until
 // that one exits, the command's parent is not told. If the command cannot be started or watched,
-// the call returns in this process, with one line that says why.
-const char *machine_run_watched(struct arena *arena, text_list command,
+// the call returns in this process, with one line that says why. Of the open files, the watcher
+// keeps only stderr and `report`.
+const char *machine_run_watched(struct arena *arena, text_list command, int report,
                                 observation_list *observations);
 
 // Asks the driver in the file `driver`, from a child process that has these variables.

@@ -14,7 +14,8 @@ enum file_state {
 struct mapped_file {
     const char *path;
     enum file_state state;
-    bool is_kept; // otherwise it was unloaded again, as after a dlopen() that failed
+    bool is_kept;      // otherwise it was unloaded again, as after a dlopen() that failed
+    const char *stamp; // tells this file from a later one at its path; NULL if it was not taken
 };
 
 // One program, from its exec() on, with the copies that it forks.
@@ -27,7 +28,9 @@ struct observation {
     VEC(struct mapped_file) files; // in the order of loading, as far as that is known
     text_list missed;              // the names that its loader looked for in vain
     bool has_failed;               // it ended by a signal, or with a status other than 0
-    bool has_gaps;                 // what it loaded and unloaded again may have gone unseen
+    bool is_running;               // it was read as it is now, and nothing of its past is known
+    bool is_another_users;
+    const char *gap; // why a watched process may have loaded more than `files`, or NULL
 };
 
 typedef VEC(struct observation *) observation_list;
@@ -35,7 +38,8 @@ typedef VEC(struct observation *) observation_list;
 enum probe_end { PROBE_ANSWERED, PROBE_NOT_LOADED, PROBE_CRASHED, PROBE_TIMED_OUT, PROBE_NOT_RUN };
 
 struct probe {
-    const char *driver; // the file that was asked
+    const char *driver;  // the file that was asked
+    const char *visible; // its CUDA_VISIBLE_DEVICES
     enum probe_end end;
     const char *problem; // for PROBE_NOT_LOADED and PROBE_NOT_RUN
     struct version cuda;
@@ -46,7 +50,8 @@ struct probe {
 enum { PROBE_SECONDS = 15 };
 
 bool probe_succeeded(const struct probe *probe);
-// What the driver says of the GPUs replaces what the files said.
+// What the driver says of the GPUs replaces what the files said, unless it was shown fewer.
 void host_add_probe(struct arena *arena, struct host *host, const struct probe *probe);
-// NULL if the driver in that file was not asked.
-const struct probe *host_probe_of(const struct host *host, const char *driver);
+// NULL if the driver in that file was not asked for the GPUs that these variables show.
+const struct probe *host_probe_of(const struct host *host, const char *driver,
+                                  struct environment environment);

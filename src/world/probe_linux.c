@@ -1,5 +1,6 @@
 // Starts probe/ask_driver.c from memory, and reads its lines.
 #include "base/regex.h"
+#include "probe/ask_driver.h"
 #include "probe_program.h"
 #include "world/machine.h"
 
@@ -10,6 +11,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,14 +26,17 @@ static void become_probe(struct arena *arena, const char *driver, struct environ
     char **variables = arena_alloc(arena, (assignments.count + 1) * sizeof(*variables));
     for (size_t i = 0; i < assignments.count; i++)
         variables[i] = (char *)assignments.items[i];
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); // a crash must leave no file behind
+    dup2(out, ANSWER_DESCRIPTOR);
+    fcntl(ANSWER_DESCRIPTOR, F_SETFD, 0);
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    dup2(out, STDOUT_FILENO);
-    dup2(nothing, STDIN_FILENO);
-    dup2(nothing, STDERR_FILENO);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        dup2(nothing, stream);
     int program = memfd_create("cudawhy-probe", MFD_CLOEXEC);
     if (program >= 0 && write(program, PROBE_PROGRAM, sizeof(PROBE_PROGRAM)) > 0)
         fexecve(program, (char *[]){"cudawhy-probe", (char *)driver, NULL}, variables);
-    dprintf(STDOUT_FILENO, "unstarted %s\n", strerror(errno));
+    dprintf(ANSWER_DESCRIPTOR, "unstarted %s\n", strerror(errno));
     _exit(1);
 }
 
@@ -80,7 +86,8 @@ static void parse_answer(struct arena *arena, const char *answer, bool in_time, 
 
 struct probe machine_probe(struct arena *arena, const char *driver, struct environment environment)
 {
-    struct probe probe = {driver, .end = PROBE_NOT_RUN};
+    struct probe probe = {driver, environment_get(environment, "CUDA_VISIBLE_DEVICES"),
+                          .end = PROBE_NOT_RUN};
     int line[2];
     int child = pipe2(line, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0) {

@@ -7,10 +7,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -67,6 +69,25 @@ bool process_read_start(struct arena *arena, int pid, struct observation *observ
            read_strings(arena, pid, "environ", &observation->environment.assignments);
 }
 
+const char *process_stamp_file(struct arena *arena, const char *path)
+{
+    struct stat status;
+    return stat(path, &status) != 0
+               ? NULL
+               : text_format(arena, "%ju %jd %jd.%ld", (uintmax_t)status.st_ino,
+                             (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
+                             status.st_mtim.tv_nsec);
+}
+
+bool process_gains_rights(const char *program)
+{
+    struct stat status;
+    return geteuid() != 0 && stat(program, &status) == 0 && S_ISREG(status.st_mode) &&
+           (((status.st_mode & S_ISUID) && status.st_uid != geteuid()) ||
+            ((status.st_mode & S_ISGID) && status.st_gid != getegid()) ||
+            getxattr(program, "security.capability", NULL, 0) > 0);
+}
+
 struct mapped_file *process_add_file(struct arena *arena, struct observation *observation,
                                      const char *path)
 {
@@ -98,14 +119,22 @@ void process_read_maps(struct arena *arena, int pid, struct observation *observa
 {
     struct arena scratch = {0};
     size_t size = 0;
-    // A library may have no code at all, so its name counts as well as its permissions.
-    text_list paths = regex_all(
-        &scratch,
-        "^\\S+ (?:..x.|.{4}(?=.*\\.so\\b)) \\S+ \\S+ \\S+ +(/(?!memfd:|dev/(?!shm/)|SYSV).*)",
-        process_read_file(&scratch, pid, "maps", &size));
+    // A library without code is known by its name and its data segment. A file that is only being
+    // read, as by a linker, has neither code nor such a segment.
+    text_list paths =
+        regex_all(&scratch,
+                  "^\\S+ (?:..x.|(?:.w.p|...p(?! 0+ ))(?=.*\\.so\\b)) \\S+ \\S+ \\S+ +"
+                  "(/(?!memfd:|dev/(?!shm/)|SYSV).*)",
+                  process_read_file(&scratch, pid, "maps", &size));
     // Addresses are handed out from the top down.
-    for (size_t i = paths.count; i--;)
-        process_add_file(arena, observation, unescape(&scratch, paths.items[i]))->is_kept = true;
+    for (size_t i = paths.count; i--;) {
+        struct mapped_file *file =
+            process_add_file(arena, observation, unescape(&scratch, paths.items[i]));
+        file->is_kept = true;
+        if (!file->stamp)
+            file->stamp = process_stamp_file(
+                arena, text_format(&scratch, "/proc/%d/root%s", pid, file->path));
+    }
     arena_deinit(&scratch);
 }
 
@@ -145,7 +174,10 @@ const char *machine_observe(struct arena *arena, int pid, struct observation *ob
                            errno == ENOENT || errno == ESRCH
                                ? "does not exist, has ended or is part of the kernel"
                                : "cannot be read by this user");
-    observation->has_gaps = true;
+    struct stat owner;
+    observation->is_running = true;
+    observation->is_another_users =
+        stat(text_format(arena, "/proc/%d", pid), &owner) != 0 || owner.st_uid != geteuid();
     process_read_maps(arena, pid, observation);
     const char *folder = text_format(arena, "/proc/%d/root", pid);
     const char *outside = process_read_link(arena, pid, "root");

@@ -11,6 +11,10 @@ const char *process_read_link(struct arena *arena, int pid, const char *name);
 bool process_read_start(struct arena *arena, int pid, struct observation *observation);
 // Adds the binaries that are mapped now, as kept.
 void process_read_maps(struct arena *arena, int pid, struct observation *observation);
+// NULL if there is no such file. Equal stamps mean the same file, unchanged.
+const char *process_stamp_file(struct arena *arena, const char *path);
+// Whether the program would get rights that it is denied under this process's watch.
+bool process_gains_rights(const char *program);
 // `path` is as the kernel shows it, perhaps with " (deleted)".
 struct mapped_file *process_add_file(struct arena *arena, struct observation *observation,
                                      const char *path);

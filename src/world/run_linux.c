@@ -3,14 +3,24 @@
 #include "world/machine.h"
 #include "world/watch_linux.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+void machine_hold_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY | O_CLOEXEC);
+    }
+}
 
 static void say(int line, int number)
 {
@@ -23,14 +33,29 @@ static int hear(int line)
     return recv(line, &number, sizeof(number), MSG_WAITALL) == sizeof(number) ? number : ECHILD;
 }
 
-static observation_list be_watcher(struct arena *arena, int line, int command)
+// A pipe or a lock that the command closes must not stay open here.
+static void let_go_of_files(int line, int report)
+{
+    int nothing = open("/dev/null", O_RDWR);
+    dup2(nothing, STDIN_FILENO);
+    dup2(nothing, STDOUT_FILENO);
+    DIR *files = opendir("/proc/self/fd");
+    if (!files)
+        return;
+    for (const struct dirent *entry; (entry = readdir(files));) {
+        int file = (int)strtol(entry->d_name, NULL, 10);
+        if (file > STDERR_FILENO && file != line && file != report && file != dirfd(files))
+            close(file);
+    }
+    closedir(files);
+}
+
+static observation_list be_watcher(struct arena *arena, int line, int report, int command)
 {
     if (fork() != 0)
         _exit(0);
     setsid(); // out of reach of Ctrl-C and of a signal to the command's group
-    int nothing = open("/dev/null", O_RDWR);
-    dup2(nothing, STDIN_FILENO);
-    dup2(nothing, STDOUT_FILENO);
+    let_go_of_files(line, report);
     say(line, getpid());
     hear(line);
     bool is_attached = watch_attach(command);
@@ -42,7 +67,7 @@ static observation_list be_watcher(struct arena *arena, int line, int command)
     return observations;
 }
 
-const char *machine_run_watched(struct arena *arena, text_list command,
+const char *machine_run_watched(struct arena *arena, text_list command, int report,
                                 observation_list *observations)
 {
     int line[2];
@@ -52,7 +77,7 @@ const char *machine_run_watched(struct arena *arena, text_list command,
         return text_format(arena, "cannot start a process: %s", strerror(errno));
     close(line[!child]);
     if (!child) {
-        *observations = be_watcher(arena, line[0], self);
+        *observations = be_watcher(arena, line[0], report, self);
         return NULL;
     }
     waitpid(child, NULL, 0);

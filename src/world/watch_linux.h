@@ -9,5 +9,5 @@ enum { WATCHED_CALLS = 200000 };
 
 // False, with errno set, if the system does not allow it.
 bool watch_attach(int pid);
-// Returns when the process has ended, and before its parent can know.
+// Returns when the process has ended, and before its parent can know; or when it is let go.
 observation_list watch_until_end(struct arena *arena, int pid);

@@ -30,6 +30,14 @@ class Report(dict):
         super().__init__(json.loads(result.stdout))
         self.status = result.returncode
 
+    @classmethod
+    def of(cls, text, status=None):
+        """A report that was written elsewhere than to stdout."""
+        report = cls.__new__(cls)
+        report.update(json.loads(text))
+        report.status = status
+        return report
+
     @property
     def codes(self):
         """The errors and warnings, as "error code", in order."""

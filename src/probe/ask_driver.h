@@ -1,0 +1,4 @@
+#pragma once
+
+// Not stdout, so that nothing that the driver or a preloaded library prints passes for an answer.
+enum { ANSWER_DESCRIPTOR = 3 };
