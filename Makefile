@@ -3,7 +3,7 @@ JOBS ?= $(shell nproc)
 TOOLS := build/tools/bin
 PYTEST := CUDAWHY=$(CURDIR)/build/checked/cudawhy $(TOOLS)/python -m pytest
 
-.PHONY: all checked run test test-real bench lint format install clean
+.PHONY: all checked run test test-real test-gpu bench lint format install clean
 
 all:
 	@scripts/install-deps build
@@ -24,10 +24,15 @@ test: all checked
 	$(PYTEST) --numprocesses $(JOBS) tests/e2e
 
 test-real: checked
+	@scripts/install-deps real
 	$(PYTEST) tests/real
 
-bench: all
+test-gpu: all
 	@scripts/install-deps test
+	$(TOOLS)/python -m pytest tests/gpu
+
+bench: all
+	@scripts/install-deps real
 	PYTHONPATH=tests $(TOOLS)/python bench/speed.py build/cudawhy
 
 lint: checked

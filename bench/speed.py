@@ -1,5 +1,6 @@
-"""Times a full check of a real PyTorch environment against PyTorch's own collect_env."""
+"""Times checks of real environments against what a user would run instead."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -10,7 +11,6 @@ from support import packages
 
 ROUNDS = 7
 CHECKS_PER_ROUND = 5
-LEAST_RATIO = 50
 MOST_MEGABYTES = 32
 
 
@@ -27,11 +27,10 @@ def peak_megabytes(command: list[str]) -> float:
     return int(kibibytes) * 1024 / 1e6
 
 
-def main(cudawhy: str) -> int:
-    prefix: Path = packages.venv("torch-2.5.1", "3.11", "torch==2.5.1", "numpy")
+def race(cudawhy: str, prefix: Path, peer_words: list[str], least_ratio: int) -> bool:
     # With a driver and a GPU given, every rule runs and the device code is read.
     ours = [cudawhy, "check", str(prefix), "--driver=550.54.14", "--gpu=RTX 3080"]
-    peer = [str(prefix / "bin/python"), "-m", "torch.utils.collect_env"]
+    peer = [str(prefix / "bin/python"), *peer_words]
     our_peak, peer_peak = peak_megabytes(ours), peak_megabytes(peer)  # also warms the page cache
     our_times: list[float] = []
     peer_times: list[float] = []
@@ -40,10 +39,21 @@ def main(cudawhy: str) -> int:
         our_times += [seconds(ours) for _ in range(CHECKS_PER_ROUND)]
     our_time, peer_time = statistics.median(our_times), statistics.median(peer_times)
     ratio = peer_time / our_time
-    print(f"cudawhy check  {our_time * 1000:6.0f} ms {our_peak:5.0f} MB (at most {MOST_MEGABYTES})")
-    print(f"collect_env    {peer_time * 1000:6.0f} ms {peer_peak:5.0f} MB")
-    print(f"{ratio:.0f} times faster (at least {LEAST_RATIO})")
-    return 0 if ratio >= LEAST_RATIO and our_peak <= MOST_MEGABYTES else 1
+    print(f"{prefix.name}, {len(list(prefix.glob('lib/*/site-packages/*.dist-info')))} packages")
+    print(f"  {our_time * 1000:6.0f} ms {our_peak:5.0f} MB  cudawhy check")
+    print(f"  {peer_time * 1000:6.0f} ms {peer_peak:5.0f} MB  python {' '.join(peer_words)}")
+    print(f"  {ratio:.1f} times faster (at least {least_ratio}), in at most {MOST_MEGABYTES} MB")
+    return ratio >= least_ratio and our_peak <= MOST_MEGABYTES
+
+
+def main(cudawhy: str) -> int:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the peer gets its compiled modules
+    torch: Path = packages.venv("torch-2.5.1", "3.11", "torch==2.5.1", "numpy")
+    passes = race(cudawhy, torch, ["-m", "torch.utils.collect_env"], 50)
+    listed = Path(__file__).with_name("crowded.txt").read_text().splitlines()
+    crowded: Path = packages.venv("crowded", "3.11", *" ".join(listed[1:]).split())
+    passes &= race(cudawhy, crowded, ["-c", "import torch"], 10)
+    return 0 if passes else 1
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ struct tally {
     uint64_t ptx_bytes;
     struct version ptx_cuda; // the CUDA whose driver first knows the PTX that is too new
     size_t only_for_newer;   // containers whose oldest code is for a newer GPU
+    size_t specialised;      // those, and the failing ones that are for one architecture alone
 };
 
 static struct version toolkit_of(const struct process *process)
@@ -58,9 +59,12 @@ static struct tally count_routes(struct trial *trial, const struct kernels *kern
                                    : ROUTE_NONE;
             best = route < best ? route : best;
         }
-        if (best == ROUTE_NONE &&
-            group->targets.items[0].architecture > cc.part[0] * 10 + cc.part[1])
+        const struct fatbin_target *oldest = group->targets.items;
+        bool is_for_newer = oldest->architecture > cc.part[0] * 10 + cc.part[1];
+        if (best == ROUTE_NONE && is_for_newer)
             tally.only_for_newer += group->containers;
+        if (best == ROUTE_NONE && (is_for_newer || oldest->suffix == 'a'))
+            tally.specialised += group->containers;
         tally.containers[best] += group->containers;
         tally.total += group->containers;
         tally.ptx_bytes += best == ROUTE_PTX ? group->ptx_bytes : 0;
@@ -73,13 +77,15 @@ static size_t failing(const struct tally *tally)
     return tally->containers[ROUTE_NONE] + tally->containers[ROUTE_PTX_TOO_NEW];
 }
 
-// Frameworks and libraries hold a few kernels for particular GPUs, and choose among them at run
-// time.
+// Frameworks and libraries hold kernels for particular GPUs, and choose among them at run time.
+// In ONNX Runtime those are most of the files, so they do not count beside a sizeable common part.
 static enum gpu_fit fit_of(const struct tally *tally)
 {
     if (!tally->total)
         return FIT_NOT_JUDGED;
-    if (2 * failing(tally) > tally->total)
+    bool chooses = !tally->kernels->is_in_target && 5 * tally->containers[ROUTE_NATIVE] >= tally->total;
+    size_t ignored = chooses ? tally->specialised : 0;
+    if (2 * (failing(tally) - ignored) > tally->total - ignored)
         return FIT_NONE;
     if (failing(tally) && tally->kernels->is_in_target)
         return FIT_PARTLY;

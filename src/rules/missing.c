@@ -132,6 +132,19 @@ static void advise_installing(struct trial *trial, struct finding *finding,
                                         : (struct version){0}));
 }
 
+// A release that no script was compared with may no longer ask for it, or may find the wheel.
+static bool miss_is_presumed(const struct library *library)
+{
+    if (!library->build || !library->build->is_newer_than_known || !library->identity.component ||
+        library->identity.cudnn_part)
+        return false;
+    VEC_EACH (copy, library->copies) {
+        if (copy->has_requested_name && text_contains(copy->path, "-packages/nvidia/"))
+            return true;
+    }
+    return library->by_dlopen;
+}
+
 static void report_absent(struct trial *trial, library_list libraries, enum severity severity)
 {
     if (!libraries.count)
@@ -153,6 +166,9 @@ static void report_absent(struct trial *trial, library_list libraries, enum seve
     VEC_EACH (library, libraries)
         note_candidates(trial, finding, *library);
     note_other_releases(trial, finding, libraries);
+    if (miss_is_presumed(libraries.items[0]))
+        trial_note(trial, finding, "%s is newer than any known release, and may load in another way",
+                   build_name(trial->arena, libraries.items[0]->build));
     advise_installing(trial, finding, libraries.items[0], names.count > 1);
 }
 
@@ -231,6 +247,8 @@ static bool is_needed_by_few(const struct library *library)
         return false;
     if (identity_is(&library->identity, "nvrtc-builtins"))
         return library->by_dlopen && !build->compiles_its_kernels;
+    if (build->does_without_cudnn && identity_is(&library->identity, "cudnn"))
+        return !library->identity.cudnn_part;
     return build->needs_few && !identity_is(&library->identity, "nvrtc");
 }
 
@@ -243,7 +261,8 @@ void judge_missing_libraries(struct trial *trial)
     library_list minor = {0};
     VEC_EACH (library, trial->process->libraries) {
         bool failed = library->status == LOAD_MISSING || library->status == LOAD_UNUSABLE;
-        if (!failed || library->when == LOAD_OPTIONAL || library == trial->driver.library)
+        if (!failed || library->when == LOAD_OPTIONAL || library == trial->driver.library ||
+ is_cudnns_unversioned_request(library))
             continue;
         if ((library->path && trial_has_blamed(trial, library->path)) ||
             trial_has_blamed(trial, library->needed_by) || add_to_wrong_cudnn(trial, library))
@@ -252,7 +271,7 @@ void judge_missing_libraries(struct trial *trial)
             report_preload(trial, library);
         else if (library->path || foreign_candidate(library))
             report_unusable(trial, library);
-        else if (is_needed_by_few(library))
+        else if (is_needed_by_few(library) || miss_is_presumed(library))
             VEC_PUSH(trial->arena, minor, library);
         else if (library->identity.component)
             VEC_PUSH(trial->arena, cuda, library);

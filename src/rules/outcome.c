@@ -10,6 +10,7 @@ static void (*const RULES[])(struct trial *trial) = {
     judge_driver_age,
     judge_extensions,
     judge_missing_libraries,
+    judge_unversioned_requests,
     judge_symbols,
     judge_framework_demands,
     judge_driver_support,

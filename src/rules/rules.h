@@ -19,6 +19,8 @@ void judge_driver_support(struct trial *trial);
 void judge_device_code(struct trial *trial);
 void judge_library_support(struct trial *trial);
 void judge_host(struct trial *trial);
+void judge_unversioned_requests(struct trial *trial);
+bool is_cudnns_unversioned_request(const struct library *library);
 void judge_packages(struct trial *trial);
 void judge_probe(struct trial *trial);
 // What the process's own driver answered, or NULL if it was not asked.

@@ -137,9 +137,11 @@ struct build {
     const char *hides; // the environment's own copy, which this one in the user site comes before
     bool is_implied;   // it is here because another module imports it
     bool is_general;   // it has no script of its own
+    bool is_newer_than_known;
     bool compiles_its_kernels;
     bool takes_any_cuda; // it opens libraries without asking for its own CUDA's
     bool needs_few;      // it does much without cuBLAS and the like
+    bool does_without_cudnn;
     bool falls_back_to_cpu;
     bool finds_wheels; // looks into the `nvidia` wheels by itself
     struct version cuda;

@@ -61,7 +61,7 @@ struct object *simulation_open(struct simulation *simulation, struct object *cal
 static bool is_in_framework(const struct simulation *simulation, const struct object *object)
 {
     const struct build *build = simulation_build_of(simulation, object->phase);
-    return build && path_is_under(object->opened_as, build->folder);
+    return build && !build->is_general && path_is_under(object->opened_as, build->folder);
 }
 
 const struct static_cudart *simulation_static_cudart(const struct simulation *simulation,

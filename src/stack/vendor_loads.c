@@ -1,5 +1,6 @@
 #include "stack/vendor_loads.h"
 
+#include "base/path.h"
 #include "knowledge/libraries.h"
 
 static const char DRIVER_NAME[] = "libcuda.so.1";
@@ -94,7 +95,22 @@ static void open_nvrtc_builtins(struct simulation *simulation, struct object *nv
     const char *name = version_below(release, version_parse("11.1"))
                            ? "libnvrtc-builtins.so"
                            : text_format(arena, "libnvrtc-builtins.so.%s", release.text);
-    simulation_open(simulation, nvrtc, name, LOAD_AT_USE);
+    simulation_open(simulation, nvrtc, name,
+                    nvrtc->when == LOAD_OPTIONAL ? LOAD_OPTIONAL : LOAD_AT_USE);
+}
+
+static void open_unversioned(struct simulation *simulation, struct object *opener)
+{
+    FOR_EACH_ROW (row, unversioned_requests) {
+        if (!text_matches_glob(path_name(opener->opened_as), row->opener))
+            continue;
+        struct version release = version_cut(binary_identity(opener->binary)->version, 2);
+        if (text_equal(row->first, "-") ||
+            (release.count == 2 && version_at_least(release, version_parse(row->first)) &&
+             version_at_least(version_parse(row->last), release)))
+            simulation_open(simulation, opener, row->name,
+                            text_equal(row->aborts, "yes") ? LOAD_AT_USE : LOAD_OPTIONAL);
+    }
 }
 
 // Lower asks sooner: cuBLASLt asks while it is being loaded, the others at their first call.
@@ -153,5 +169,6 @@ void make_vendor_loads(struct simulation *simulation)
             open_cudnn_parts(simulation, object);
         if (identity_is(identity, "nvrtc") && binary_imports_name(object->binary, "dlopen"))
             open_nvrtc_builtins(simulation, object);
+        open_unversioned(simulation, object);
     }
 }

@@ -3,6 +3,7 @@
 import pytest
 
 from support import vendor
+from support.elf import Elf
 from support.frameworks import linked_tensorflow, mxnet, tensorflow_2, torch
 from support.machine import LIB
 
@@ -181,3 +182,23 @@ def test_a_stale_link_behind_a_name_without_a_version(machine):
     assert result.first["fixes"][0]["commands"] == [
         "ln -sfn /cuda/libcudnn.so.5.1.3 /cuda/libcudnn.so.5"
     ]
+
+
+@pytest.mark.parametrize(
+    ("release", "link"),
+    [("8.5.0", "libcuda.so"), ("8.6.0", "libcuda.so"), ("8.7.0", "libnvrtc.so"), ("8.8.1", None)],
+)
+def test_some_releases_abort_without_a_link_that_has_no_version(workstation, release, link):
+    workstation.install(LIB, vendor.cudnn(release, "11.8"))
+    workstation.install(LIB, Elf("libnvrtc.so.11.2"))
+    app = workstation.app("11.8", needed=["libcudnn.so.8"])
+    result = workstation.check(app)
+    assert result.codes == (["warning library-missing"] if link else [])
+    if link:
+        assert f"`{link}` is not found" in result.said
+        workstation.link(f"{LIB}/{link}", link + (".1" if "cuda" in link else ".11.2"))
+        assert workstation.check(app)["verdict"] == "ok"
+    workstation.at(f"{LIB}/libcuda.so.1").unlink()
+    workstation.at(f"{LIB}/libcuda.so").unlink(missing_ok=True)
+    workstation.at(f"{LIB}/libcuda.so.550.54.14").unlink()
+    assert workstation.check(app).codes == ["error driver-missing"]

@@ -4,6 +4,7 @@ import pytest
 
 from support import vendor
 from support.frameworks import torch
+from support.frameworks import torch
 from support.machine import LIB
 
 TOO_NEW, TOO_OLD, STALL = "error gpu-too-new", "error gpu-too-old", "warning jit-stall"
@@ -127,3 +128,14 @@ def test_a_driver_older_than_the_gpu_is_the_cause(machine):
     app = machine.app("12.5", sections=vendor.fatbin("compute_90", isa="8.5"))
     result = machine.check(app, "--driver=535", "--gpu=12.0")
     assert result.codes == [TOO_NEW] and "570.26" in result.said
+
+
+@pytest.mark.parametrize(
+    ("gpu", "common", "finding"),
+    [("7.5", 3, None), ("12.0", 3, None), ("6.1", 3, "gpu-too-old"), ("7.5", 1, "gpu-too-old")],
+)
+def test_most_of_a_frameworks_files_may_be_for_one_gpu(machine, gpu, common, finding):
+    code = vendor.fatbin(*["sm_75 sm_90 sm_120"] * common, *["sm_90a"] * 6, "sm_80 sm_120")
+    torch(machine, machine.venv(), "12.8", "9.8.0", code)
+    codes = machine.check("/venv", "--driver=575", "--gpu", gpu).codes
+    assert codes == ([f"error {finding}"] if finding else [])

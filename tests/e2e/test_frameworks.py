@@ -174,6 +174,17 @@ def test_onnxruntime_needs_a_call_or_another_import(workstation):
     assert workstation.check("/venv", "--import=onnxruntime,torch").codes == []
 
 
+def test_a_later_onnxruntime_runs_without_cudnn(workstation):
+    site = workstation.venv()
+    frameworks.onnxruntime(workstation, site)
+    provider = Elf("libonnxruntime_providers_cuda.so", sections=vendor.fatbin("sm_80"))
+    workstation.install(f"{site}/onnxruntime/capi", provider)
+    result = workstation.check("/venv")
+    assert result.codes == ["warning library-missing"] and "runs on the CPU" not in result.said
+    workstation.install(LIB, vendor.cudnn("9.8.0", "12.4"))
+    assert workstation.check("/venv")["verdict"] == "ok"
+
+
 def test_the_cpu_onnxruntime_matters_only_over_the_gpu_one(workstation):
     site = workstation.venv()
     torch(workstation, site)
@@ -194,6 +205,8 @@ def test_ctranslate2_finds_the_wheels_only_through_the_variable(workstation):
     assert result.codes == ["error library-missing"] and "libcudnn_ops.so.9" in result.said
     path = f"{site}/nvidia/cublas/lib:{site}/nvidia/cudnn/lib"
     assert workstation.check("/venv", LD_LIBRARY_PATH=path)["verdict"] == "ok"
+    workstation.install(f"{site}/nvidia/cudnn/lib", vendor.cudnn("9.0.0", "12.4"))
+    assert workstation.check("/venv", LD_LIBRARY_PATH=path).codes == ["warning cudnn-mixed"]
 
 
 @pytest.mark.parametrize(

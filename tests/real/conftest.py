@@ -29,7 +29,7 @@ def stand_in_driver(tmp_path_factory):
             "-shared",
             "-fPIC",
             f"-DVERSION={number}",
-            "-Wl,-soname,libcuda.so.1",
+            "-Wl,-soname,libcuda.so.1,-z,nodelete",  # a runtime unloads a driver without a device
         ]
         subprocess.run(
             [*command, "-o", folder / "libcuda.so.1"], input=source, text=True, check=True
@@ -69,3 +69,15 @@ def nvcc(toolkit, tmp_path):
         return tmp_path / "count"
 
     return build
+
+
+@pytest.fixture
+def note_result(record_property):
+    return lambda *words: record_property("result", "; ".join(words))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Prints what docs/frameworks.md tabulates."""
+    for test in terminalreporter.stats.get("passed", []):
+        for _, result in test.user_properties:
+            terminalreporter.write_line(f"{test.nodeid.split('[')[-1][:-1]:34}{result}")

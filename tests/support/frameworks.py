@@ -198,3 +198,13 @@ def ctranslate2(machine, site):
         f"{site}/ctranslate2/_ext.abi3.so",
         Elf(None, [engine.soname], "$ORIGIN/../ctranslate2.libs"),
     )
+
+
+def wheel(machine, site, name, files, metadata=""):
+    """Installs `files`, by their paths in the site, with a RECORD as pip writes it."""
+    for path, content in files.items():
+        machine.write(f"{site}/{path}", content)
+    sizes = {path: machine.at(f"{site}/{path}").stat().st_size for path in files}
+    record = "".join(f"{path},sha256=x,{size}\r\n" for path, size in sizes.items())
+    machine.write(f"{site}/{name}.dist-info/RECORD", record)
+    machine.write(f"{site}/{name}.dist-info/METADATA", metadata)

@@ -1,5 +1,6 @@
 """Runs real processes, to compare them with what cudawhy predicts."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -56,3 +57,9 @@ def assert_same_cuda_libraries(prefix, code, *options, env=None):
     assert at_start <= mapped
     assert {path for path in mapped if Path(path).name.split(".so")[0] in names} <= cuda
     return predicted, mapped
+
+
+def driver_calls():
+    """Every function of the driver, from NVIDIA's stub, so that a stand-in links to anything."""
+    (stub,) = packages.conda_package("cuda-driver-dev_linux-64=12.9").rglob("stubs/libcuda.so")
+    return re.findall(r" T (cu\w+)", run("/usr/bin/nm", "-D", stub).stdout)

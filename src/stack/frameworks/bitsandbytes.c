@@ -75,4 +75,4 @@ static void import_bitsandbytes(const struct import *import)
 }
 
 const struct framework BITSANDBYTES = {"bitsandbytes", "bitsandbytes", import_bitsandbytes,
-                                       .after = "torch"};
+                                       .after = "torch", .newest = "0.50"};

@@ -65,4 +65,4 @@ static void use_cupy(const struct import *import)
     }
 }
 
-const struct framework CUPY = {"cupy", "CuPy", import_cupy, use_cupy, .parts = "cupy_* cupyx"};
+const struct framework CUPY = {"cupy", "CuPy", import_cupy, use_cupy, .parts = "cupy_* cupyx", .newest = "14.3"};

@@ -22,30 +22,36 @@ static void import_numba(const struct import *import)
         import->build->is_cpu_only = import->build->cpu_is_usual = true;
 }
 
-static const char *highest_nvvm(const struct world *world, const char *root, const char *folder)
+static const char *highest(const struct world *world, const char *root, const char *pattern)
 {
-    text_list files = tree_glob(world->tree, world_path(world, root),
-                                path_join(world->arena, folder, "libnvvm.so*"));
+    text_list files = tree_glob(world->tree, world_path(world, root), pattern);
     return files.count ? files.items[files.count - 1] : NULL;
 }
 
-// The first root that is set decides, whether or not it has the library (cuda_paths.py).
-static const char *find_nvvm(const struct import *import, const char *paths_py)
+// The first root that is set decides, whether or not it has the libraries (cuda_paths.py).
+static void open_toolkit(const struct import *import, const char *paths_py)
 {
     const struct world *world = import->simulation->world;
     const char *prefix = import->python->venv ? import->python->venv : import->python->prefix;
-    const char *path = NULL;
-    if (tree_exists(world->tree, path_join(world->arena, prefix, "conda-meta"))) {
-        path = highest_nvvm(world, prefix, "lib");
-        path = path ? path : highest_nvvm(world, prefix, "nvvm/lib64");
-    }
-    const char *wheel = import_find_on_path(import, "nvidia/cuda_nvcc");
-    if (!path && wheel && text_contains(paths_py, "_get_nvvm_wheel"))
-        path = highest_nvvm(world, wheel, "nvvm/lib64");
     const char *home = world_variable(world, "CUDA_HOME");
     home = home ? home : world_variable(world, "CUDA_PATH");
-    path = path ? path : highest_nvvm(world, home ? home : "/usr/local/cuda", "nvvm/lib64");
-    return path ? path : "libnvvm.so";
+    home = home ? home : "/usr/local/cuda";
+    const char *nvvm = NULL;
+    if (tree_exists(world->tree, path_join(world->arena, prefix, "conda-meta"))) {
+        nvvm = highest(world, prefix, "lib/libnvvm.so*");
+        nvvm = nvvm ? nvvm : highest(world, prefix, "nvvm/lib64/libnvvm.so*");
+    }
+    const char *runtime = nvvm ? highest(world, prefix, "lib/libcudart.so*")
+                               : highest(world, home, "lib64/libcudart.so*");
+    const char *wheel = import_find_on_path(import, "nvidia/cuda_nvcc");
+    if (!nvvm && wheel && text_contains(paths_py, "_get_nvvm_wheel"))
+        nvvm = highest(world, wheel, "nvvm/lib64/libnvvm.so*");
+    nvvm = nvvm ? nvvm : highest(world, home, "nvvm/lib64/libnvvm.so*");
+    struct loader *loader = &import->simulation->loader;
+    loader_open(loader, import->ctypes, nvvm ? nvvm : "libnvvm.so", 0, LOAD_AT_USE);
+    // Numba's own target learns from the runtime's version which GPUs it may compile for.
+    if (!import_find_on_path(import, "numba_cuda"))
+        loader_open(loader, import->ctypes, runtime ? runtime : "libcudart.so", 0, LOAD_AT_USE);
 }
 
 static void use_numba(const struct import *import)
@@ -62,12 +68,12 @@ static void use_numba(const struct import *import)
                       text_is_set(chosen) ? world_path(world, chosen) : NULL, 0, LOAD_AT_USE);
     const char *paths_py = read_target(import, "cuda_paths.py");
     if (text_contains(paths_py, "load_nvidia_dynamic_lib")) {
+        pathfinder_load(import, "libcudart", LOAD_AT_USE);
         pathfinder_load(import, "libnvvm", LOAD_AT_USE);
         pathfinder_load(import, "libnvrtc", LOAD_AT_USE);
         pathfinder_load(import, "libnvJitLink", LOAD_OPTIONAL);
     } else {
-        loader_open(&import->simulation->loader, import->ctypes, find_nvvm(import, paths_py), 0,
-                    LOAD_AT_USE);
+        open_toolkit(import, paths_py);
     }
 }
 
@@ -81,4 +87,4 @@ const struct framework NUMBA = {"numba",
                                 import_numba,
                                 use_numba,
                                 .parts = "numba_cuda llvmlite",
-                                .is_incidental = lacks_cuda_package};
+                                .is_incidental = lacks_cuda_package, .newest = "0.68"};

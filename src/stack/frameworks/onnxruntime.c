@@ -4,6 +4,8 @@
 #include "knowledge/libraries.h"
 #include "stack/frameworks/framework.h"
 
+#define CUDNN "libcudnn.so.9"
+
 static const char PROVIDER[] = "capi/libonnxruntime_providers_cuda.so";
 // What preload_dlls() opens from the wheels beside the package, in its order.
 static const char PRELOADED[] =
@@ -41,7 +43,7 @@ static void preload_wheels(const struct import *import)
     const struct build *build = import->build;
     text_list stems = text_words(arena, PRELOADED, " ");
     VEC_EACH (stem, stems) {
-        const char *name = soname_in_toolkit(*stem, version_cut(build->cuda, 1));
+        const char *name = text_equal(*stem, "libcudnn") ? CUDNN : soname_in_toolkit(*stem, version_cut(build->cuda, 1));
         const char *pattern = text_format(arena, "../nvidia/cu%d/lib/%s ../nvidia/cu[!0-9]*/lib/%s",
                                           build->cuda.part[0], name, name);
         const char *path = name ? import_find(import, pattern) : NULL;
@@ -71,12 +73,15 @@ static void use_onnxruntime(const struct import *import)
             loader_rewind(loader, mark);
     }
     struct object *object = loader_open(loader, import->ctypes, provider, 0, LOAD_AT_USE);
-    build->falls_back_to_cpu = true;
+    build->falls_back_to_cpu = !object || object->lacks_a_need;
+    build->cudnn_demand = CUDNN_UNCHECKED;
     build->finds_wheels = can_preload;
-    if (object && !import_links(import, object, "libcudnn"))
-        simulation_doubt(simulation, provider,
-                         "it opens cuDNN only when a model needs it, which is not followed");
+    // Later releases open it only for the operators that need it (cudnn_loader.cc).
+    build->does_without_cudnn = object && !import_links(import, object, "libcudnn");
+    if (build->does_without_cudnn)
+        import_open_first(import, object, text_words(loader->world->arena, CUDNN " libcudnn.so", " "),
+                          CUDNN, 0, LOAD_AT_USE);
 }
 
 const struct framework ONNXRUNTIME = {"onnxruntime", "ONNX Runtime", import_onnxruntime,
-                                      use_onnxruntime, .parts = "onnxruntime_gpu"};
+                                      use_onnxruntime, .parts = "onnxruntime_gpu", .newest = "1.32"};

@@ -58,9 +58,7 @@ static void open_library(const struct import *import, struct object *opener, con
     VEC_PUSH(arena, tries, name);
     if (is_cudnn)
         VEC_PUSH(arena, tries, path_join(arena, "/usr/local/cuda/lib64", name));
-    import_open_first(import, opener, tries, name, OPEN_LAZY,
-                      version_below(build->version, version_parse("3")) ? LOAD_AT_USE
-                                                                        : LOAD_OPTIONAL);
+    import_open_first(import, opener, tries, name, OPEN_LAZY, LOAD_AT_USE);
 }
 
 static void use_paddle(const struct import *import)
@@ -72,11 +70,7 @@ static void use_paddle(const struct import *import)
     text_list stems = text_words(simulation->world->arena, STEMS, " ");
     VEC_EACH (stem, stems)
         open_library(import, opener ? opener : import->ctypes, *stem);
-    if (!version_below(import->build->version, version_parse("3")))
-        simulation_doubt(
-            simulation, import->build->folder,
-            "the libraries that this release opens are not confirmed, so a miss raises nothing");
 }
 
 const struct framework PADDLE = {"paddle", "PaddlePaddle", import_paddle, use_paddle,
-                                 .sign = "version*"};
+                                 .sign = "version*", .newest = "2.6"};

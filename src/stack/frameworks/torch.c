@@ -212,4 +212,4 @@ static void import_torch(const struct import *import)
 }
 
 const struct framework TORCH = {"torch", "PyTorch", import_torch,
-                                .parts = "caffe2 functorch nvfuser torchgen"};
+                                .parts = "caffe2 functorch nvfuser torchgen", .newest = "2.16"};

@@ -113,4 +113,4 @@ static void import_triton(const struct import *import)
 }
 
 const struct framework TRITON = {"triton", "Triton", import_triton,
-                                 .is_incidental = framework_is_always_incidental};
+                                 .is_incidental = framework_is_always_incidental, .newest = "3.9"};

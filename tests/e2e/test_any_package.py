@@ -1,0 +1,69 @@
+"""Packages and applications that have no script: the general rules."""
+
+import pytest
+
+from support import frameworks, vendor
+from support.elf import Elf, program
+
+
+def kernels(code, needed=(), **more):
+    return Elf(None, list(needed), sections=vendor.fatbin(code), **more)
+
+
+def package(machine, site, files, metadata=""):
+    frameworks.wheel(machine, site, "fast-1.0", {"fast/__init__.py": ""} | files, metadata)
+
+
+@pytest.mark.parametrize(
+    ("cuda", "code", "codes"),
+    [
+        ("12.2", "sm_80", []),
+        ("12.2", "sm_90", ["error gpu-too-old"]),
+        ("13.0", "sm_80", ["error driver-too-old"]),
+    ],
+)
+@pytest.mark.parametrize("has_record", [True, False])
+def test_a_package_with_cuda_in_it_is_found(workstation, cuda, code, codes, has_record):
+    site = workstation.venv()
+    library = kernels(code, **vendor.static_cudart(cuda))
+    package(workstation, site, {"fast/lib/libfast.so": library})
+    frameworks.wheel(workstation, site, "plain-1.0", {"plain/_x.so": Elf(None, ["libgone.so"])})
+    if not has_record:
+        workstation.at(f"{site}/fast-1.0.dist-info/RECORD").unlink()
+    result = workstation.check("/venv")
+    assert result.codes == codes and [item["id"] for item in result["processes"]] == ["fast"]
+
+
+@pytest.mark.parametrize("requires", ["", "Requires-Dist: nvidia-cuda-runtime-cu12\n"])
+def test_only_a_package_that_asks_for_the_wheels_is_taken_to_find_them(workstation, requires):
+    site = workstation.venv()
+    package(workstation, site, {"fast/_x.so": kernels("sm_80", ["libcudart.so.12"])}, requires)
+    runtime = {"nvidia/cuda_runtime/lib/libcudart.so.12": vendor.cudart("12.4")}
+    frameworks.wheel(workstation, site, "nvidia_cuda_runtime_cu12-12.4.127", runtime)
+    result = workstation.check("/venv")
+    assert result.codes == ([] if requires else ["error library-missing"])
+    assert ("libcudart.so.12" in result.unchecked) == bool(requires)
+
+
+def test_of_builds_for_several_cudas_one_is_enough(workstation):
+    files = {f"fast/_cu{n}.so": kernels("sm_80", [f"libcudart.so.{n}"]) for n in (12, 13)}
+    package(workstation, workstation.venv(), files)
+    workstation.install("/cuda", vendor.cudart("12.4"))
+    assert workstation.check("/venv", LD_LIBRARY_PATH="/cuda")["verdict"] == "ok"
+    assert workstation.check("/venv").codes == ["error library-missing"]
+
+
+@pytest.mark.parametrize(
+    ("driver", "gpu", "verdict"),
+    [("550", "8.6", "ok"), ("580", "6.1", "ok"), ("580", "12.0", "ok"), ("470", "8.6", "broken")],
+)
+def test_an_application_takes_the_back_end_that_fits(machine, driver, gpu, verdict):
+    machine.write("/opt/bin/ollama", program())
+    for cuda, code in (("12.8", "sm_60 sm_80"), ("13.0", "sm_80 sm_120")):
+        folder = f"/opt/lib/ollama/cuda_v{cuda[:2]}"
+        machine.write(f"{folder}/libggml-cuda.so", kernels(code, [vendor.cudart_soname(cuda)]))
+        machine.install(folder, vendor.cudart(cuda))
+    for target in ("/opt/bin/ollama", "/opt"):
+        result = machine.check(target, "--driver", driver, "--gpu", gpu)
+        assert result["verdict"] == verdict
+        assert ("the application can take" in result.said) == (verdict == "ok")

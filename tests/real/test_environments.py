@@ -1,0 +1,82 @@
+"""Each real environment, clean and with a hostile path, against the real process."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from environments import ENVIRONMENTS
+
+from support import real, report
+
+HERE = Path(__file__).parent
+# By name, so that cudawhy's own table of components is not the judge of what counts.
+GPU_LIBRARY = re.compile(
+    r"lib(cuda|cudart|cublas\w*|cudnn\w*|cufftw?|curand|cusolver\w*|cusparse\w*|cufile\w*|cupti"
+    r"|nccl|nvrtc(-builtins)?|nvJitLink|nvvm|nvToolsExt|nvshmem\w*|nvinfer\w*)(-[0-9a-f]{8})?\.so"
+)
+BLAMES = {
+    "library": r"(lib[\w.+-]+): cannot open shared",
+    "symbol": r"(\S+): undefined symbol: (\w+)(?:, version (lib\S+))?",
+    "version": r"found runtime version \((\d+, \d+, \d+)",
+    "parts": r"refuses the (parts of)",
+    "builtins": r"failed to (?:load|open) (?:libnvrtc-)?(builtins)",
+}
+
+
+@pytest.fixture(scope="session")
+def trampoline(tmp_path_factory):
+    path = tmp_path_factory.mktemp("force") / "open_from.so"
+    subprocess.run(["cc", "-shared", HERE / "open_from.S", "-o", path], check=True)
+    return path
+
+
+@pytest.fixture(scope="session")
+def driver(stand_in_driver):
+    folder = stand_in_driver(13000, real.driver_calls())
+    (folder / "libcuda.so").symlink_to("libcuda.so.1")  # as NVIDIA's installer makes it
+    return folder
+
+
+def gpu_libraries(paths):
+    return {path for path in paths if path and GPU_LIBRARY.match(Path(path).name)}
+
+
+def culprits(errors):
+    """What the real process blamed, in any of the words that would name it."""
+    last = {kind: found for kind, pattern in BLAMES.items() for found in re.findall(pattern, errors)}
+    if "symbol" in last:
+        user, symbol, provider = last["symbol"]
+        return [symbol, provider or Path(user).name]
+    if "version" in last:
+        return ["cuDNN " + last["version"].replace(", ", ".")]
+    return list(last.values())
+
+
+@pytest.mark.parametrize("path", ["clean", "hostile"])
+@pytest.mark.parametrize("environment", ENVIRONMENTS, ids=lambda environment: environment.name)
+def test_the_prediction_is_what_loads(environment, path, driver, trampoline, tmp_path, note_result):
+    folders = (environment.hostile() if path == "hostile" else []) + environment.toolkit()
+    prefix = environment.build()
+    env = {"LD_LIBRARY_PATH": ":".join(map(str, [*folders, driver])), "PATH": "/usr/bin:/bin"}
+    env["HOME"] = tmp_path
+    process = real.run(prefix / "bin/python", HERE / "force.py", environment.use, trampoline, env=env)
+    result = report.check(prefix, "--gpu=7.5", "--import", environment.module, env=env)
+    listing = re.search(r"^mapped: (.*)", process.stdout, re.MULTILINE)
+    mapped = gpu_libraries(json.loads(listing[1]) if listing else [])
+    predicted = gpu_libraries(result.paths)
+    said = str([finding for finding in result["findings"] if finding["severity"] != "note"])
+    errors = [finding for finding in result["findings"] if finding["severity"] == "error"]
+    print("\n##", environment.name, path, result["verdict"], len(mapped), result.codes, [f["message"] for f in errors], result.unchecked) #DEBUG
+    print("ONLY MAPPED", mapped - predicted, "\nONLY PREDICTED", set() if process.returncode else predicted - mapped) #DEBUG
+    if process.returncode: print("RC", process.returncode, culprits(process.stderr), process.stderr[-500:]) #DEBUG
+    if process.returncode == 0:
+        assert mapped == predicted and not errors and result["verdict"] != "unknown"
+        note_result(f"works, {len(mapped)} equal", *result.codes)
+    else:
+        blamed = culprits(process.stderr)
+        assert mapped <= predicted and any(name in said for name in blamed), process.stderr
+        # Where NVRTC alone fails, most of a framework still works.
+        assert result["verdict"] == "broken" or blamed == ["builtins"]
+        note_result("fails", *result.codes)
