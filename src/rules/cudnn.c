@@ -97,7 +97,8 @@ static void explain_mix(struct trial *trial, struct finding *finding, const stru
 static enum severity mix_severity(const struct process *process, const struct library *front,
                                   const struct library *core)
 {
-    bool may_run = front != core && (cudnn_front_is_alone(front) || version_below(read_version(front), read_version(core)));
+    bool may_run = front != core && (cudnn_front_is_alone(front) ||
+                                     version_below(read_version(front), read_version(core)));
     VEC_EACH (part, process->libraries) {
         if (is_part_of(part, core))
             may_run &= !version_differs(read_version(part), read_version(core));
@@ -111,7 +112,8 @@ static bool judge_mix(struct trial *trial, const struct cudnn *cudnn)
     const struct process *process = trial->process;
     const struct library *core = cudnn->core;
     const struct library *front = read_version(cudnn->front).count >= 2 ? cudnn->front : core;
-    if (cudnn_front_is_alone(front) && !version_below(read_version(core), read_version(front)) && mix_severity(process, front, core) == SEVERITY_WARNING)
+    if (cudnn_front_is_alone(front) && !version_below(read_version(core), read_version(front)) &&
+        mix_severity(process, front, core) == SEVERITY_WARNING)
         return false;
     struct finding *finding = NULL;
     const struct library *first_stray = NULL;

@@ -83,7 +83,8 @@ static enum gpu_fit fit_of(const struct tally *tally)
 {
     if (!tally->total)
         return FIT_NOT_JUDGED;
-    bool chooses = !tally->kernels->is_in_target && 5 * tally->containers[ROUTE_NATIVE] >= tally->total;
+    bool chooses =
+        !tally->kernels->is_in_target && 5 * tally->containers[ROUTE_NATIVE] >= tally->total;
     size_t ignored = chooses ? tally->specialised : 0;
     if (2 * (failing(tally) - ignored) > tally->total - ignored)
         return FIT_NONE;
@@ -92,7 +93,28 @@ static enum gpu_fit fit_of(const struct tally *tally)
     return 2 * tally->containers[ROUTE_PTX] >= tally->total ? FIT_THROUGH_PTX : FIT_NATIVE;
 }
 
-// The file that fares worst. Of a framework only the largest counts, for the reason above.
+static bool is_for_one_architecture(const struct kernels *kernels)
+{
+    VEC_EACH (group, kernels->code->groups) {
+        VEC_EACH (target, group->targets) {
+            if (target->suffix != 'a')
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool speaks_for_framework(const struct tally *tally, const struct tally *rival)
+{
+    if (!tally->total || !rival->total)
+        return tally->total;
+    int side = 2 * is_for_one_architecture(tally->kernels) + tally->kernels->is_optional;
+    int rivals_side = 2 * is_for_one_architecture(rival->kernels) + rival->kernels->is_optional;
+    return side == rivals_side ? tally->total > rival->total : side < rivals_side;
+}
+
+// The file that fares worst. Of a framework only the largest common one counts, for the reason
+// above.
 static struct tally deciding_tally(struct trial *trial, const struct build *build,
                                    struct version cc)
 {
@@ -100,7 +122,7 @@ static struct tally deciding_tally(struct trial *trial, const struct build *buil
     VEC_EACH (kernels, trial->process->kernels) {
         struct tally tally =
             kernels->build == build ? count_routes(trial, kernels, cc) : (struct tally){0};
-        if (build ? tally.total > deciding.total : fit_of(&tally) > fit_of(&deciding))
+        if (build ? speaks_for_framework(&tally, &deciding) : fit_of(&tally) > fit_of(&deciding))
             deciding = tally;
     }
     return deciding;

@@ -26,13 +26,19 @@ static const struct symbol_fault *lacked_symbol(const struct process *process,
     return NULL;
 }
 
+static bool is_lacked_cuda(const struct library *library, const struct build *build)
+{
+    return library->build == build && library->status == LOAD_MISSING &&
+           library->identity.component && library->when == LOAD_AT_START;
+}
+
 static struct finding *judge_cuda(struct trial *trial, const struct build *build,
                                   const struct build *torch, enum severity severity)
 {
     int parts = build->extension.cuda_parts;
     bool lacks_runtime = false;
     VEC_EACH (library, trial->process->libraries)
-        lacks_runtime |= library->build == build && library->status == LOAD_MISSING;
+        lacks_runtime |= is_lacked_cuda(library, build);
     bool differs = version_differs(version_cut(build->cuda, parts ? parts : 1), torch->cuda) ||
                    (torch->is_cpu_only && version_known(build->cuda));
     if (!differs || !(lacks_runtime || (parts && !torch->is_cpu_only)))
@@ -42,7 +48,7 @@ static struct finding *judge_cuda(struct trial *trial, const struct build *build
         build_name(trial->arena, build), build->cuda.text, build_name(trial->arena, torch),
         torch->is_cpu_only ? "without CUDA" : "for CUDA ", torch->cuda.text);
     VEC_EACH (library, trial->process->libraries) {
-        if (library->build == build && library->status == LOAD_MISSING)
+        if (is_lacked_cuda(library, build))
             trial_note(trial, finding, "`%s` needs `%s`, which is not found", library->needed_by,
                        library->name);
     }

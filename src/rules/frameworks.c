@@ -23,9 +23,9 @@ static void report_lack(struct trial *trial, const struct build *build, const st
                                         [LACKS_HOST_COMPILER] = "host-compiler",
                                         [LACKS_CUDA_TOOL] = "toolkit-missing",
                                         [LACKS_LIBRARY] = "library-missing"};
-    struct finding *finding =
-        trial_report(trial, codes[lack->kind], build->is_newer_than_known ? SEVERITY_WARNING : SEVERITY_ERROR, "%s finds no %s",
-                     build_name(trial->arena, build), lack->what);
+    struct finding *finding = trial_report(
+        trial, codes[lack->kind], build->is_newer_than_known ? SEVERITY_WARNING : SEVERITY_ERROR,
+        "%s finds no %s", build_name(trial->arena, build), lack->what);
     trial_note(trial, finding, "%s", lack->evidence);
     trial_advise(trial, finding, (struct fix){.summary = lack->advice, .then = "restart"});
 }

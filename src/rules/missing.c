@@ -167,7 +167,8 @@ static void report_absent(struct trial *trial, library_list libraries, enum seve
         note_candidates(trial, finding, *library);
     note_other_releases(trial, finding, libraries);
     if (miss_is_presumed(libraries.items[0]))
-        trial_note(trial, finding, "%s is newer than any known release, and may load in another way",
+        trial_note(trial, finding,
+                   "%s is newer than any known release, and may load in another way",
                    build_name(trial->arena, libraries.items[0]->build));
     advise_installing(trial, finding, libraries.items[0], names.count > 1);
 }
@@ -262,7 +263,7 @@ void judge_missing_libraries(struct trial *trial)
     VEC_EACH (library, trial->process->libraries) {
         bool failed = library->status == LOAD_MISSING || library->status == LOAD_UNUSABLE;
         if (!failed || library->when == LOAD_OPTIONAL || library == trial->driver.library ||
- is_cudnns_unversioned_request(library))
+            is_cudnns_unversioned_request(library))
             continue;
         if ((library->path && trial_has_blamed(trial, library->path)) ||
             trial_has_blamed(trial, library->needed_by) || add_to_wrong_cudnn(trial, library))

@@ -6,7 +6,8 @@
 
 static void report_missing_link(struct trial *trial, const struct library *link)
 {
-    const struct library *target = process_library(trial->process, link->identity.component->component);
+    const struct library *target =
+        process_library(trial->process, link->identity.component->component);
     struct finding *finding =
         trial_report(trial, "library-missing", SEVERITY_WARNING,
                      "`%s` is not found, so the first convolution will abort", link->name);

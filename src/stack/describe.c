@@ -215,7 +215,8 @@ static void describe_kernels(struct simulation *simulation)
             VEC_PUSH(simulation->world->arena, simulation->process.kernels,
                      (struct kernels){(*object)->file->path, code,
                                       simulation_build_of(simulation, (*object)->phase),
-                                      *object == simulation->root});
+                                      *object == simulation->root,
+                                      (*object)->when == LOAD_OPTIONAL});
     }
 }
 

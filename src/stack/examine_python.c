@@ -68,7 +68,8 @@ static void examine_each(struct examiner *examiner, const struct python *python,
                            (*framework)->module);
     }
     VEC_EACH (package, packages->list) {
-        if (general_is_of_interest(world, *package))
+        if (general_is_of_interest(world, *package) &&
+            !general_is_a_side_package(world, packages, *package))
             VEC_PUSH(world->arena, chief, (*package)->name);
     }
     VEC_EACH (module, chief)

@@ -87,6 +87,7 @@ struct kernels {
     const struct fatbin *code;
     const struct build *build;
     bool is_in_target;
+    bool is_optional;
 };
 
 enum cudnn_demand {

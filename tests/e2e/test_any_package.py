@@ -45,6 +45,19 @@ def test_only_a_package_that_asks_for_the_wheels_is_taken_to_find_them(workstati
     assert ("libcudart.so.12" in result.unchecked) == bool(requires)
 
 
+@pytest.mark.parametrize("name", ["_C.so", "libfast.so", "core.so"])
+def test_plug_ins_and_kernels_for_one_gpu_make_no_error(workstation, name):
+    plug_in = kernels("sm_80", ["libsox.so"], rodata=bytes(9000))
+    hopper = Elf(sections=vendor.fatbin(*["sm_90a"] * 9))
+    files = {"fast/sox.so": plug_in, "fast/hopper.so": hopper, "side/_x.so": plug_in}
+    site = workstation.venv()
+    package(workstation, site, files | {f"fast/{name}": kernels("sm_80")})
+    assert workstation.check("/venv")["verdict"] == "ok"
+    assert workstation.check("/venv", "--gpu=7.5").codes == ["error gpu-too-old"]
+    package(workstation, site, {f"fast/{name}": plug_in})
+    assert workstation.check("/venv", "--import=fast").codes == ["error library-missing"]
+
+
 def test_of_builds_for_several_cudas_one_is_enough(workstation):
     files = {f"fast/_cu{n}.so": kernels("sm_80", [f"libcudart.so.{n}"]) for n in (12, 13)}
     package(workstation, workstation.venv(), files)

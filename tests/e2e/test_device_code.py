@@ -4,7 +4,6 @@ import pytest
 
 from support import vendor
 from support.frameworks import torch
-from support.frameworks import torch
 from support.machine import LIB
 
 TOO_NEW, TOO_OLD, STALL = "error gpu-too-new", "error gpu-too-old", "warning jit-stall"

@@ -149,7 +149,9 @@ def test_nvrtc_opens_the_builtins_of_its_own_release(workstation, folder, codes)
     assert result.codes == codes and result.library("libnvrtc-builtins.so.11.8")["when"] == "use"
 
 
-@pytest.mark.parametrize(("release", "codes"), [("10.2", []), ("11.0", ["warning library-missing"])])
+@pytest.mark.parametrize(
+    ("release", "codes"), [("10.2", []), ("11.0", ["warning library-missing"])]
+)
 def test_an_old_nvrtc_takes_the_builtins_of_any_release(workstation, release, codes):
     version = vendor.stores(10)[:6] + vendor.stores(2)
     nvrtc = Elf("libnvrtc.so.10.2", exports={"nvrtcVersion": version, "dlopen": RETURN})

@@ -69,7 +69,9 @@ def test_an_old_libstdcxx_that_arrives_first(workstation):
         workstation.install(folder, Elf("libstdc++.so.6", exports={"f": RETURN}, version=version))
     needs = Import("f", "libstdc++.so.6", "GLIBCXX_3.4.30")
     extension = Elf(None, [needs.file], "$ORIGIN", imports=[needs], sections=vendor.fatbin("sm_80"))
-    frameworks.wheel(workstation, site, "fast-1.0", {"fast/__init__.py": "", "fast/_x.so": extension})
+    frameworks.wheel(
+        workstation, site, "fast-1.0", {"fast/__init__.py": "", "fast/_x.so": extension}
+    )
     result = workstation.check("/venv")
     assert result["verdict"] == "ok" and "fails after `import torch`" in result.first["message"]
     result = workstation.check("/venv", "--import=torch,fast")
@@ -79,9 +81,14 @@ def test_an_old_libstdcxx_that_arrives_first(workstation):
 def test_an_extension_for_the_other_cxx_abi(workstation):
     site = workstation.venv()
     frameworks.torch(workstation, site)
-    old, new = "_ZN3c104warnESs", "_ZN3c104warnENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
+    old, new = (
+        "_ZN3c104warnESs",
+        "_ZN3c104warnENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE",
+    )
     workstation.install(f"{site}/torch/lib", Elf("libc10.so", exports={old: RETURN}))
-    workstation.write(f"{site}/torch/_C.cpython-311-x86_64-linux-gnu.so", Elf(None, ["libc10.so"], "$ORIGIN/lib"))
+    workstation.write(
+        f"{site}/torch/_C.cpython-311-x86_64-linux-gnu.so", Elf(None, ["libc10.so"], "$ORIGIN/lib")
+    )
     for symbol, codes in ((old, []), (new, ["error extension-abi"])):
         extension = Elf(None, ["libc10.so"], imports=[Import(symbol)])
         files = {"flash_attn/__init__.py": "", "flash_attn_2_cuda.abi3.so": extension}

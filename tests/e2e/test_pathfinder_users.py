@@ -78,7 +78,9 @@ def test_numba_looks_for_nvvm_only_in_the_first_root_that_is_set(workstation, si
     workstation.install("/usr/local/cuda/lib64", vendor.cudart("12.4"))
     assert workstation.check("/venv")["verdict"] == "ok"
     result = workstation.check("/venv", CUDA_HOME="/elsewhere")
-    assert result.codes == ["error library-missing"] and "`libnvvm.so`, `libcudart.so`" in result.said
+    assert (
+        result.codes == ["error library-missing"] and "`libnvvm.so`, `libcudart.so`" in result.said
+    )
 
 
 def test_numba_takes_a_stub_that_everything_else_passes_over(workstation, site):

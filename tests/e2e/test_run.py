@@ -145,7 +145,10 @@ def test_children_are_seen_with_their_own_variables(tmp_path, runtimes, watch):
 
 def test_a_load_in_a_fork_or_a_thread_is_seen(tmp_path, runtimes, watch):
     load = f"ctypes.CDLL('{runtimes['12.1']}')"
-    for code in (f"os.wait() if os.fork() else {load}", f"threading.Timer(0, lambda: {load}).start()"):
+    for code in (
+        f"os.wait() if os.fork() else {load}",
+        f"threading.Timer(0, lambda: {load}).start()",
+    ):
         result = watch(sys.executable, "-c", f"import ctypes, os, threading; {code}")
         assert str(runtimes["12.1"]) in result.paths
 

@@ -24,7 +24,9 @@ def site(workstation):
         ("124", "def _find_cuda_libs", {"BNB_CUDA_VERSION": "122"}, None),
     ],
 )
-def test_bitsandbytes_opens_the_build_for_torchs_cuda(workstation, site, shipped, script, env, taken):
+def test_bitsandbytes_opens_the_build_for_torchs_cuda(
+    workstation, site, shipped, script, env, taken
+):
     frameworks.torch(workstation, site)
     library = Elf(None, ["libcudart.so.12"], sections=vendor.fatbin("sm_80"))
     files = {f"bitsandbytes/libbitsandbytes_cuda{cuda}.so": library for cuda in shipped.split()}
@@ -44,7 +46,10 @@ def test_bitsandbytes_opens_the_build_for_torchs_cuda(workstation, site, shipped
         ("/usr/bin/gcc", ["error host-compiler"]),
         ("/usr/include/python3.11/Python.h", ["error host-compiler"]),
         (f"{LIB}/libcuda.so", ["error library-missing"]),
-        ("/venv/lib/python3.11/site-packages/triton/backends/nvidia/bin/ptxas", ["error toolkit-missing"]),
+        (
+            "/venv/lib/python3.11/site-packages/triton/backends/nvidia/bin/ptxas",
+            ["error toolkit-missing"],
+        ),
     ],
 )
 def test_triton_compiles_its_launcher(workstation, site, removed, codes):
@@ -64,7 +69,10 @@ def test_triton_compiles_its_launcher(workstation, site, removed, codes):
 
 def test_tensorrt_opens_its_libraries_before_its_extension(workstation, site):
     engine = Elf("libnvinfer.so.10", **vendor.static_cudart("13.0"))
-    files = {"tensorrt/__init__.py": "", "tensorrt_bindings/tensorrt.so": Elf(None, [engine.soname])}
+    files = {
+        "tensorrt/__init__.py": "",
+        "tensorrt_bindings/tensorrt.so": Elf(None, [engine.soname]),
+    }
     frameworks.wheel(workstation, site, "tensorrt-10.13.0", files)
     assert workstation.check("/venv").codes == ["error library-missing"]
     files = {"tensorrt_libs/__init__.py": "def try_load", f"tensorrt_libs/{engine.soname}": engine}

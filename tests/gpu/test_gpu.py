@@ -41,7 +41,9 @@ def test_the_host_is_as_nvidia_smi_says(gpus, options):
 
 
 @pytest.mark.parametrize("kind", ["sm", "compute"])
-@pytest.mark.parametrize("architecture", "52 61 70 75 80 86 89 90 90a 100 100f 120".split())
+@pytest.mark.parametrize(
+    "architecture", ["52", "61", "70", "75", "80", "86", "89", "90", "90a", "100", "100f", "120"]
+)
 def test_the_verdict_agrees_with_a_launch(tmp_path, gpus, architecture, kind):
     nvcc = shutil.which("nvcc", path=os.environ["PATH"] + ":/usr/local/cuda/bin")
     if not nvcc:

@@ -21,9 +21,12 @@ import bitsandbytes
 assert mapped("libbitsandbytes_cuda")
 """
 TENSORFLOW = """
+import os
+os.environ["TF_CPP_VMODULE"] = "dso_loader=1"
 import tensorflow
 tensorflow.config.list_physical_devices("GPU")
-call_first(r"libtensorflow_framework", r"_Z\\w*22TryDlopenCUDALibrariesEv")
+status = call_first(r"libtensorflow_framework", r"_Z\\w*22TryDlopenCUDALibrariesEv")
+assert status in (0, 1), "it runs on the CPU"  # OK has been each of these
 require_cudnn(%d, %d)
 """
 JAX = """
@@ -174,7 +177,14 @@ ENVIRONMENTS = [
         BITSANDBYTES,
         wheels("cuda-runtime-cu12==12.1.105", "cublas-cu12==12.1.3.1"),
     ),
-    pip("bitsandbytes-0.50", "3.11", "torch==2.16.* bitsandbytes==0.50.2", "bitsandbytes", BITSANDBYTES, OLD_13),
+    pip(
+        "bitsandbytes-0.50",
+        "3.11",
+        "torch==2.16.* bitsandbytes==0.50.2",
+        "bitsandbytes",
+        BITSANDBYTES,
+        OLD_13,
+    ),
     pip("triton-3.1", "3.11", "triton==3.1.0 setuptools", "triton", TRITON, OLD_12),
     pip("triton-3.9", "3.11", "triton==3.9.0", "triton", TRITON, OLD_12),
     pip(
@@ -195,12 +205,33 @@ ENVIRONMENTS = [
         old_toolkit_11,
         toolkit_11,
     ),
-    pip("tensorflow-2.15", "3.11", "tensorflow[and-cuda]==2.15.1", "tensorflow", TENSORFLOW % (8, 9), OLD_12),
-    pip("tensorflow-2.16", "3.11", "tensorflow[and-cuda]==2.16.1", "tensorflow", TENSORFLOW % (8, 9), OLD_12),
-    pip("tensorflow-2.22", "3.12", "tensorflow[and-cuda]==2.22.*", "tensorflow", TENSORFLOW % (9, 1), OLD_12),
+    pip(
+        "tensorflow-2.15",
+        "3.11",
+        "tensorflow[and-cuda]==2.15.1",
+        "tensorflow",
+        TENSORFLOW % (8, 9),
+        OLD_12,
+    ),
+    pip(
+        "tensorflow-2.16",
+        "3.11",
+        "tensorflow[and-cuda]==2.16.1",
+        "tensorflow",
+        TENSORFLOW % (8, 9),
+        OLD_12,
+    ),
+    pip(
+        "tensorflow-2.22",
+        "3.12",
+        "tensorflow[and-cuda]==2.22.*",
+        "tensorflow",
+        TENSORFLOW % (9, 10),
+        OLD_12,
+    ),
     conda(
         "conda-tensorflow-2.14",
-        "tensorflow=2.14.0=cuda118* python=3.10 numpy<2",
+        "tensorflow=2.14.0=cuda118* python=3.11.0 numpy<2",
         "tensorflow",
         TENSORFLOW % (8, 8),
         old_toolkit_11,
@@ -232,10 +263,20 @@ ENVIRONMENTS = [
         OLD_12,
         CUBLAS_AND_CUDNN,
     ),
-    pip("ctranslate2-4.9", "3.12", "ctranslate2==4.9.4", "ctranslate2", CTRANSLATE2, OLD_12, CUBLAS_AND_CUDNN),
+    pip(
+        "ctranslate2-4.9",
+        "3.12",
+        "ctranslate2==4.9.4",
+        "ctranslate2",
+        CTRANSLATE2,
+        OLD_12,
+        CUBLAS_AND_CUDNN,
+    ),
     pip("cupy-13", "3.11", "cupy-cuda11x==13.6.0", "cupy", CUPY, old_toolkit_11, toolkit_11),
     pip("cupy-14", "3.12", "cupy-cuda12x[ctk]==14.3.0", "cupy", CUPY, OLD_12),
-    conda("conda-numba", "numba=0.60 cudatoolkit=11.2.2 python=3.11", "numba", NUMBA, old_toolkit_11),
+    conda(
+        "conda-numba", "numba=0.60 cudatoolkit=11.2.2 python=3.11", "numba", NUMBA, old_toolkit_11
+    ),
     pip("numba-cuda", "3.12", "numba-cuda[cu12]==0.30.4", "numba", NUMBA_CUDA, OLD_12),
     pip("cuda-python-12", "3.12", "cuda-bindings[all]==12.9.4", "cuda", CUDA_PYTHON, OLD_12),
     pip("cuda-python-13", "3.12", "cuda-bindings[all]==13.5.1", "cuda", CUDA_PYTHON, OLD_13),

@@ -36,7 +36,9 @@ def exports(path, pattern):
 def call_first(library, symbol):
     """With room for a result that is returned in memory."""
     path, name = next((path, name) for path in mapped(library) for name in exports(path, symbol))
-    getattr(ctypes.CDLL(path), name)(ctypes.create_string_buffer(256))
+    result = (ctypes.c_size_t * 32)()
+    getattr(ctypes.CDLL(path), name)(result)
+    return result[0]
 
 
 def open_from(library, name):
@@ -67,7 +69,9 @@ def use_cudnn(path):
     """Each check opens one part, and returns an error if the parts are of different releases."""
     front = ctypes.CDLL(path)
     front.cudnnGetVersion()
-    for name in exports(path, r"cudnn\w+VersionCheck"):
+    # As in a program, whose first tensor opens `ops`.
+    checks = exports(path, r"cudnn\w+VersionCheck")
+    for name in sorted(checks, key=lambda name: "Ops" not in name):
         if getattr(front, name)():
             raise RuntimeError(f"{name} refuses the parts of {path}")
 

@@ -54,9 +54,10 @@ def test_ollama_is_judged_by_its_back_end():
     program = packages.conda_environment("ollama", "ollama=0.12.1=cuda_129*") / "bin/ollama"
     result = report.check(program, *real.HEALTHY_HOST)
     assert result.codes == [] and result["verdict"] == "ok"
-    back_end = result.library("libggml-cuda.so")["path"]
+    folder = program.parent.parent / "lib/ollama"  # which Ollama puts on its runner's path
+    listing = real.run("ldd", folder / "libggml-cuda.so", env={"LD_LIBRARY_PATH": folder}).stdout
     assert result.library("libcublas.so.12")["path"] in {
-        str(Path(word).resolve()) for word in real.run("ldd", back_end).stdout.split()
+        str(Path(word).resolve()) for word in listing.split()
     }
     assert report.check(program, "--driver=470", "--gpu=8.6").codes == ["error driver-too-old"]
 

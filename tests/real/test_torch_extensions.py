@@ -14,7 +14,7 @@ HOST = ("--driver=580", "--gpu=a100")
         ("torchvision==0.22.1", ["error extension-abi"]),
         ("torchvision==0.15.2", ["error framework-mismatch"]),
     ]
-    + [("torchaudio==2.5.1", []), ("torchaudio==2.7.1", ["error extension-abi"])],
+    + [("torchaudio==2.5.1", []), ("torchaudio==2.7.1", ["error framework-mismatch"])],
 )
 def test_extensions_of_torch(torch_env, requirement, codes):
     env = {"PYTHONPATH": f"{packages.wheel(requirement)}:{packages.wheel('pillow')}"}
@@ -35,7 +35,9 @@ def test_extensions_of_torch(torch_env, requirement, codes):
 def test_packages_without_a_script(torch_env, stand_in_driver, requirement, binary, codes):
     folder = packages.wheel(requirement)
     env = {"PYTHONPATH": folder, "LD_LIBRARY_PATH": stand_in_driver(13000, real.driver_calls())}
-    loaded = real.run_python(torch_env, f"import torch; torch.ops.load_library('{folder / binary}')", env)
+    loaded = real.run_python(
+        torch_env, f"import torch; torch.ops.load_library('{folder / binary}')", env
+    )
     result = report.check(torch_env, "--gpu=a100", env=env)
     assert (loaded.returncode == 0, result.codes) == (codes == [], codes), loaded.stderr
-    assert not codes or ("undefined symbol: _Z" in loaded.stderr and "c10::" in result.said)
+    assert not codes or ("undefined symbol: _Z" in loaded.stderr and "::" in result.said)

@@ -28,4 +28,5 @@ static void import_ctranslate2(const struct import *import)
                           text_format(arena, "libcublas.so.%d", build->cuda.part[0]), LOAD_AT_USE);
 }
 
-const struct framework CTRANSLATE2 = {"ctranslate2", "CTranslate2", .import = import_ctranslate2, .newest = "4.9"};
+const struct framework CTRANSLATE2 = {"ctranslate2", "CTranslate2", .import = import_ctranslate2,
+                                      .newest = "4.9"};

@@ -22,4 +22,5 @@ const struct framework CUDA_PYTHON = {"cuda",
                                       import_bindings,
                                       use_bindings,
                                       .sign = "bindings/__init__.py",
-                                      .is_incidental = framework_is_always_incidental, .newest = "13.5"};
+                                      .is_incidental = framework_is_always_incidental,
+                                      .newest = "13.5"};

@@ -65,4 +65,5 @@ static void use_cupy(const struct import *import)
     }
 }
 
-const struct framework CUPY = {"cupy", "CuPy", import_cupy, use_cupy, .parts = "cupy_* cupyx", .newest = "14.3"};
+const struct framework CUPY = {
+    "cupy", "CuPy", import_cupy, use_cupy, .parts = "cupy_* cupyx", .newest = "14.3"};

@@ -83,10 +83,11 @@ void import_framework(struct import import, const struct framework *framework, c
     import.build->is_newer_than_known =
         version_below(version_parse(framework->newest), version_cut(import.build->version, 2));
     if (import.build->is_newer_than_known && !import.build->is_cpu_only)
-        simulation_doubt(import.simulation, import.build->folder,
-                         text_format(world->arena,
-                                     "it is newer than %s %s, and is assumed to load in the same way",
-                                     framework->title, framework->newest));
+        simulation_doubt(
+            import.simulation, import.build->folder,
+            text_format(world->arena,
+                        "it is newer than %s %s, and is assumed to load in the same way",
+                        framework->title, framework->newest));
 }
 
 void import_finish(struct import import)

@@ -20,8 +20,8 @@ struct framework {
     void (*import)(const struct import *import);
     void (*use)(const struct import *import); // after every import; may be NULL
     const char *after;                        // a framework that it imports first; may be NULL
-    const char *parts; // patterns for its other top-level packages; may be NULL
-    const char *sign;  // a file that it must have, where others use the same name; may be NULL
+    const char *parts;  // patterns for its other top-level packages; may be NULL
+    const char *sign;   // a file that it must have, where others use the same name; may be NULL
     const char *newest; // the last series that the script was compared with; may be NULL
     // Whether it is here only as another's dependency, or for its use on the CPU; may be NULL.
     bool (*is_incidental)(const struct world *world, const struct python *python);

@@ -34,6 +34,17 @@ bool general_is_of_interest(const struct world *world, const struct package *pac
     return false;
 }
 
+bool general_is_a_side_package(const struct world *world, const struct packages *packages,
+                               const struct package *package)
+{
+    const struct package *chief =
+        package->info ? map_get(&packages->by_name,
+                                text_split(world->arena, path_name(package->info), "-").items[0])
+                      : NULL;
+    return chief && chief != package && chief->info == package->info &&
+           general_is_of_interest(world, chief);
+}
+
 static int by_size(const void *left, const void *right)
 {
     uint64_t sizes[] = {((const struct package_binary *)left)->size,
@@ -100,11 +111,41 @@ static const struct app_folder *offer_libraries(const struct import *import, con
     return offered;
 }
 
+// As a plug-in for FFmpeg or SoX does.
+static bool lacks_an_unrelated_library(const struct import *import, const char *path)
+{
+    struct loader *loader = &import->simulation->loader;
+    struct loader_mark mark = loader_mark(loader);
+    import_open(import, path, 0);
+    const char *name = loader_failure_since(loader, mark);
+    loader_rewind(loader, mark);
+    return name && !text_contains(name, "/") && !text_starts_with(name, "libc10") &&
+           !text_starts_with(name, "libtorch") &&
+           !component_for_stem(library_stem(loader->world->arena, name));
+}
+
+// The binary that the import is taken to need: one of a customary name, else the largest that is
+// no optional plug-in.
+static const char *choose_main(const struct import *import, binary_list binaries)
+{
+    struct arena *arena = import->simulation->world->arena;
+    VEC_EACH (file, binaries) {
+        const char *name = regex_first(arena, "\\A(?:lib|_)(\\w+)\\.", path_name(file->path));
+        if (text_equal(name, "C") || text_equal(name, import->build->module))
+            return file->path;
+    }
+    VEC_EACH (file, binaries) {
+        if (binaries.count > 1 && !lacks_an_unrelated_library(import, file->path))
+            return file->path;
+    }
+    return binaries.items[0].path;
+}
+
 // Of builds for several CUDAs, the package takes one that loads.
 static struct object *open_main(const struct import *import, binary_list binaries)
 {
     struct arena *arena = import->simulation->world->arena;
-    const char *main = binaries.items[0].path;
+    const char *main = choose_main(import, binaries);
     size_t start = strlen(path_parent(arena, import->build->folder));
     const char *family = back_end_family(arena, main + start);
     text_list builds = {0};

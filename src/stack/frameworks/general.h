@@ -6,6 +6,9 @@
 
 // Whether it has a binary that uses CUDA or is compiled against PyTorch.
 bool general_is_of_interest(const struct world *world, const struct package *package);
+// Whether it only comes with another package of the same wheel, as torio does with torchaudio.
+bool general_is_a_side_package(const struct world *world, const struct packages *packages,
+                               const struct package *package);
 void general_import(struct import import, const struct package *package);
 
 // For general_import(): what a package that is compiled against PyTorch demands of it.

@@ -119,4 +119,5 @@ static void import_jax(const struct import *import)
     import_open(import, import_path(import, "xla_cuda_plugin.so"), 0);
 }
 
-const struct framework JAX = {"jax", "JAX", import_jax, .parts = "jaxlib jax_plugins jax_cuda*", .newest = "0.12"};
+const struct framework JAX = {"jax", "JAX", import_jax, .parts = "jaxlib jax_plugins jax_cuda*",
+                              .newest = "0.12"};

@@ -87,4 +87,5 @@ const struct framework NUMBA = {"numba",
                                 import_numba,
                                 use_numba,
                                 .parts = "numba_cuda llvmlite",
-                                .is_incidental = lacks_cuda_package, .newest = "0.68"};
+                                .is_incidental = lacks_cuda_package,
+                                .newest = "0.68"};

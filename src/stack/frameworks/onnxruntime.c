@@ -43,7 +43,9 @@ static void preload_wheels(const struct import *import)
     const struct build *build = import->build;
     text_list stems = text_words(arena, PRELOADED, " ");
     VEC_EACH (stem, stems) {
-        const char *name = text_equal(*stem, "libcudnn") ? CUDNN : soname_in_toolkit(*stem, version_cut(build->cuda, 1));
+        const char *name = text_equal(*stem, "libcudnn")
+                               ? CUDNN
+                               : soname_in_toolkit(*stem, version_cut(build->cuda, 1));
         const char *pattern = text_format(arena, "../nvidia/cu%d/lib/%s ../nvidia/cu[!0-9]*/lib/%s",
                                           build->cuda.part[0], name, name);
         const char *path = name ? import_find(import, pattern) : NULL;
@@ -79,9 +81,14 @@ static void use_onnxruntime(const struct import *import)
     // Later releases open it only for the operators that need it (cudnn_loader.cc).
     build->does_without_cudnn = object && !import_links(import, object, "libcudnn");
     if (build->does_without_cudnn)
-        import_open_first(import, object, text_words(loader->world->arena, CUDNN " libcudnn.so", " "),
-                          CUDNN, 0, LOAD_AT_USE);
+        import_open_first(import, object,
+                          text_words(loader->world->arena, CUDNN " libcudnn.so", " "), CUDNN, 0,
+                          LOAD_AT_USE);
 }
 
-const struct framework ONNXRUNTIME = {"onnxruntime", "ONNX Runtime", import_onnxruntime,
-                                      use_onnxruntime, .parts = "onnxruntime_gpu", .newest = "1.32"};
+const struct framework ONNXRUNTIME = {"onnxruntime",
+                                      "ONNX Runtime",
+                                      import_onnxruntime,
+                                      use_onnxruntime,
+                                      .parts = "onnxruntime_gpu",
+                                      .newest = "1.32"};

@@ -48,4 +48,5 @@ static void import_tensorrt(const struct import *import)
                          "which GPUs this release of TensorRT supports is not known");
 }
 
-const struct framework TENSORRT = {"tensorrt", "TensorRT", import_tensorrt, .parts = "tensorrt_*", .newest = "11.4"};
+const struct framework TENSORRT = {"tensorrt", "TensorRT", import_tensorrt, .parts = "tensorrt_*",
+                                   .newest = "11.4"};
