@@ -19,12 +19,14 @@ static enum exit_status fail(struct arena *arena, const struct options *options,
 {
     if (options->json)
         json_print_error(stdout, message);
+    setlocale(LC_CTYPE, "");
     fprintf(stderr, "cudawhy: %s\n", terminal_safe(arena, message));
     return EXIT_FAILED;
 }
 
 static struct terminal terminal_on(FILE *out, const struct world *world)
 {
+    setlocale(LC_CTYPE, ""); // only now: in a UTF-8 locale fnmatch() is several times slower
     return (struct terminal){
         .arena = world->arena,
         .out = out,
@@ -195,7 +197,6 @@ static enum exit_status obey(struct arena *arena, int count, char **words)
 int main(int count, char **words)
 {
     machine_hold_streams();
-    setlocale(LC_CTYPE, "");
     struct arena arena = {0};
     enum exit_status status = obey(&arena, count, words);
     arena_deinit(&arena);

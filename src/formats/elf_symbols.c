@@ -186,6 +186,7 @@ static bool bloom_admits(const struct elf_symbols *symbols, uint32_t hash)
     return (word[first / 8] >> first % 8) & (word[second / 8] >> second % 8) & 1;
 }
 
+// Without `found`, which needs the GNU layout, the hash stands for the name.
 static bool look_up(const struct elf_symbols *symbols, const struct elf_import *import,
                     struct elf_export *found)
 {
@@ -207,7 +208,9 @@ static bool look_up(const struct elf_symbols *symbols, const struct elf_import *
     uint32_t index = word_at(symbols->buckets, import->hash % buckets);
     for (; index && index >= symbols->first_hashed && index < symbols->count; index++) {
         uint32_t link = word_at(symbols->chains, index - symbols->first_hashed);
-        if ((link | 1) == (import->hash | 1) && matches(symbols, index, import, found))
+        if ((link | 1) == (import->hash | 1) &&
+            (found ? matches(symbols, index, import, found)
+                   : version_fits(symbols, index, import->version)))
             return true;
         if (link & 1)
             break;
@@ -219,6 +222,12 @@ bool elf_satisfies(const struct elf_symbols *symbols, const struct elf_import *i
 {
     struct elf_export ignored;
     return look_up(symbols, import, &ignored);
+}
+
+bool elf_satisfies_by_hash(const struct elf_symbols *symbols, const struct elf_import *import)
+{
+    bool hashes_only_exports = symbols->gnu_layout && !symbols->elf->is_program;
+    return hashes_only_exports ? look_up(symbols, import, NULL) : elf_satisfies(symbols, import);
 }
 
 bool elf_find_export(const struct elf_symbols *symbols, const char *name, struct elf_export *found)

@@ -47,6 +47,8 @@ uint32_t elf_name_hash(const char *name);
 
 // Whether glibc would bind the import to this file (check_match in elf/dl-lookup.c).
 bool elf_satisfies(const struct elf_symbols *symbols, const struct elf_import *import);
+// The same without reading the name, at the risk of another name with that hash.
+bool elf_satisfies_by_hash(const struct elf_symbols *symbols, const struct elf_import *import);
 // Finds `name` as dlsym() would.
 bool elf_find_export(const struct elf_symbols *symbols, const char *name, struct elf_export *found);
 // The exported names that start with `prefix`. This does read every name: for small files only.

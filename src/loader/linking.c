@@ -1,5 +1,9 @@
 #include "loader/linking.h"
 
+#include "base/path.h"
+
+#include <string.h>
+
 struct scope {
     object_list objects;
     bool is_whole; // no library in it is missing, assumed or damaged
@@ -28,19 +32,44 @@ static bool versions_are_defined(struct loader *loader, const struct object *use
     return loader->map.link_faults.count == earlier_faults;
 }
 
-// Which object defines a symbol does not matter here, so the likeliest is asked first.
-static bool is_defined(const struct scope *scope, const struct object *user,
-                       const struct elf_import *import, const struct object **likeliest)
+static bool is_in_scope(const struct scope *scope, const struct binary *binary)
 {
-    if (*likeliest && binary_satisfies((*likeliest)->binary, import))
-        return true;
     VEC_EACH (object, scope->objects) {
-        if (!(import->copied && *object == user) && binary_satisfies((*object)->binary, import)) {
-            *likeliest = *object == user ? NULL : *object;
+        if ((*object)->binary == binary)
             return true;
-        }
     }
     return false;
+}
+
+// Most of a check's time would go to reading the names that a framework's large files take from
+// one another. Those files came together, so a matching hash is enough.
+static bool came_together(const struct object *user, const struct object *definer)
+{
+    enum { MANY_IMPORTS = 500 };
+    const char *path = definer->file->path;
+    return binary_imports(user->binary).count >= MANY_IMPORTS &&
+           strncmp(user->file->path, path, path_name(path) - path) == 0;
+}
+
+static bool defines(const struct object *definer, const struct object *user,
+                    const struct elf_import *import)
+{
+    return binary_satisfies_by_hash(definer->binary, import) &&
+           (came_together(user, definer) || binary_satisfies(definer->binary, import));
+}
+
+// Which object defines a symbol does not matter here, so the likeliest is asked first.
+static const struct object *find_definer(const struct scope *scope, const struct object *user,
+                                         const struct elf_import *import,
+                                         const struct object *likeliest)
+{
+    if (likeliest && defines(likeliest, user, import))
+        return likeliest;
+    VEC_EACH (object, scope->objects) {
+        if (!(import->copied && *object == user) && defines(*object, user, import))
+            return *object;
+    }
+    return NULL;
 }
 
 // One fault for each pair of user and provider; it names a symbol that fails at load, if any does.
@@ -63,12 +92,20 @@ static void check_symbols(struct loader *loader, const struct scope *scope,
     size_t first_fault = loader->map.link_faults.count;
     const struct object *likeliest = NULL;
     elf_import_list imports = binary_imports(user->binary);
+    struct binary **definers = binary_definers(user->binary);
     VEC_EACH (import, imports) {
+        struct binary **definer = &definers[import - imports.items];
+        if (*definer && is_in_scope(scope, *definer))
+            continue;
         const struct object *provider =
             import->version ? loader_find(loader, import->version->file) : NULL;
-        if ((provider && binary_satisfies(provider->binary, import)) ||
-            is_defined(scope, user, import, &likeliest))
+        const struct object *found =
+            find_definer(scope, user, import, provider ? provider : likeliest);
+        if (found) {
+            *definer = found->binary;
+            likeliest = provider || found == user ? likeliest : found;
             continue;
+        }
         bool can_tell = import->version ? provider && !binary_symbols_are_damaged(provider->binary)
                                         : scope->is_whole;
         enum elf_binding binding =

@@ -135,11 +135,10 @@ const char *diagnose(const struct world *world, const struct question *question,
     if (error)
         return error;
     add_doubts(arena, &diagnosis->unchecked, diagnosis->examination.doubts);
-    VEC_EACH (process, diagnosis->examination.processes) {
-        struct outcome outcome = judge(arena, &diagnosis->examination, process);
-        try_other_starts(world, question, &diagnosis->examination, &outcome);
-        VEC_PUSH(arena, diagnosis->outcomes, outcome);
-    }
+    VEC_EACH (process, diagnosis->examination.processes)
+        VEC_PUSH(arena, diagnosis->outcomes, judge(arena, &diagnosis->examination, process));
+    VEC_EACH (outcome, diagnosis->outcomes)
+        try_other_starts(world, question, &diagnosis->examination, diagnosis->outcomes, outcome);
     set_aside_the_unneeded(arena, diagnosis->outcomes);
     VEC_EACH (outcome, diagnosis->outcomes) {
         if (outcome->is_set_aside)

@@ -71,8 +71,8 @@ static void try_after(const struct world *world, const char *target, const struc
                        other->id);
         }
         outcome->verdict = verdict_of(trial);
-    } else if (fault && outcome->verdict != VERDICT_WARNING && !first_fault(trial) &&
-               works(world, target, other->id)) {
+        outcome->needs_another = true;
+    } else if (fault && outcome->verdict != VERDICT_WARNING && !first_fault(trial)) {
         struct finding *finding =
             trial_report(trial, fault->code, SEVERITY_NOTE,
                          "`import %s` works alone, and fails after `import %s`", own, other->id);
@@ -142,7 +142,8 @@ static void try_without_kernel(const struct world *world, struct trial *trial)
 }
 
 void try_other_starts(const struct world *world, const struct question *question,
-                      const struct examination *examination, struct outcome *outcome)
+                      const struct examination *examination, outcome_list outcomes,
+                      struct outcome *outcome)
 {
     struct trial *trial = &outcome->trial;
     const struct process *process = trial->process;
@@ -155,8 +156,10 @@ void try_other_starts(const struct world *world, const struct question *question
     if (first_fault(trial) && examination->is_kernel)
         try_without_kernel(world, trial);
     try_reordering(world, question, trial);
-    VEC_EACH (other, examination->processes) {
-        if (!process->builds.items[0].is_implied && gets_in_first(other, process))
-            try_after(world, question->target, other, outcome);
+    VEC_EACH (other, outcomes) {
+        bool works_alone = !first_fault(&other->trial) && !other->needs_another;
+        if (works_alone && !process->builds.items[0].is_implied &&
+            gets_in_first(other->trial.process, process))
+            try_after(world, question->target, other->trial.process, outcome);
     }
 }

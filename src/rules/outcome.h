@@ -10,7 +10,8 @@ enum verdict { VERDICT_OK, VERDICT_UNKNOWN, VERDICT_WARNING, VERDICT_BROKEN };
 struct outcome {
     struct trial trial;
     enum verdict verdict;
-    bool is_set_aside; // nobody need use this process, so its faults are notes and do not count
+    bool needs_another; // it works only after another import
+    bool is_set_aside;  // nobody need use this process, so its faults are notes and do not count
 };
 
 typedef VEC(struct outcome) outcome_list;
@@ -22,4 +23,5 @@ enum verdict verdict_of(const struct trial *trial);
 // Tries other import orders, an activated conda environment and no user site, and says what that
 // changes.
 void try_other_starts(const struct world *world, const struct question *question,
-                      const struct examination *examination, struct outcome *outcome);
+                      const struct examination *examination, outcome_list outcomes,
+                      struct outcome *outcome);

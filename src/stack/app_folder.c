@@ -99,6 +99,18 @@ static bool walk_folders(struct walk *walk)
     return true;
 }
 
+// A linked-in runtime imports dlmopen(). The header rules that out for most files.
+static bool may_hold_runtime(struct binary *binary)
+{
+    enum { SMALLEST_RUNTIME_BYTES = 256 << 10 };
+    const struct elf *elf = binary_header(binary);
+    bool has_libdl = text_list_has(elf->needed, "libdl.so.2");
+    VEC_EACH (need, elf->version_needs)
+        has_libdl |= text_equal(need->name, "GLIBC_2.34");
+    return elf->is_program || (has_libdl && elf->source->size >= SMALLEST_RUNTIME_BYTES &&
+                               binary_imports_name(binary, "dlmopen"));
+}
+
 bool binary_uses_cuda(struct arena *arena, struct binary *binary)
 {
     VEC_EACH (name, binary_header(binary)->needed) {
@@ -107,8 +119,7 @@ bool binary_uses_cuda(struct arena *arena, struct binary *binary)
     }
     if (binary_identity(binary)->component || binary_has_device_code(binary))
         return true;
-    return (binary_header(binary)->is_program || binary_imports_name(binary, "dlmopen")) &&
-           binary_static_cudart(binary)->present;
+    return may_hold_runtime(binary) && binary_static_cudart(binary)->present;
 }
 
 const char *back_end_family(struct arena *arena, const char *path)

@@ -77,8 +77,7 @@ const char *examine(const struct world *world, const struct question *question,
                     struct examination *examination)
 {
     *examination = (struct examination){.subject = "machine", .host = world->host};
-    struct owners *owners = ARENA_NEW(world->arena, struct owners);
-    owners->world = world;
+    struct owners *owners = owners_of(world);
     if (question->observations.count) {
         examine_observations(&(struct examiner){world, owners, examination, NULL},
                              question->observations);

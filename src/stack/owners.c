@@ -6,6 +6,19 @@
 #include <inttypes.h>
 #include <string.h>
 
+struct owners *owners_of(const struct world *world)
+{
+    struct owners *owners = map_get(&world->tree->memos, "owners");
+    if (!owners) {
+        struct world *kept = ARENA_NEW(world->arena, struct world);
+        *kept = *world;
+        owners = ARENA_NEW(world->arena, struct owners);
+        owners->world = kept;
+        map_put(world->arena, &world->tree->memos, "owners", owners);
+    }
+    return owners;
+}
+
 static const char *text_in(struct owners *owners, const char *folder, const char *name)
 {
     struct arena *arena = owners->world->arena;
@@ -126,13 +139,26 @@ static struct owner wheel_owner(struct owners *owners, const char *site, const c
     return owner;
 }
 
-struct owner owner_of_library(struct owners *owners, const char *path, const char *keyword)
+static struct owner find_owner(struct owners *owners, const char *path, const char *keyword)
 {
     const char *site = site_of(owners->world->arena, path);
     if (site)
         return wheel_owner(owners, site, path);
+    if (!*keyword)
+        return (struct owner){0};
     struct owner owner = conda_owner(owners, path, keyword);
     return owner.manager ? owner : dpkg_owner(owners, path, keyword);
+}
+
+struct owner owner_of_library(struct owners *owners, const char *path, const char *keyword)
+{
+    struct owner *owner = map_get(&owners->by_path, path);
+    if (!owner) {
+        owner = ARENA_NEW(owners->world->arena, struct owner);
+        *owner = find_owner(owners, path, keyword);
+        map_put(owners->world->arena, &owners->by_path, path, owner);
+    }
+    return *owner;
 }
 
 static const char *last_match(struct arena *arena, text_list names, const char *pattern,

@@ -4,11 +4,14 @@
 
 #include "stack/facts.h"
 
-// Keeps the file lists that have been read. A zeroed one with a world is ready.
+// Keeps what has been read, for all the worlds over one tree.
 struct owners {
     const struct world *world;
     struct map texts;
+    struct map by_path;
 };
+
+struct owners *owners_of(const struct world *world);
 
 // `keyword` is a word that the package's name would hold: "cudnn".
 struct owner owner_of_library(struct owners *owners, const char *path, const char *keyword);

@@ -25,6 +25,7 @@ struct binary {
     elf_section_list sections;
     elf_import_list imports;
     const uint8_t *bindings;
+    struct binary **definers; // one for each import
     struct identity identity;
     struct identity exact_identity;
     struct static_cudart static_cudart;
@@ -121,6 +122,19 @@ bool binary_imports_name(struct binary *binary, const char *name)
 bool binary_satisfies(struct binary *binary, const struct elf_import *import)
 {
     return elf_satisfies(symbols_of(binary), import);
+}
+
+bool binary_satisfies_by_hash(struct binary *binary, const struct elf_import *import)
+{
+    return elf_satisfies_by_hash(symbols_of(binary), import);
+}
+
+struct binary **binary_definers(struct binary *binary)
+{
+    if (!binary->definers)
+        binary->definers =
+            arena_alloc(binary->arena, binary_imports(binary).count * sizeof(struct binary *));
+    return binary->definers;
 }
 
 enum elf_binding binary_binding(struct binary *binary, const struct elf_import *import)

@@ -26,6 +26,9 @@ bool binary_symbols_are_damaged(struct binary *binary);
 elf_import_list binary_imports(struct binary *binary);
 bool binary_imports_name(struct binary *binary, const char *name);
 bool binary_satisfies(struct binary *binary, const struct elf_import *import);
+bool binary_satisfies_by_hash(struct binary *binary, const struct elf_import *import);
+// For each import, room to note a file that satisfies it, so that another process need not ask.
+struct binary **binary_definers(struct binary *binary);
 enum elf_binding binary_binding(struct binary *binary, const struct elf_import *import);
 
 const struct identity *binary_identity(struct binary *binary);

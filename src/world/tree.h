@@ -49,6 +49,7 @@ struct tree {
     struct storage *storage;
     struct map nodes;   // by resolved path
     struct map folders; // by the path that was asked for
+    struct map memos;   // for the layers above: what they have worked out from these files alone
 };
 
 enum { TREE_MAX_TEXT_BYTES = 16 << 20 };

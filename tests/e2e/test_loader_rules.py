@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support import report, vendor
+from support import live, report, vendor
 from support.elf import AARCH64, LOADER, RETURN, Elf, Import, program
 from support.frameworks import torch
 from support.machine import LIB
@@ -159,3 +159,13 @@ def test_an_old_nvrtc_takes_the_builtins_of_any_release(workstation, release, co
     workstation.install("/cuda", nvrtc)
     workstation.write("/cuda/libnvrtc-builtins.so", Elf(f"libnvrtc-builtins.so.{release}"))
     assert workstation.check(workstation.app(needed=[nvrtc.soname], rpath="/cuda")).codes == codes
+
+
+def test_another_name_with_the_same_hash_is_not_the_symbol(tmp_path):
+    """The stand-ins have the old hash table, so the compiler builds these."""
+    live.compile_c(tmp_path / "libx.so", "void Ez(void) {}", "-shared", "-Wl,-soname,libx.so")
+    flags = [tmp_path / "libx.so", f"-Wl,-z,now,-rpath,{tmp_path}"]
+    app = live.program(tmp_path / "app", "void Ez(void); Ez();", *flags)
+    assert report.check(app).codes == []
+    live.compile_c(tmp_path / "libx.so", "void FY(void) {}", "-shared")
+    assert report.check(app).codes == ["error symbol-missing"]

@@ -43,7 +43,7 @@ static void read_record(struct reading *reading, const char *info)
     struct arena *arena = reading->world->arena;
     struct arena scratch = {0};
     char *line =
-        (char *)tree_read_text(reading->world->tree, &scratch, path_join(&scratch, info, "RECORD"));
+        (char *)tree_read(reading->world->tree, &scratch, path_join(&scratch, info, "RECORD")).data;
     const char *top = "";
     for (size_t top_length = 0; line && *line;) {
         char *end = strchrnul(line, '\n');
@@ -106,7 +106,13 @@ static void read_site(struct reading *reading, bool is_site)
 void python_read_packages(const struct world *world, const struct python *python,
                           struct packages *packages)
 {
-    *packages = (struct packages){0};
+    const char *key =
+        text_format(world->arena, "packages %s", text_join(world->arena, python->path, "\n"));
+    const struct packages *known = map_get(&world->tree->memos, key);
+    *packages = known ? *known : (struct packages){0};
+    if (known)
+        return;
+    map_put(world->arena, &world->tree->memos, key, packages);
     VEC_EACH (entry, python->path) {
         bool is_site = text_list_has(python->sites, *entry);
         bool is_pythons_own =
