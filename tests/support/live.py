@@ -9,7 +9,7 @@ int cuInit(unsigned flags) { %s }
 int cuDeviceGetCount(int *count) { *count = 1; return 0; }
 int cuDeviceGet(int *device, int index) { *device = index; return 0; }
 int cuDeviceGetName(char *name, int size, int device) { strcpy(name, "Stand-in GPU"); return 0; }
-int cuDeviceGetAttribute(int *value, int which, int device) { *value = which == 75 ? 8 : 6; return 0; }
+int cuDeviceGetAttribute(int *to, int which, int device) { *to = which == 75 ? 8 : 6; return 0; }
 """
 
 

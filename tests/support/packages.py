@@ -92,7 +92,7 @@ def venv(name, python, *requirements):
 
     def fetch(folder):
         _run(base, "-m", "venv", folder)
-        # uv links the files of its cache, so environments share the wheels that they have in common.
+        # uv links the files of its cache, so environments share their common wheels.
         _run(
             *(sys.executable, "-m", "uv", "pip", "install", "--quiet", "--system-certs"),
             *("--cache-dir", CACHE / "uv", "--python", folder / "bin/python", *requirements),
