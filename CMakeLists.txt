@@ -26,7 +26,7 @@ else()
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libpcre2-8)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libpcre2-8 sqlite3)
 
 set(generated "${CMAKE_BINARY_DIR}/generated")
 file(GLOB tables CONFIGURE_DEPENDS data/*.tsv)

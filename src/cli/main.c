@@ -1,4 +1,5 @@
 #include "cli/options.h"
+#include "fix/mend.h"
 #include "report/json.h"
 #include "report/text.h"
 #include "world/machine.h"
@@ -54,16 +55,14 @@ static void probe_drivers(struct world *world, const struct diagnosis *diagnosis
 static enum exit_status check(struct world world, const struct options *options,
                               observation_list observations, FILE *out)
 {
-    VEC_EACH (change, options->changes)
-        world.environment =
-            environment_with(world.arena, world.environment, change->name, change->value);
+    world.environment = environment_changed(world.arena, world.environment, options->changes);
     if (version_known(options->driver))
         host_assume_driver(&world.host, options->driver);
     if (options->gpus.count)
         host_assume_gpus(&world.host, options->gpus);
 
     struct question question = {options->operands.count ? options->operands.items[0] : NULL,
-                                options->imports, observations};
+                                options->imports, observations, .is_build = options->build};
     struct diagnosis diagnosis;
     const char *error = diagnose(&world, &question, &diagnosis);
     if (!error && options->probe) {
@@ -72,7 +71,14 @@ static enum exit_status check(struct world world, const struct options *options,
     }
     if (error)
         return fail(world.arena, options, error);
+    if (options->no_fixes) {
+        VEC_EACH (finding, diagnosis.findings)
+            (*finding)->fixes.count = 0;
+    } else {
+        mend(&world, &question, &diagnosis);
+    }
     struct terminal terminal = terminal_on(out, &world);
+    write_commands(&world, &diagnosis);
     if (options->json)
         json_print_diagnosis(out, &diagnosis);
     else

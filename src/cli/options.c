@@ -53,6 +53,8 @@ static const struct option LONG_OPTIONS[] = {
     {"version", no_argument, NULL, 'V'},
     {"pid", required_argument, NULL, 'p'},
     {"probe", no_argument, NULL, 'P'},
+    {"build", no_argument, NULL, 'b'},
+    {"no-fixes", no_argument, NULL, 'n'},
     {"output", required_argument, NULL, 'o'},
     {0},
 };
@@ -159,6 +161,12 @@ static const char *apply(struct arena *arena, int option, const char *word, stru
                    : text_format(arena, "--pid takes a process's number, not `%s`", optarg);
     case 'P':
         options->probe = true;
+        return NULL;
+    case 'b':
+        options->build = true;
+        return NULL;
+    case 'n':
+        options->no_fixes = true;
         return NULL;
     case 'o':
         options->output = optarg;

@@ -5,22 +5,19 @@
 
 enum command { COMMAND_CHECK, COMMAND_INSPECT, COMMAND_RUN, COMMAND_HELP, COMMAND_VERSION };
 
-struct variable_change {
-    const char *name;
-    const char *value; // NULL unsets
-};
-
 struct options {
     enum command command;
     text_list operands;
     const char *root;
     struct version driver;
     gpu_list gpus;
-    VEC(struct variable_change) changes;
+    variable_change_list changes;
     text_list imports;
     int pid;
     const char *output;
     bool probe;
+    bool build;
+    bool no_fixes;
     bool json;
     bool strict;
 };

@@ -1,6 +1,7 @@
 #include "loader/search.h"
 
 #include "base/path.h"
+#include "loader/ldconfig.h"
 #include "loader/processor.h"
 #include "loader/search_path.h"
 
@@ -151,11 +152,8 @@ static bool try_rpaths(const struct loader *loader, struct request *request)
 // Entries for glibc-hwcaps folders come first, and the best that the processor supports wins.
 static const char *cache_lookup(struct loader *loader, const char *name)
 {
-    enum { FLAGS_X86_64 = 0x0303, FLAGS_AARCH64 = 0x0a03 };
-    uint32_t flags = loader->machine == ELF_MACHINE_AARCH64 ? FLAGS_AARCH64 : FLAGS_X86_64;
-    const char *cache_path = loader->build.cache_path;
-    struct binary *file = cache_path ? binary_at(loader->world->tree, cache_path) : NULL;
-    ldcache entries = file ? binary_ld_cache(file) : (ldcache){0};
+    uint32_t flags = ld_cache_flags(loader->machine);
+    ldcache entries = world_ld_cache(loader->world, loader->build.cache_path);
     const char *best = NULL;
     size_t best_rank = 0;
     VEC_EACH (entry, entries) {

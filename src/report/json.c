@@ -100,24 +100,21 @@ static json_t *difference_json(const struct process *process, const struct diffe
                      text(difference->observed));
 }
 
-static json_t *fix_json(const struct fix *fix)
+static json_t *fix_json(const struct fix *fix, enum shell shell)
 {
     json_t *variables = json_object();
-    json_t *commands = json_array();
-    if (fix->variable)
-        json_object_set_new(variables, fix->variable, text(fix->value));
-    if (fix->command)
-        json_array_append_new(commands, text(fix->command));
-    return json_pack("{so sb so sb so ss so}", "summary", text(fix->summary), "proven", false,
+    VEC_EACH (variable, fix->change.variables)
+        json_object_set_new(variables, variable->name, text(variable->value));
+    return json_pack("{so sb so sb so ss so so sb}", "summary", text(fix->summary), "proven", fix->is_proven,
                      "then", text(fix->then), "needs_root", fix->needs_root, "env", variables,
-                     "shell", "sh", "commands", commands);
+                     "shell", SHELL_NAMES[shell], "commands", texts(fix->commands), "lasting", text(fix->lasting), "plan", fix->is_plan);
 }
 
-static json_t *finding_json(const struct finding *finding)
+static json_t *finding_json(const struct finding *finding, enum shell shell)
 {
     json_t *fixes = json_array();
     VEC_EACH (fix, finding->fixes)
-        json_array_append_new(fixes, fix_json(fix));
+        json_array_append_new(fixes, fix_json(fix, shell));
     return json_pack("{so ss ss so so so}", "process", text(finding->process), "code",
                      finding->code, "severity", SEVERITY_NAMES[finding->severity], "message",
                      text(finding->message), "evidence", texts(finding->evidence), "fixes", fixes);
@@ -146,7 +143,7 @@ void json_print_diagnosis(FILE *out, const struct diagnosis *diagnosis)
     }
     json_t *findings = add_array(report, "findings");
     VEC_EACH (finding, diagnosis->findings)
-        json_array_append_new(findings, finding_json(*finding));
+        json_array_append_new(findings, finding_json(*finding, diagnosis->shell));
     json_t *unused = add_array(report, "unused");
     VEC_EACH (copy, diagnosis->unused)
         json_array_append_new(unused, json_pack("{so so so so}", "path", text((*copy)->path),

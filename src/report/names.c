@@ -42,3 +42,4 @@ const char *const VERSION_SOURCE_NAMES[] = {
     [VERSION_FROM_PACKAGE] = "package",
     [VERSION_FROM_NAME] = "name",
 };
+const char *const SHELL_NAMES[] = {[SHELL_SH] = "sh", [SHELL_FISH] = "fish", [SHELL_CSH] = "csh"};

@@ -131,11 +131,11 @@ static size_t command_break(const char *command, size_t bytes)
     return best || quoted || command[bytes - 1] == '\\' ? best : bytes;
 }
 
-void terminal_put_command(struct terminal *terminal, const char *command)
+void terminal_put_command(struct terminal *terminal, const char *command, bool may_wrap)
 {
     const char *rest = terminal_safe(terminal->arena, command);
     for (int columns = columns_of(rest), taken = 0;
-         terminal->column + columns > TERMINAL_COLUMNS;) {
+         may_wrap && terminal->column + columns > TERMINAL_COLUMNS;) {
         size_t bytes = command_break(
             rest, fitting_bytes(rest, TERMINAL_COLUMNS - terminal->column - 1, &taken));
         if (!bytes)

@@ -30,8 +30,8 @@ void terminal_put_within(struct terminal *terminal, enum colour colour, const ch
 // Wraps at spaces; further lines start at the column `indent`. Ends the line.
 void terminal_put_wrapped(struct terminal *terminal, enum colour colour, const char *text,
                           int indent);
-// Wraps with backslashes, so that it can still be pasted. Ends the line.
-void terminal_put_command(struct terminal *terminal, const char *command);
+// Wraps with backslashes, so that it can still be pasted into sh. Ends the line.
+void terminal_put_command(struct terminal *terminal, const char *command, bool may_wrap);
 
 // Moves on to `column`, or by one space if that is already passed.
 void terminal_tab(struct terminal *terminal, int column);

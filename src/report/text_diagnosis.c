@@ -12,21 +12,50 @@ static void print_labelled(struct terminal *terminal, enum colour colour, const 
     terminal_put_wrapped(terminal, PLAIN, text, BODY_COLUMN);
 }
 
-static void print_fix(struct terminal *terminal, const struct fix *fix, bool is_first)
+static const char *proof_text(const struct fix *fix)
 {
-    const char *then = !fix->then                        ? ""
-                       : text_equal(fix->then, "reboot") ? " (needs root and a reboot)"
-                       : fix->needs_root                 ? " (needs root)"
-                                                         : "";
-    print_labelled(terminal, CYAN, is_first ? "help:" : "  or:",
-                   text_format(terminal->arena, "%s%s", fix->summary, then));
-    if (fix->command) {
+    if (!fix->is_proven)
+        return fix->effort == EFFORT_UNSPECIFIC ? "" : "not proven. ";
+    return fix->faults_left ? "proven: this fault goes, and no other comes. "
+                            : "proven: with this change nothing else is wrong. ";
+}
+
+static const char *sequel_text(const struct fix *fix)
+{
+    return text_equal(fix->then, "reboot")    ? "Reboot afterwards; no rebuild is needed."
+           : text_equal(fix->then, "rebuild") ? "No reboot is needed."
+           : fix->then ? "Restart the program; no reboot or rebuild is needed."
+                       : "";
+}
+
+// Alternatives get their commands and no more, so that the first fix stands out.
+static void print_fix(struct terminal *terminal, const struct fix *fix, bool is_first, enum shell shell)
+{
+    struct arena *arena = terminal->arena;
+    text_list remarks = {0};
+    if (!is_first && fix->is_proven)
+        VEC_PUSH(arena, remarks, "proven");
+    if (fix->needs_root)
+        VEC_PUSH(arena, remarks, "needs root");
+    if (!is_first && fix->then && !text_equal(fix->then, "restart"))
+        VEC_PUSH(arena, remarks, text_format(arena, "then %s", fix->then));
+    print_labelled(terminal, CYAN, !is_first ? "  or:" : fix->is_plan ? "plan:" : "help:",
+                   remarks.count ? text_format(arena, "%s (%s)", fix->summary, text_join(arena, remarks, ", ")) : fix->summary);
+    VEC_EACH (command, fix->commands) {
         terminal_tab(terminal, BODY_COLUMN);
-        terminal_put_command(terminal, fix->command);
+        terminal_put_command(terminal, *command, shell == SHELL_SH);
+    }
+    if (is_first && fix->then) {
+        terminal_tab(terminal, BODY_COLUMN);
+        terminal_put_wrapped(terminal, DIM, text_format(arena, "%s%s", proof_text(fix), sequel_text(fix)), BODY_COLUMN);
+    }
+    if (fix->lasting && (is_first || !fix->commands.count)) {
+        terminal_tab(terminal, BODY_COLUMN);
+        terminal_put_wrapped(terminal, DIM, text_format(arena, "To make it last: %s.", fix->lasting), BODY_COLUMN);
     }
 }
 
-static void print_finding(struct terminal *terminal, const struct finding *finding)
+static void print_finding(struct terminal *terminal, const struct finding *finding, enum shell shell, struct map *told)
 {
     static const enum colour colours[] = {
         [SEVERITY_ERROR] = RED, [SEVERITY_WARNING] = YELLOW, [SEVERITY_NOTE] = CYAN};
@@ -38,8 +67,15 @@ static void print_finding(struct terminal *terminal, const struct finding *findi
     terminal_put_wrapped(terminal, BOLD, finding->message, BODY_COLUMN);
     VEC_EACH (evidence, finding->evidence)
         print_labelled(terminal, DIM, "note:", *evidence);
+    const struct fix *first = finding->fixes.count ? finding->fixes.items : NULL;
+    if (first && first->is_proven && map_get(told, first->summary)) {
+        print_labelled(terminal, CYAN, "help:", "the change above mends this too");
+        return;
+    }
+    if (first && first->is_proven)
+        map_put(terminal->arena, told, first->summary, told);
     VEC_EACH (fix, finding->fixes)
-        print_fix(terminal, fix, fix == finding->fixes.items);
+        print_fix(terminal, fix, fix == first, shell);
 }
 
 static void print_unchecked(struct terminal *terminal, doubt_list unchecked)
@@ -82,7 +118,7 @@ void text_print_diagnosis(struct terminal *terminal, const struct diagnosis *dia
     struct map told = {0};
     VEC_EACH (finding, diagnosis->findings) {
         if (!map_get(&told, (*finding)->message))
-            print_finding(terminal, *finding);
+            print_finding(terminal, *finding, diagnosis->shell, &told);
         map_put(terminal->arena, &told, (*finding)->message, *finding);
     }
     print_verdict(terminal, diagnosis);

@@ -1,6 +1,7 @@
 #include "rules/advice.h"
 
 #include "base/path.h"
+#include "base/regex.h"
 #include "knowledge/drivers.h"
 #include "knowledge/gpus.h"
 #include "knowledge/libraries.h"
@@ -10,10 +11,27 @@
 struct fix advise_variable(const struct trial *trial, const char *summary, const char *name,
                            const char *value)
 {
-    const char *command =
-        value ? TRIAL_TEXT(trial, "export %s=%s", name, text_shell_word(trial->arena, value))
-              : TRIAL_TEXT(trial, "unset %s", name);
-    return (struct fix){summary, name, value, command, "restart", false};
+    struct fix fix = {summary, .effort = value ? EFFORT_ADD : EFFORT_DROP, .then = "restart"};
+    VEC_PUSH(trial->arena, fix.change.variables, (struct variable_change){name, value});
+    return fix;
+}
+
+struct fix advise_folders(const struct trial *trial, const char *summary, text_list folders)
+{
+    text_list entries = {0};
+    VEC_EACH (folder, folders) {
+        if (strpbrk(*folder, ":;") || regex_first(trial->arena, "\\$\\{?(ORIGIN|LIB|PLATFORM)", *folder))
+            return (struct fix){0};
+        text_list_add_once(trial->arena, &entries, *folder);
+    }
+    // An empty entry stands for the working folder, and so is kept.
+    text_list old = text_split(trial->arena, trial_variable(trial, "LD_LIBRARY_PATH"), ":;");
+    VEC_EACH (entry, old)
+        text_list_add_once(trial->arena, &entries, *entry);
+    struct fix fix =
+        advise_variable(trial, summary, "LD_LIBRARY_PATH", text_join(trial->arena, entries, ":"));
+    fix.effort = entries.count <= old.count ? EFFORT_REORDER : EFFORT_ADD;
+    return fix;
 }
 
 // The loader built `opened_as` from the entry, perhaps after the working folder.
@@ -49,24 +67,20 @@ struct fix advise_dropping(const struct trial *trial, const struct library *libr
                    dropped ? dropped : path_parent(trial->arena, library->opened_as), name);
     if (!dropped)
         return (struct fix){.summary = summary, .then = "restart"};
-    return advise_variable(trial, summary, name,
-                           kept.count ? text_join(trial->arena, kept, ":") : NULL);
+    struct fix fix = advise_variable(trial, summary, name,
+                                     kept.count ? text_join(trial->arena, kept, ":") : NULL);
+    fix.effort = EFFORT_DROP;
+    return fix;
 }
 
 static struct fix advise_link(const struct trial *trial, const char *link, const struct copy *copy)
 {
-    struct arena *arena = trial->arena;
-    bool needs_root = text_starts_with(link, "/usr/") || text_starts_with(link, "/opt/") ||
-                      text_starts_with(link, "/lib");
-    const char *command =
-        TRIAL_TEXT(trial, "%sln -sfn %s %s", needs_root ? "sudo " : "",
-                   text_shell_word(arena, copy->path), text_shell_word(arena, link));
-    return (struct fix){TRIAL_TEXT(trial, "point `%s` at `%s`", link, path_name(copy->path)),
-                        NULL,
-                        NULL,
-                        command,
-                        "restart",
-                        needs_root};
+    struct fix fix = {TRIAL_TEXT(trial, "point `%s` at `%s`", link, path_name(copy->path)),
+                      .effort = EFFORT_LINK, .then = "restart",
+                      .needs_root = text_starts_with(link, "/usr/") ||
+                                    text_starts_with(link, "/opt/") || text_starts_with(link, "/lib")};
+    VEC_PUSH(trial->arena, fix.change.links, (struct link_change){link, copy->path});
+    return fix;
 }
 
 // With the present choice out of the way, the loader could only come to this copy.
@@ -90,18 +104,16 @@ struct fix advise_copy(const struct trial *trial, const struct library *library,
                                                         path_parent(trial->arena, copy->path)));
         return link_helps ? advise_link(trial, copy->link, copy) : (struct fix){0};
     }
-    if (!variable_can_help || strpbrk(copy->folder, ":;$"))
+    if (!variable_can_help)
         return (struct fix){0};
     if (library->found_by == FOUND_BY_ENV && is_the_only_rival(library, copy))
         return advise_dropping(trial, library);
-    const char *old = trial_variable(trial, "LD_LIBRARY_PATH");
+    const char *folder = copy->folder;
     const char *summary = version_known(copy->identity.version)
                               ? TRIAL_TEXT(trial, "load the %s copy%s", copy->identity.version.text,
                                            library->path ? " first" : "")
                               : TRIAL_TEXT(trial, "load the copy in `%s`", copy->folder);
-    return advise_variable(trial, summary, "LD_LIBRARY_PATH",
-                           text_is_set(old) ? TRIAL_TEXT(trial, "%s:%s", copy->folder, old)
-                                            : copy->folder);
+    return advise_folders(trial, summary, (text_list){&folder, 1, 1});
 }
 
 struct fix advise_package(const struct trial *trial, const struct library *library,
@@ -121,8 +133,9 @@ struct fix advise_package(const struct trial *trial, const struct library *libra
     const char *release =
         version_known(wanted) ? TRIAL_TEXT(trial, "%s %s", title, wanted.text) : title;
     bool needs_path = !library->path && !is_conda && build && !build->finds_wheels;
+    struct wish wish = {WISH_LIBRARY, library, .version = wanted};
     if (!package || !owner->manager)
-        return (struct fix){
+        return (struct fix){.wish = wish,
             .summary = TRIAL_TEXT(trial, "install %s, and put its folder first on LD_LIBRARY_PATH",
                                   release),
             .then = "restart"};
@@ -130,23 +143,31 @@ struct fix advise_package(const struct trial *trial, const struct library *libra
         .summary =
             TRIAL_TEXT(trial, "install %s: the %s package `%s`%s", release, owner->manager, package,
                        needs_path ? ", and put its `lib` folder on LD_LIBRARY_PATH" : ""),
+        .wish = wish,
         .then = "restart",
         .needs_root = text_equal(owner->manager, "dpkg")};
 }
 
-// Returns whether every GPU is still supported by a driver as new as `needed`.
-static bool note_ceilings(struct trial *trial, struct finding *finding, struct version needed)
+struct fix advise_another_build(const struct build *build, const char *summary)
 {
-    bool reachable = true;
+    return (struct fix){summary, .wish = {build ? WISH_FRAMEWORK : WISH_NOTHING, .build = build},
+                        .then = build ? "restart" : "rebuild"};
+}
+
+// Returns the last driver branch that supports every GPU; unknown if there is no last yet.
+static struct version note_ceilings(struct trial *trial, struct finding *finding)
+{
+    struct version ceiling = {0};
     VEC_EACH (seen, trial->gpus) {
         const struct architectures_row *row = architecture_find(seen->gpu->cc);
         struct version last = version_parse(row ? row->last_driver_branch : NULL);
         if (row && version_known(last))
             trial_note(trial, finding, "the %s can go as far as driver %s and CUDA %s",
                        seen->gpu->name, last.text, row->last_toolkit);
-        reachable &= !version_below(last, needed);
+        if (version_known(last) && !version_below(ceiling, last))
+            ceiling = last;
     }
-    return reachable;
+    return ceiling;
 }
 
 void advise_driver_upgrade(struct trial *trial, struct finding *finding, struct version cuda,
@@ -167,13 +188,23 @@ void advise_driver_upgrade(struct trial *trial, struct finding *finding, struct 
                              cuda.text),
                          .then = "reboot",
                          .needs_root = true});
-    } else if (note_ceilings(trial, finding, needed)) {
+        return;
+    }
+    struct version ceiling = note_ceilings(trial, finding);
+    if (version_below(ceiling, needed)) {
+        trial_note(trial, finding, "no driver for CUDA %s supports this GPU", cuda.text);
+    } else {
+        trial_advise(trial, finding,
+                     (struct fix){"use a forward-compatibility driver",
+                                  .wish = {WISH_COMPAT, .version = cuda}, .then = "restart"});
+        if (version_known(ceiling))
+            driver = TRIAL_TEXT(trial, "%s, but no later branch than %s", driver, ceiling.text);
         const char *where = kind == HOST_WSL            ? "driver in Windows"
                             : trial->host->in_container ? "host's driver"
                                                         : "driver";
         trial_advise(
             trial, finding,
-            (struct fix){.summary = TRIAL_TEXT(trial, "upgrade the %s to %s", where, driver),
+            (struct fix){.summary = TRIAL_TEXT(trial, "upgrade the %s to %s", where, driver), .effort = EFFORT_DRIVER,
                          .then = "reboot",
                          .needs_root = true});
     }

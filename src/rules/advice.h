@@ -1,4 +1,4 @@
-// First advice for a finding. It follows from the loader's order and the tables, and is not proven.
+// Candidates for a finding's fixes, from the loader's order and the tables; fix/ then tries them.
 // Each gives a fix without a summary where it has nothing to offer.
 #pragma once
 
@@ -6,6 +6,8 @@
 
 struct fix advise_variable(const struct trial *trial, const char *summary, const char *name,
                            const char *value);
+// Puts the folders first on LD_LIBRARY_PATH.
+struct fix advise_folders(const struct trial *trial, const char *summary, text_list folders);
 // Takes the folder in which the library was found out of LD_LIBRARY_PATH, or the file out of
 // LD_PRELOAD.
 struct fix advise_dropping(const struct trial *trial, const struct library *library);
@@ -15,6 +17,8 @@ struct fix advise_copy(const struct trial *trial, const struct library *library,
 // Installs a release of the library with the package manager that the process's Python came from.
 struct fix advise_package(const struct trial *trial, const struct library *library,
                           struct version wanted);
+// Installs a build of the framework that fits the machine; without one, rebuilds the program.
+struct fix advise_another_build(const struct build *build, const char *summary);
 // A driver that runs this CUDA; `fully` also asks for its PTX compiler. Notes what limits the GPUs
 // set.
 void advise_driver_upgrade(struct trial *trial, struct finding *finding, struct version cuda,

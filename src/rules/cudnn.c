@@ -88,7 +88,7 @@ static void explain_mix(struct trial *trial, struct finding *finding, const stru
     trial_advise(
         trial, finding,
         (struct fix){.summary = TRIAL_TEXT(trial, "reinstall one release of cuDNN, whole, in `%s`",
-                                           path_parent(trial->arena, front->path)),
+                                           path_parent(trial->arena, front->path)), .wish = {text_equal(folder, path_parent(trial->arena, front->opened_as)) || stray->found_by != FOUND_BY_ENV ? WISH_REINSTALL : WISH_NOTHING, front},
                      .then = "restart"});
 }
 
@@ -156,8 +156,8 @@ static void advise_accepted_copy(struct trial *trial, struct finding *finding,
     }
     if (front->found_by == FOUND_BY_RPATH)
         trial_note(trial, finding,
-                   "an RPATH is searched before LD_LIBRARY_PATH and ld.so.cache, so no variable or "
-                   "ldconfig can change this");
+                   "an RPATH is searched before LD_LIBRARY_PATH and ld.so.cache, so neither "
+ "that variable nor ldconfig can change this");
     trial_advise(trial, finding, advise_package(trial, front, version_cut(build->cudnn, 2)));
 }
 

@@ -153,7 +153,7 @@ static void note_targets(struct trial *trial, struct finding *finding, const str
     }
 }
 
-static void advise_native_build(struct trial *trial, struct finding *finding, const struct gpu *gpu)
+static void advise_native_build(struct trial *trial, struct finding *finding, const struct build *build, const struct gpu *gpu)
 {
     const struct architectures_row *row = architecture_find(gpu->cc);
     const char *toolkits = "";
@@ -162,13 +162,12 @@ static void advise_native_build(struct trial *trial, struct finding *finding, co
     else if (row &&
              !version_at_least(toolkit_of(trial->process), version_parse(row->first_toolkit)))
         toolkits = TRIAL_TEXT(trial, ", with CUDA %s or newer", row->first_toolkit);
-    bool is_framework = trial->process->builds.count;
     const char *summary = TRIAL_TEXT(trial,
-                                     is_framework ? "install a build that has code for sm_%d%d%s"
+                                     build ? "install a build that has code for sm_%d%d%s"
                                                   : "build it with `-arch=sm_%d%d`%s",
                                      gpu->cc.part[0], gpu->cc.part[1], toolkits);
     trial_advise(trial, finding,
-                 (struct fix){.summary = summary, .then = is_framework ? "restart" : "rebuild"});
+                 advise_another_build(build, summary));
 }
 
 // What the driver does with PTX says little while it has to be replaced anyway.
@@ -226,17 +225,15 @@ static struct finding *report_stall(struct trial *trial, const struct seen_gpu *
                    is_slow ? "; waits of 15 to 30 minutes are reported for whole frameworks" : "");
     else
         trial_note(trial, finding, "that is less than 1 MB of PTX, so the wait should be short");
+    struct fix keep = {0};
     if (is_set_to_one(trial, "CUDA_CACHE_DISABLE"))
-        trial_advise(trial, finding,
-                     advise_variable(trial, "let the driver keep what it compiles",
-                                     "CUDA_CACHE_DISABLE", NULL));
+        keep = advise_variable(trial, "let the driver keep what it compiles", "CUDA_CACHE_DISABLE", NULL);
     else if (is_slow)
-        trial_advise(
-            trial, finding,
-            advise_variable(
-                trial,
+        keep = advise_variable(trial,
                 "let the driver keep all that it compiles, so that only the first start waits",
-                "CUDA_CACHE_MAXSIZE", "4294967296"));
+                "CUDA_CACHE_MAXSIZE", "4294967296");
+    keep.only_softens = true;
+    trial_advise(trial, finding, keep);
     return finding;
 }
 
@@ -268,7 +265,7 @@ static void judge_code_of(struct trial *trial, const struct build *build)
         if (finding) {
             trial_blame(trial, finding, seen->gpu->name);
             note_targets(trial, finding, tally);
-            advise_native_build(trial, finding, seen->gpu);
+            advise_native_build(trial, finding, build, seen->gpu);
         }
     }
 }

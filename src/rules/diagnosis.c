@@ -137,8 +137,10 @@ const char *diagnose(const struct world *world, const struct question *question,
     add_doubts(arena, &diagnosis->unchecked, diagnosis->examination.doubts);
     VEC_EACH (process, diagnosis->examination.processes)
         VEC_PUSH(arena, diagnosis->outcomes, judge(arena, &diagnosis->examination, process));
-    VEC_EACH (outcome, diagnosis->outcomes)
-        try_other_starts(world, question, &diagnosis->examination, diagnosis->outcomes, outcome);
+    VEC_EACH (outcome, diagnosis->outcomes) {
+        if (!question->is_trial)
+            try_other_starts(world, question, &diagnosis->examination, diagnosis->outcomes, outcome);
+    }
     set_aside_the_unneeded(arena, diagnosis->outcomes);
     VEC_EACH (outcome, diagnosis->outcomes) {
         if (outcome->is_set_aside)

@@ -1,6 +1,7 @@
 // The whole answer: diagnose() is a pure function of a world and a question.
 #pragma once
 
+#include "base/shell.h"
 #include "rules/outcome.h"
 
 struct diagnosis {
@@ -12,6 +13,7 @@ struct diagnosis {
     finding_list findings; // root cause first
     VEC(const struct copy *) unused;
     doubt_list unchecked;
+    enum shell shell; // that the fixes' commands are for
 };
 
 // Returns NULL, or one line that says why the target cannot be examined.

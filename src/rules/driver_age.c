@@ -122,10 +122,9 @@ static void report_too_old(struct trial *trial, const struct demand *demand)
     advise_driver_upgrade(trial, finding, demand->cuda, false);
     bool any_minor = driver->cuda.part[0] >= 11;
     trial_advise(trial, finding,
-                 (struct fix){.summary = TRIAL_TEXT(trial, "use a build for CUDA %s%s or older",
+                 advise_another_build(demand->library ? demand->library->build : demand->build, TRIAL_TEXT(trial, "use a build for CUDA %s%s or older",
                                                     least_driver_cuda(driver->cuda).text,
-                                                    any_minor ? ".x" : ""),
-                              .then = trial->process->builds.count ? "restart" : "rebuild"});
+                                                    any_minor ? ".x" : "")));
 }
 
 // A program without a runtime talks to the driver itself, and may hand it what NVRTC compiles.

@@ -1,5 +1,6 @@
 // Packages that are compiled against PyTorch: is it this PyTorch?
 #include "base/demangle.h"
+#include "rules/advice.h"
 #include "rules/rules.h"
 
 static const char *lacked_library(const struct process *process, const struct extension *extension)
@@ -106,8 +107,7 @@ void judge_extensions(struct trial *trial)
         }
         trial_advise(
             trial, finding,
-            (struct fix){.summary = TRIAL_TEXT(trial, "install the build of %s that is made for %s",
-                                               build->module, build_name(trial->arena, torch)),
-                         .then = "restart"});
+            advise_another_build(build, TRIAL_TEXT(trial, "install the build of %s that is made for %s",
+                                               build->module, build_name(trial->arena, torch))));
     }
 }

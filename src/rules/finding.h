@@ -1,18 +1,62 @@
 // One cause of trouble, with its evidence and what to do. The codes are part of the JSON contract.
 #pragma once
 
-#include "base/text.h"
+#include "stack/facts.h"
+#include "world/overlay.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 
+// What a fix does, as far as it can be made to a copy of the world.
+struct change {
+    variable_change_list variables;
+    link_change_list links;
+    bool runs_ldconfig;
+    const char *first_import;
+    const char *activates; // a conda prefix
+};
+
+// The package that a fix asks for. Which build that is, is settled in fix/.
+struct wish {
+    enum { WISH_NOTHING, WISH_LIBRARY, WISH_REINSTALL, WISH_FRAMEWORK, WISH_COMPAT } kind;
+    const struct library *library;
+    const struct build *build;
+    struct version version; // the least that will do, of the library or of CUDA
+    const char *package;    // to reinstall
+};
+
+// From the least change to the greatest.
+enum effort {
+    EFFORT_UNSPECIFIC, // words alone; such a fix comes last
+    EFFORT_DROP,
+    EFFORT_REORDER,
+    EFFORT_ADD,
+    EFFORT_LINK,
+    EFFORT_PACKAGE,
+    EFFORT_PRELOAD,
+    EFFORT_FRAMEWORK,
+    EFFORT_DRIVER,
+};
+
 struct fix {
     const char *summary;
-    const char *variable; // one that the fix sets or, with a NULL value, unsets
-    const char *value;
-    const char *command; // safe to paste into sh; NULL if there is none
+    struct change change;
+    struct wish wish;
+    enum effort effort;
+    const char *command; // a constant that is right in every shell; may be NULL
     const char *then;    // "restart", "rebuild", "reboot" or NULL
     bool needs_root;
+    bool only_softens; // the finding is meant to stay
+
+    // Set in fix/.
+    VEC(text_list) steps; // the words of the commands that come before the change
+    bool is_proven;
+    bool is_plan;       // it mends several findings, and each of them has it
+    size_t faults_left; // after a proven one
+    text_list commands;
+    const char *lasting; // how to keep its effect; may be NULL
 };
+
+typedef VEC(struct fix) fix_list;
 
 struct finding {
     const char *process;
@@ -20,10 +64,11 @@ struct finding {
     enum severity severity;
     const char *message;
     text_list evidence;
-    VEC(struct fix) fixes;
+    fix_list fixes;
     text_list subjects; // the libraries (by name or path) and GPUs that it is about
     // The machine has no GPU or no driver. That is true of every build server, so it is said last.
     bool is_about_absence;
+    bool is_probed; // the real driver said so, and a copy of the world cannot be asked
 };
 
 typedef VEC(struct finding *) finding_list;

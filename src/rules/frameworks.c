@@ -116,6 +116,6 @@ void judge_cpu_only(struct trial *trial, bool beside_cuda)
             summary =
                 TRIAL_TEXT(trial, "uninstall both, and then install only `%s`", build->overwrote);
         }
-        trial_advise(trial, finding, (struct fix){.summary = summary, .then = "restart"});
+        trial_advise(trial, finding, advise_another_build(build, summary));
     }
 }

@@ -105,24 +105,19 @@ static void advise_installing(struct trial *trial, struct finding *finding,
             trial, finding,
             (struct fix){.summary = TRIAL_TEXT(trial, "reinstall %s, with all its files, in `%s`",
                                                library_title(trial->arena, front),
-                                               path_parent(trial->arena, front->path)),
+                                               path_parent(trial->arena, front->path)), .wish = {WISH_REINSTALL, front},
                          .then = "restart"});
     else if (build && text_equal(build->module, "tensorflow") && build->finds_wheels &&
              library->identity.component && !build->owner.prefix)
         trial_advise(trial, finding,
-                     (struct fix){.summary = "install TensorFlow's CUDA libraries",
-                                  .then = "restart",
-                                  .command = TRIAL_TEXT(
-                                      trial, "%s -m pip install 'tensorflow[and-cuda]==%s'",
-                                      text_shell_word(trial->arena, trial->process->program),
-                                      build->version.text)});
+                     advise_another_build(build, "install TensorFlow's CUDA libraries, with its extra `and-cuda`"));
     else if (among_others && library->identity.component)
         trial_advise(
             trial, finding,
             (struct fix){
                 .summary = TRIAL_TEXT(
                     trial, "install these libraries%s%s, and put their folder on LD_LIBRARY_PATH",
-                    build && build->cuda.count ? " for CUDA " : "", build ? build->cuda.text : ""),
+                    build && build->cuda.count ? " for CUDA " : "", build ? build->cuda.text : ""), .wish = {WISH_LIBRARY, library},
                 .then = "restart"});
     else
         trial_advise(trial, finding,

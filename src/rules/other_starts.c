@@ -56,6 +56,12 @@ static bool gets_in_first(const struct process *first, const struct process *sec
     return false;
 }
 
+static struct fix advise_import(const struct trial *trial, const char *module)
+{
+    return (struct fix){TRIAL_TEXT(trial, "import `%s` first", module), {.first_import = module},
+                        .effort = EFFORT_REORDER, .then = "restart"};
+}
+
 static void try_after(const struct world *world, const char *target, const struct process *other,
                       struct outcome *outcome)
 {
@@ -69,6 +75,7 @@ static void try_after(const struct world *world, const char *target, const struc
             cured->severity = SEVERITY_WARNING;
             trial_note(trial, cured, "`import %s` fails alone, and works after `import %s`", own,
                        other->id);
+            trial_advise(trial, cured, advise_import(trial, other->id));
         }
         outcome->verdict = verdict_of(trial);
         outcome->needs_another = true;
@@ -93,8 +100,7 @@ static void try_reordering(const struct world *world, const struct question *que
         if (works(world, question->target, text_join(world->arena, order, ","))) {
             trial_advise(
                 trial, first_fault(trial),
-                (struct fix){.summary = TRIAL_TEXT(trial, "import `%s` first", order.items[0]),
-                             .then = "restart"});
+                advise_import(trial, order.items[0]));
             return;
         }
     }
@@ -109,13 +115,12 @@ static void try_activating(struct world world, const char *target,
         return;
     trial_note(trial, first_fault(trial), "it works once `%s` is activated, which sets variables%s",
                prefix,
-               examination->is_kernel ? "; Jupyter starts a kernel without activating it" : "");
+               examination->kernel ? "; Jupyter starts a kernel without activating it" : "");
     trial_advise(trial, first_fault(trial),
-                 (struct fix){.summary = examination->is_kernel
+                 (struct fix){.summary = examination->kernel
                                              ? "start Jupyter from the activated environment"
                                              : "activate the environment",
-                              .command = TRIAL_TEXT(trial, "conda activate %s",
-                                                    text_shell_word(trial->arena, prefix)),
+                              .change = {.activates = prefix}, .effort = EFFORT_DROP,
                               .then = "restart"});
 }
 
@@ -153,7 +158,7 @@ void try_other_starts(const struct world *world, const struct question *question
         try_activating(*world, question->target, examination, trial);
     if (first_fault(trial) && process->user_site)
         try_without_user_site(*world, question->target, trial);
-    if (first_fault(trial) && examination->is_kernel)
+    if (first_fault(trial) && examination->kernel)
         try_without_kernel(world, trial);
     try_reordering(world, question, trial);
     VEC_EACH (other, outcomes) {

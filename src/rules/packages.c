@@ -14,22 +14,12 @@ static struct finding *finding_about(const struct trial *trial, const struct lib
     return identity_is(&library->identity, "cudnn") ? wrong_cudnn_finding(trial) : NULL;
 }
 
-static struct fix advise_reinstalling(const struct trial *trial, const char *package)
+static struct fix advise_reinstalling(const struct trial *trial, const struct library *library, const char *package)
 {
     return (struct fix){
         .summary = TRIAL_TEXT(
-            trial, "reinstall `%s` at its present version, with --force-reinstall", package),
+            trial, "reinstall `%s` at its present version, with --force-reinstall", package), .wish = {WISH_REINSTALL, library, .package = package},
         .then = "restart"};
-}
-
-static void put_first(struct trial *trial, struct finding *finding, struct fix fix)
-{
-    size_t count = finding->fixes.count;
-    trial_advise(trial, finding, fix);
-    for (size_t i = count; i && finding->fixes.count > count; i--) {
-        finding->fixes.items[i] = finding->fixes.items[i - 1];
-        finding->fixes.items[i - 1] = fix;
-    }
 }
 
 // The wheels of cuDNN and NCCL for different CUDAs install to the same paths.
@@ -42,7 +32,7 @@ static void judge_overwritten(struct trial *trial, const struct library *library
             trial, finding,
             "`%s` lists it, but the file is gone, as after uninstalling a wheel that shared it",
             owner->package);
-        put_first(trial, finding, advise_reinstalling(trial, owner->package));
+        trial_advise(trial, finding, advise_reinstalling(trial, library, owner->package));
     }
     struct version cuda = version_parse(regex_first(trial->arena, "-cu(\\d+)\\z", owner->package));
     if (!library->path || !owner->rival || !library->build ||
@@ -61,7 +51,7 @@ static void judge_overwritten(struct trial *trial, const struct library *library
     }
     trial_note(trial, finding, "`%s` has overwritten the files of `%s`", owner->package,
                owner->rival);
-    put_first(trial, finding, advise_reinstalling(trial, owner->rival));
+    trial_advise(trial, finding, advise_reinstalling(trial, library, owner->rival));
 }
 
 static bool is_from_wheel(const struct owner *owner)

@@ -94,6 +94,7 @@ static void report_answer(struct trial *trial, int status)
     bool is_compat = status == 803 && trial->driver.is_compat;
     finding = trial_report(trial, is_compat ? "compat-unsupported" : answer->code, SEVERITY_ERROR,
                            "%s", said);
+    finding->is_probed = true;
     trial_note_library(trial, finding, trial->driver.library);
     if (status == 34 || status == 804 || is_compat)
         trial_advise(trial, finding, advise_dropping(trial, trial->driver.library));
@@ -122,6 +123,7 @@ void judge_probe(struct trial *trial)
                            "the driver crashes the process that starts it")
             : trial_report(trial, "driver-wedged", SEVERITY_WARNING,
                            "the driver did not answer within %d seconds", PROBE_SECONDS);
+    finding->is_probed = true;
     trial_note_library(trial, finding, trial->driver.library);
     trial_advise(trial, finding, OTHER_ANSWER.fix);
 }

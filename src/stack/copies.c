@@ -1,8 +1,8 @@
 #include "stack/copies.h"
 
 #include "base/path.h"
-#include "base/regex.h"
 #include "knowledge/libraries.h"
+#include "loader/ldconfig.h"
 #include "loader/search.h"
 #include "stack/siblings.h"
 
@@ -38,7 +38,7 @@ static void add_folder(struct survey *survey, const char *path, bool is_configur
         text_contains(path, "/..") ? node->path : path, node, is_configured, {0}};
     text_list names = tree_list(world->tree, path);
     VEC_EACH (name, names) {
-        if (text_starts_with(*name, "libcu") || text_starts_with(*name, "libn"))
+        if (may_be_nvidias(*name))
             VEC_PUSH(world->arena, folder.libraries, *name);
     }
     folder.libraries = text_list_sorted(world->arena, folder.libraries);
@@ -51,19 +51,6 @@ static void add_matches(struct survey *survey, const char *parent, const char *p
     text_list folders = tree_glob(survey->simulation->world->tree, parent, pattern);
     VEC_EACH (folder, folders)
         add_folder(survey, *folder, false);
-}
-
-static void add_configured_folders(struct survey *survey)
-{
-    const struct world *world = survey->simulation->world;
-    text_list files = tree_glob(world->tree, "/etc", "ld.so.conf.d/*.conf");
-    VEC_PUSH(world->arena, files, "/etc/ld.so.conf");
-    VEC_EACH (file, files) {
-        text_list folders = regex_all(world->arena, "^\\h*(/[^#\\n]*[^#\\s])",
-                                      tree_read_text(world->tree, world->arena, *file));
-        VEC_EACH (folder, folders)
-            add_folder(survey, *folder, true);
-    }
 }
 
 // Where an application keeps the libraries that its launcher would offer.
@@ -93,7 +80,9 @@ static void choose_folders(struct survey *survey)
         if (text_is_set(prefix))
             add_matches(survey, world_path(world, prefix), "lib*");
     }
-    add_configured_folders(survey);
+    text_list configured = ldconfig_folders(world);
+    VEC_EACH (folder, configured)
+        add_folder(survey, *folder, true);
     VEC_EACH (folder, simulation->loader.default_path)
         add_folder(survey, folder->path, false);
     VEC_EACH (request, simulation->loader.map.requests) {
@@ -120,9 +109,7 @@ static bool is_on(const struct world *world, search_path folders, const struct n
 static bool is_cached(const struct loader *loader, const char *name, const struct node *file)
 {
     struct tree *tree = loader->world->tree;
-    struct binary *cache =
-        loader->build.cache_path ? binary_at(tree, loader->build.cache_path) : NULL;
-    ldcache entries = cache ? binary_ld_cache(cache) : (ldcache){0};
+    ldcache entries = world_ld_cache(loader->world, loader->build.cache_path);
     VEC_EACH (entry, entries) {
         if (text_equal(entry->name, name) &&
             tree_find(tree, world_path(loader->world, entry->path)) == file)
@@ -195,6 +182,7 @@ static struct copy describe_copy(const struct loader *loader, const struct libra
     else
         copy.reason = "its folder is on no search path";
     copy.has_requested_name &= !objection;
+    copy.awaits_ldconfig = folder->is_configured && !objection && !is_cached(loader, name, file);
     return copy;
 }
 

@@ -132,7 +132,7 @@ static const char *newer_provider(struct simulation *simulation, const struct li
 {
     const struct world *world = simulation->world;
     const char *name = fault->provider ? fault->provider->elf->soname : NULL;
-    if (!text_equal(name, "libstdc++.so.6") && !text_equal(name, "libgcc_s.so.1"))
+    if (!name || (!text_equal(name, "libstdc++.so.6") && !text_equal(name, "libgcc_s.so.1")))
         return NULL;
     search_path paths[] = {fault->user->rpath, fault->user->runpath, simulation->root->rpath,
                            simulation->loader.library_path, simulation->loader.default_path};

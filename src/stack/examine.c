@@ -87,8 +87,8 @@ const char *examine(const struct world *world, const struct question *question,
     const char *error = target_resolve(world, question->target, &target);
     struct world *inside = ARENA_NEW(world->arena, struct world);
     *inside = *world;
-    inside->environment = target.environment;
-    examination->is_kernel = target.is_kernel;
+    inside->environment = environment_changed(world->arena, target.environment, question->changes);
+    examination->kernel = target.kernel;
     struct examiner examiner = {inside, owners, examination, NULL};
     if (!error)
         error = examine_target(&examiner, &target, question->imports);

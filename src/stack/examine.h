@@ -7,6 +7,9 @@ struct question {
     const char *target;            // NULL for this shell's Python and the machine itself
     text_list imports;             // Python modules for one process; empty for each framework alone
     observation_list observations; // real processes, in place of a target
+    variable_change_list changes;  // made last, so that they override a kernel's own variables
+    bool is_build;                 // whether compiling has to work too
+    bool is_trial;                 // of a fix, for which other starts need not be tried
 };
 
 // Returns NULL, or one line that says why the target cannot be examined.

@@ -108,6 +108,7 @@ static void describe_python(struct examiner *examiner, const struct python *pyth
     const struct world *world = examiner->world;
     examiner->examination->subject =
         text_format(world->arena, "python %s", python->tag + strlen("python"));
+    examiner->examination->python = python;
     examiner->examination->path = python->venv ? python->venv : python->prefix;
     const char *active = world_variable(world, "CONDA_PREFIX");
     if (!python->venv &&

@@ -13,11 +13,12 @@ enum version_source {
 };
 
 struct owner {
-    const char *manager; // "pip", "uv", "conda", "dpkg"
+    const char *manager; // "pip", "uv", "conda", "dpkg", "rpm", "nvidia-installer"
     const char *package;
     const char *prefix; // of the conda environment
     struct version version;
     const char *rival; // another installed wheel that lists the same file
+    struct version rival_version;
     bool is_nobody;    // the package databases were read, and none claims the file
 };
 
@@ -30,6 +31,7 @@ struct copy {
     const char *reason;
     bool has_requested_name; // its folder offers it under the name that is asked for
     const char *link;        // the link in its folder that could be pointed at it, or NULL
+    bool awaits_ldconfig;
     bool is_searched;        // its folder would be reached, if nothing came before it
 };
 
@@ -202,7 +204,8 @@ struct examination {
     const char *subject; // "python 3.11", "program", "folder"
     const char *path;
     const char *inactive_conda; // the conda environment that it is in, unless that is activated
-    bool is_kernel;
+    const char *kernel;         // the kernel.json that starts it, or NULL
+    const struct python *python; // NULL unless it is one
     struct host host;
     struct toolkit toolkit; // looked for only when no target is given
     VEC(struct process) processes;

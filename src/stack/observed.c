@@ -33,7 +33,7 @@ static bool answers_to(const struct world *world, const struct mapped_file *file
     const struct elf *elf = header_of(world, file);
     const char *own = path_name(file->path);
     if (elf || text_equal(own, name))
-        return text_equal(own, name) || text_equal(elf->soname, name);
+        return text_equal(own, name) || (elf && text_equal(elf->soname, name));
     const char *stem = library_stem(world->arena, name);
     return text_starts_with(own, text_format(world->arena, "%s.", name)) ||
            text_matches_glob(own, text_format(world->arena, "%s-[0-9]*.so", stem)) ||

@@ -8,13 +8,13 @@
 
 struct owners *owners_of(const struct world *world)
 {
-    struct owners *owners = map_get(&world->tree->memos, "owners");
+    struct owners *owners = map_get(tree_memos(world->tree), "owners");
     if (!owners) {
         struct world *kept = ARENA_NEW(world->arena, struct world);
         *kept = *world;
         owners = ARENA_NEW(world->arena, struct owners);
         owners->world = kept;
-        map_put(world->arena, &world->tree->memos, "owners", owners);
+        map_put(world->arena, tree_memos(world->tree), "owners", owners);
     }
     return owners;
 }
@@ -123,7 +123,7 @@ static struct owner wheel_owner(struct owners *owners, const char *site, const c
     const char *top = regex_first(arena, "\\A/([^/.]*)", path + strlen(site));
     bool is_gone = !tree_exists(owners->world->tree, path);
     struct owner owner = {0};
-    const char *rival = NULL;
+    struct owner rival = {0};
     text_list names = tree_list(owners->world->tree, site);
     VEC_EACH (name, names) {
         if (!text_starts_with(*name, top) || !text_ends_with(*name, ".dist-info"))
@@ -133,9 +133,10 @@ static struct owner wheel_owner(struct owners *owners, const char *site, const c
             (is_gone ? record_line(owners, info, path) != NULL : record_lists(owners, info, path)))
             owner = python_owner(owners, info);
         else if (text_equal(top, "nvidia") && record_line(owners, info, path))
-            rival = python_owner(owners, info).package;
+            rival = python_owner(owners, info);
     }
-    owner.rival = owner.package ? rival : NULL;
+    owner.rival = owner.package ? rival.package : NULL;
+    owner.rival_version = rival.version;
     return owner;
 }
 
@@ -159,6 +160,17 @@ struct owner owner_of_library(struct owners *owners, const char *path, const cha
         map_put(owners->world->arena, &owners->by_path, path, owner);
     }
     return *owner;
+}
+
+struct owner rpm_owner(struct owners *owners, const char *path)
+{
+    static const char *const places[] = {"/usr/lib/sysimage/rpm/rpmdb.sqlite", "/var/lib/rpm/rpmdb.sqlite"};
+    for (size_t i = 0; !owners->rpm_files && i < COUNT_OF(places); i++) {
+        struct binary *database = binary_at(owners->world->tree, places[i]);
+        owners->rpm_files = database ? binary_rpm_files(database) : NULL;
+    }
+    const char *package = owners->rpm_files ? map_get(owners->rpm_files, path) : NULL;
+    return (struct owner){package ? "rpm" : NULL, package, .is_nobody = owners->rpm_files && !package};
 }
 
 static const char *last_match(struct arena *arena, text_list names, const char *pattern,

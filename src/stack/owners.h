@@ -9,12 +9,17 @@ struct owners {
     const struct world *world;
     struct map texts;
     struct map by_path;
+    struct map *rpm_files; // NULL until it is read
 };
 
 struct owners *owners_of(const struct world *world);
 
 // `keyword` is a word that the package's name would hold: "cudnn".
 struct owner owner_of_library(struct owners *owners, const char *path, const char *keyword);
+
+// Reads the whole of rpm's database, so a plain check does not ask. Nobody is the answer only if
+// there is one in SQLite's form.
+struct owner rpm_owner(struct owners *owners, const char *path);
 
 // The Python distribution that supplies a package. `names` is a regular expression for its name.
 // Where several are installed over one another, the one that lists `binary` at its size wins.

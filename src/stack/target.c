@@ -77,7 +77,7 @@ static const char *resolve_kernel(const struct world *world, const char *path, i
         return error;
     struct world inside = *world;
     target->environment = inside.environment = kernel.environment;
-    target->is_kernel = true;
+    target->kernel = path;
     error = resolve_command(&inside, kernel.command, hops, target);
     if (!error && target->kind != TARGET_PYTHON)
         return complain(

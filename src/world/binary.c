@@ -1,6 +1,7 @@
 #include "world/binary.h"
 
 #include "base/path.h"
+#include "formats/rpmdb.h"
 
 #include <string.h>
 
@@ -14,6 +15,7 @@ enum facet {
     FACET_BUILT_AGAINST,
     FACET_LD_SO_BUILD,
     FACET_DEVICE_CODE,
+    FACET_NVCC_VERSION,
 };
 
 struct binary {
@@ -32,6 +34,7 @@ struct binary {
     struct built_against built_against;
     struct ld_so_build ld_so_build;
     struct fatbin device_code;
+    struct version nvcc_version;
     const ldcache *ld_cache;
 };
 
@@ -47,6 +50,8 @@ struct binary *binary_of(struct tree *tree, struct node *node)
 {
     if (node->binary || node->presence != PRESENT || node->kind != NODE_FILE)
         return node->binary;
+    if (tree->base)
+        return node->binary = binary_at(tree->base, node->path);
     struct source *source = tree->storage->open(tree->storage, node->path);
     if (!source)
         return NULL;
@@ -197,6 +202,24 @@ ldcache binary_ld_cache(struct binary *binary)
         binary->ld_cache = entries;
     }
     return *binary->ld_cache;
+}
+
+struct map *binary_rpm_files(struct binary *binary)
+{
+    struct map *files = ARENA_NEW(binary->arena, struct map);
+    return rpmdb_read(binary->arena, binary->elf.source, files) ? files : NULL;
+}
+
+struct version binary_nvcc_version(struct binary *binary)
+{
+    if (is_due(binary, FACET_NVCC_VERSION)) {
+        const char *words = source_number_after(binary->arena, binary->elf.source,
+                                                elf_section_named(sections_of(binary), ".rodata"),
+                                                "Cuda compilation tools, release ", false);
+        const char *exact = words ? strchr(words, 'V') : NULL;
+        binary->nvcc_version = version_parse(exact ? exact + 1 : words);
+    }
+    return binary->nvcc_version;
 }
 
 bool binary_has_device_code(struct binary *binary)

@@ -37,8 +37,13 @@ const struct identity *binary_exact_identity(struct binary *binary);
 const struct static_cudart *binary_static_cudart(struct binary *binary);
 const struct built_against *binary_built_against(struct binary *binary);
 const struct ld_so_build *binary_ld_so_build(struct binary *binary);
+// Of nvcc, the release that it prints.
+struct version binary_nvcc_version(struct binary *binary);
 // The file read as ld.so.cache.
 ldcache binary_ld_cache(struct binary *binary);
+
+// The file read as rpm's database; NULL if it is none.
+struct map *binary_rpm_files(struct binary *binary);
 
 // Cheap: looks at the section headers alone.
 bool binary_has_device_code(struct binary *binary);

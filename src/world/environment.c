@@ -29,3 +29,11 @@ struct environment environment_with(struct arena *arena, struct environment envi
         VEC_PUSH(arena, changed.assignments, text_format(arena, "%s=%s", name, value));
     return changed;
 }
+
+struct environment environment_changed(struct arena *arena, struct environment environment,
+                                       variable_change_list changes)
+{
+    VEC_EACH (change, changes)
+        environment = environment_with(arena, environment, change->name, change->value);
+    return environment;
+}

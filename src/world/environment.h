@@ -12,3 +12,13 @@ const char *environment_get(struct environment environment, const char *name);
 // A NULL value unsets.
 struct environment environment_with(struct arena *arena, struct environment environment,
                                     const char *name, const char *value);
+
+struct variable_change {
+    const char *name;
+    const char *value; // NULL unsets
+};
+
+typedef VEC(struct variable_change) variable_change_list;
+
+struct environment environment_changed(struct arena *arena, struct environment environment,
+                                       variable_change_list changes);

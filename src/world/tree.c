@@ -84,6 +84,11 @@ struct node *tree_find_link(struct tree *tree, const char *path)
     return resolve(tree, path, false);
 }
 
+struct map *tree_memos(struct tree *tree)
+{
+    return tree->base ? &tree->base->memos : &tree->memos;
+}
+
 bool tree_exists(struct tree *tree, const char *path)
 {
     return tree_find(tree, path)->presence == PRESENT;

@@ -49,7 +49,8 @@ struct tree {
     struct storage *storage;
     struct map nodes;   // by resolved path
     struct map folders; // by the path that was asked for
-    struct map memos;   // for the layers above: what they have worked out from these files alone
+    struct tree *base;  // of an overlay, which shares its binaries and memos
+    struct map memos;   // see tree_memos()
 };
 
 enum { TREE_MAX_TEXT_BYTES = 16 << 20 };
@@ -58,6 +59,9 @@ enum { TREE_MAX_TEXT_BYTES = 16 << 20 };
 struct node *tree_find(struct tree *tree, const char *path);
 // As tree_find(), but a symlink in the last place is the result.
 struct node *tree_find_link(struct tree *tree, const char *path);
+
+// For the layers above: what they have worked out from the regular files alone.
+struct map *tree_memos(struct tree *tree);
 
 bool tree_exists(struct tree *tree, const char *path);
 bool tree_is_file(struct tree *tree, const char *path);

@@ -57,3 +57,11 @@ const char *world_find_command(const struct world *world, const char *command)
     }
     return NULL;
 }
+
+ldcache world_ld_cache(const struct world *world, const char *path)
+{
+    if (world->assumed_cache)
+        return *world->assumed_cache;
+    struct binary *file = path ? binary_at(world->tree, path) : NULL;
+    return file ? binary_ld_cache(file) : (ldcache){0};
+}

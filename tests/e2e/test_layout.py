@@ -14,6 +14,8 @@ LAYERS = [
     "loader",
     "stack",
     "rules",
+    "fix",
+    "survey",
     "report",
     "cli",
 ]

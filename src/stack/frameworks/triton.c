@@ -19,8 +19,7 @@ static text_list driver_folders(const struct import *import)
     const struct world *world = import->simulation->world;
     text_list folders =
         text_words(world->arena, world_variable(world, "TRITON_LIBCUDA_PATH"), "\n");
-    struct binary *cache = folders.count ? NULL : binary_at(world->tree, "/etc/ld.so.cache");
-    ldcache entries = cache ? binary_ld_cache(cache) : (ldcache){0};
+    ldcache entries = folders.count ? (ldcache){0} : world_ld_cache(world, "/etc/ld.so.cache");
     VEC_EACH (entry, entries) {
         if (text_equal(entry->name, "libcuda.so.1"))
             VEC_PUSH(world->arena, folders, path_parent(world->arena, entry->path));

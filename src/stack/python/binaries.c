@@ -108,11 +108,11 @@ void python_read_packages(const struct world *world, const struct python *python
 {
     const char *key =
         text_format(world->arena, "packages %s", text_join(world->arena, python->path, "\n"));
-    const struct packages *known = map_get(&world->tree->memos, key);
+    const struct packages *known = map_get(tree_memos(world->tree), key);
     *packages = known ? *known : (struct packages){0};
     if (known)
         return;
-    map_put(world->arena, &world->tree->memos, key, packages);
+    map_put(world->arena, tree_memos(world->tree), key, packages);
     VEC_EACH (entry, python->path) {
         bool is_site = text_list_has(python->sites, *entry);
         bool is_pythons_own =

@@ -1,0 +1,16 @@
+// Commands that a user can paste into their shell.
+#pragma once
+
+#include "base/text.h"
+
+enum shell { SHELL_SH, SHELL_FISH, SHELL_CSH };
+
+// By the path of the login shell; any that is not known is taken to follow POSIX.
+enum shell shell_named(const char *path);
+
+// What LC_CTYPE cannot print is spelled in escapes, so that it survives a terminal. These return
+// NULL where the shell has no such spelling, as csh has none.
+const char *shell_command(struct arena *arena, enum shell shell, text_list words);
+// A NULL value unsets.
+const char *shell_assignment(struct arena *arena, enum shell shell, const char *name,
+                             const char *value);

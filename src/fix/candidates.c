@@ -1,0 +1,167 @@
+#include "fix/candidates.h"
+
+#include "base/path.h"
+#include "fix/proof.h"
+#include "rules/advice.h"
+
+enum { MAX_COPIES = 3 };
+
+struct gathering {
+    const struct world *world;
+    const struct trial *trial;
+    fix_list fixes;
+    struct map keys;
+};
+
+static void add(struct gathering *gathering, struct fix fix)
+{
+    struct arena *arena = gathering->trial->arena;
+    const char *key = change_is_empty(&fix.change) ? fix.summary : change_key(arena, &fix.change);
+    if (!fix.summary || map_get(&gathering->keys, key))
+        return;
+    map_put(arena, &gathering->keys, key, gathering);
+    VEC_PUSH(arena, gathering->fixes, fix);
+}
+
+// A folder of the user's own stands in for a link that only root could make.
+static void add_own_link(struct gathering *gathering, const char *name, const char *target)
+{
+    const struct trial *trial = gathering->trial;
+    const char *home = world_home(gathering->world);
+    if (!text_starts_with(home, "/"))
+        return;
+    const char *folder = path_join(trial->arena, home, ".local/lib/cuda-links");
+    struct fix fix = advise_folders(
+        trial, TRIAL_TEXT(trial, "offer `%s` as `%s`, from a folder of your own", target, name),
+        (text_list){&folder, 1, 1});
+    fix.effort = EFFORT_LINK;
+    VEC_PUSH(trial->arena, fix.change.links,
+             (struct link_change){path_join(trial->arena, folder, name), target});
+    add(gathering, fix);
+}
+
+static void add_preload(struct gathering *gathering, const struct copy *copy)
+{
+    const struct trial *trial = gathering->trial;
+    const char *old = trial_variable(trial, "LD_PRELOAD");
+    if (text_words(trial->arena, copy->path, " :$").count != 1)
+        return;
+    struct fix fix = advise_variable(
+        trial, TRIAL_TEXT(trial, "load `%s` before all else", copy->path), "LD_PRELOAD",
+        text_is_set(old) ? TRIAL_TEXT(trial, "%s:%s", copy->path, old) : copy->path);
+    fix.effort = EFFORT_PRELOAD;
+    add(gathering, fix);
+}
+
+// A name without a version is meant for any release; any other, only for the one with that SONAME.
+static bool may_answer_to(const struct copy *copy, const char *name)
+{
+    return !copy->identity.is_stub &&
+           (text_equal(copy->soname, name) ||
+            (text_ends_with(name, ".so") && text_starts_with(copy->soname, name)));
+}
+
+static void add_for_copies(struct gathering *gathering, const struct library *library)
+{
+    const struct trial *trial = gathering->trial;
+    const char *name = path_name(library->name);
+    size_t used = 0;
+    VEC_EACH (copy, library->copies) {
+        if (!(copy->has_requested_name || may_answer_to(copy, name)) || ++used > MAX_COPIES)
+            continue;
+        add(gathering, advise_copy(trial, library, copy));
+        if (copy->awaits_ldconfig)
+            add(gathering, (struct fix){"bring ld.so.cache up to date", {.runs_ldconfig = true},
+                                        .effort = EFFORT_REORDER, .then = "restart",
+                                        .needs_root = true});
+        if (!copy->has_requested_name)
+            add_own_link(gathering, name, copy->path);
+        // A package that holds the wrong copy is better changed than bypassed.
+        if (library->found_by == FOUND_BY_RPATH && !library->owner.manager)
+            add_preload(gathering, copy);
+    }
+}
+
+static void add_for_library(struct gathering *gathering, const struct library *library)
+{
+    const struct trial *trial = gathering->trial;
+    add(gathering, advise_dropping(trial, library));
+    if (library->identity.cudnn_part) {
+        const struct library *front = process_library(trial->process, "cudnn");
+        if (front->path && library->found_by == FOUND_BY_ENV) {
+            const char *folder = path_parent(trial->arena, front->path);
+            add(gathering, advise_folders(trial, "have cuDNN's own folder searched first",
+                                          (text_list){&folder, 1, 1}));
+        }
+        if (library->path)
+            return;
+    }
+    const struct library *loaded =
+        library->identity.component
+            ? process_library(trial->process, library->identity.component->component)
+            : NULL;
+    if (!library->path && text_ends_with(library->name, ".so") && !library->identity.cudnn_part &&
+        loaded && loaded->path && text_equal(loaded->stem, library->stem))
+        add_own_link(gathering, library->name, loaded->opened_as);
+    add_for_copies(gathering, library);
+}
+
+// Each wheel has a folder of its own, and one of them alone mends nothing.
+static void add_for_all_missing(struct gathering *gathering)
+{
+    const struct trial *trial = gathering->trial;
+    text_list folders = {0};
+    VEC_EACH (library, trial->process->libraries) {
+        const struct copy *first = NULL;
+        VEC_EACH (copy, library->copies)
+            first = !first && copy->has_requested_name ? copy : first;
+        bool is_beside_wheels = first && text_contains(first->folder, "-packages/nvidia/") &&
+                                library->found_by >= FOUND_BY_CACHE;
+        if (first && (!library->path || is_beside_wheels))
+            text_list_add_once(trial->arena, &folders, first->folder);
+    }
+    if (folders.count > 1)
+        add(gathering, advise_folders(trial, "load the copies that are already on the disk", folders));
+}
+
+static bool comes_before(const struct fix *left, const struct fix *right)
+{
+    bool is_vague[] = {left->effort == EFFORT_UNSPECIFIC, right->effort == EFFORT_UNSPECIFIC};
+    if (is_vague[0] || is_vague[1])
+        return is_vague[0] < is_vague[1];
+    if (left->needs_root != right->needs_root)
+        return right->needs_root;
+    if (left->is_proven && right->is_proven && left->faults_left != right->faults_left)
+        return left->faults_left < right->faults_left;
+    return left->effort != right->effort ? left->effort < right->effort
+                                         : left->is_proven > right->is_proven;
+}
+
+// By insertion, which keeps equals in the order of the rules.
+void rank_fixes(fix_list fixes)
+{
+    for (size_t i = 1; i < fixes.count; i++) {
+        struct fix fix = fixes.items[i];
+        size_t at = i;
+        for (; at && comes_before(&fix, &fixes.items[at - 1]); at--)
+            fixes.items[at] = fixes.items[at - 1];
+        fixes.items[at] = fix;
+    }
+}
+
+fix_list candidates_for(const struct world *world, const struct trial *trial,
+                        const struct finding *finding)
+{
+    struct gathering gathering = {world, .trial = trial};
+    bool may_try = is_fault(finding) && !trial->process->observation && !finding->is_probed;
+    if (may_try && text_equal(finding->code, "library-missing"))
+        add_for_all_missing(&gathering);
+    VEC_EACH (fix, finding->fixes)
+        add(&gathering, *fix);
+    VEC_EACH (library, trial->process->libraries) {
+        if (may_try && text_list_has(finding->subjects, library->name))
+            add_for_library(&gathering, library);
+    }
+    rank_fixes(gathering.fixes);
+    return gathering.fixes;
+}

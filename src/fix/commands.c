@@ -1,0 +1,100 @@
+// Fixes as commands for the user's shell. cudawhy never runs them.
+#include "base/path.h"
+#include "fix/mend.h"
+#include "stack/python/python.h"
+
+struct speller {
+    const struct world *world;
+    const struct examination *examination;
+    enum shell shell;
+    struct fix *fix;
+    bool has_failed;
+};
+
+static void add(struct speller *speller, const char *command)
+{
+    speller->has_failed |= !command;
+    VEC_PUSH(speller->world->arena, speller->fix->commands, command);
+}
+
+// `start` is split at its spaces; the operands stay whole, and may be NULL.
+static void add_call(struct speller *speller, const char *start, const char *first,
+                     const char *second)
+{
+    struct arena *arena = speller->world->arena;
+    text_list words = text_words(arena, start, " ");
+    if (first)
+        VEC_PUSH(arena, words, first);
+    if (second)
+        VEC_PUSH(arena, words, second);
+    add(speller, shell_command(arena, speller->shell, words));
+}
+
+static void add_commands(struct speller *speller)
+{
+    struct arena *arena = speller->world->arena;
+    const struct fix *fix = speller->fix;
+    VEC_EACH (words, fix->steps)
+        add(speller, shell_command(arena, speller->shell, *words));
+    if (fix->command)
+        add(speller, fix->command);
+    VEC_EACH (link, fix->change.links) {
+        const char *folder = path_parent(arena, link->path);
+        bool is_new = !tree_exists(speller->world->tree, folder);
+        if (is_new)
+            add_call(speller, "mkdir -p", folder, NULL);
+        add_call(speller, fix->needs_root && !is_new ? "sudo ln -sfn" : "ln -sfn", link->target, link->path);
+    }
+    if (fix->change.runs_ldconfig)
+        add(speller, "sudo ldconfig");
+    if (fix->change.activates)
+        add_call(speller, "conda activate", fix->change.activates, NULL);
+    // A kernel is started by Jupyter, and not from this shell.
+    VEC_EACH (variable, fix->change.variables) {
+        if (!speller->examination->kernel)
+            add(speller, shell_assignment(arena, speller->shell, variable->name, variable->value));
+    }
+}
+
+static const char *how_to_make_last(const struct speller *speller)
+{
+    static const char *const profiles[] = {
+        [SHELL_SH] = "~/.bashrc", [SHELL_FISH] = "~/.config/fish/config.fish", [SHELL_CSH] = "~/.cshrc"};
+    static const char *const endings[] = {[SHELL_SH] = "", [SHELL_FISH] = ".fish", [SHELL_CSH] = ".csh"};
+    const struct world *world = speller->world;
+    const struct python *python = speller->examination->python;
+    const struct change *change = &speller->fix->change;
+    if (!change->variables.count)
+        return NULL;
+    const struct variable_change *variable = change->variables.items;
+    if (speller->examination->kernel)
+        return text_format(world->arena, "in `%s`, under `env`, set %s to \"%s\"",
+                           speller->examination->kernel, variable->name,
+                           variable->value ? variable->value : "");
+    if (world->host.in_container)
+        return "make the same change in the image's ENV, or in the container's settings";
+    const char *profile =
+        text_ends_with(world_variable(world, "SHELL"), "zsh") ? "~/.zshrc" : profiles[speller->shell];
+    if (speller->fix->effort == EFFORT_DROP && !speller->fix->is_plan)
+        return text_format(world->arena, "change the line that sets %s, often in `%s`", variable->name, profile);
+    if (python && python->venv)
+        return text_format(world->arena, "add that line to `%s/bin/activate%s`", python->venv, endings[speller->shell]);
+    if (python && tree_exists(world->tree, path_join(world->arena, python->prefix, "conda-meta")))
+        return text_format(world->arena, "put that line in `%s/etc/conda/activate.d/cuda%s`", python->prefix,
+                           speller->shell == SHELL_SH ? ".sh" : endings[speller->shell]);
+    return text_format(world->arena, "add that line to `%s`", profile);
+}
+
+void write_commands(const struct world *world, struct diagnosis *diagnosis)
+{
+    diagnosis->shell = shell_named(world_variable(world, "SHELL"));
+    VEC_EACH (finding, diagnosis->findings) {
+        VEC_EACH (fix, (*finding)->fixes) {
+            struct speller speller = {world, &diagnosis->examination, diagnosis->shell, .fix = fix};
+            add_commands(&speller);
+            // Half a fix is worse than its words alone.
+            fix->commands.count = speller.has_failed ? 0 : fix->commands.count;
+            fix->lasting = how_to_make_last(&speller);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+// Another build of a framework: the nearest that fits the driver, the GPUs and the Python.
+#include "base/regex.h"
+#include "fix/packages.h"
+#include "knowledge/gpus.h"
+#include "stack/python/python.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef const struct framework_packages_row package;
+
+static bool has_code_for(const struct order *order, package *row, struct version cc)
+{
+    text_list targets = text_words(order->world->arena, row->sass, " ");
+    VEC_EACH (name, targets) {
+        struct fatbin_target target = {FATBIN_SASS, .architecture = version_parse(*name).part[0]};
+        if (gpu_runs(cc, &target, version_parse(row->cuda)))
+            return true;
+    }
+    return false;
+}
+
+// Where the table lists no architectures, the build has those of its toolkit. That is taken on
+// trust only of conda-forge, of what compiles its own kernels, and of the release that is there.
+static bool serves_gpus(const struct order *order, package *row, const struct build *build)
+{
+    bool is_about_gpu = text_starts_with(order->finding->code, "gpu-") ||
+                        text_equal(order->finding->code, "jit-stall");
+    bool is_installed = text_equal(row->version, build->version.text) && !is_about_gpu;
+    VEC_EACH (seen, order->trial->gpus) {
+        const struct architectures_row *known = architecture_find(seen->gpu->cc);
+        bool by_toolkit =
+            (text_equal(row->sass, "-") || text_equal(row->index, "conda-forge")) && known &&
+            (text_equal(row->sass, "-") ||
+             version_at_least(version_parse(row->cuda), version_parse(known->first_toolkit)));
+        bool is_unknown_but_same = text_equal(row->sass, "?") && is_installed;
+        if (!seen->is_hidden && !by_toolkit && !is_unknown_but_same &&
+            !has_code_for(order, row, seen->gpu->cc))
+            return false;
+    }
+    return true;
+}
+
+static bool fits(const struct order *order, package *row, const struct build *build)
+{
+    struct version python = version_parse(order->diagnosis->examination.python->tag + strlen("python"));
+    bool is_the_faulty_one = text_equal(row->version, build->version.text) && !build->is_cpu_only &&
+                             !version_differs(version_parse(row->cuda), build->cuda) &&
+                             !text_equal(order->finding->code, "library-missing");
+    return text_equal(row->module, build->module) && !is_the_faulty_one &&
+           text_equal(row->index, "conda-forge") == (build->owner.prefix != NULL) &&
+           version_at_least(python, version_parse(row->first_python)) &&
+           version_at_least(version_parse(row->last_python), python) &&
+           platform_fits(order, "x86_64", row->glibc) &&
+           cuda_fits(order->trial, version_parse(row->cuda)) && serves_gpus(order, row, build);
+}
+
+// pip reaches PyTorch's own index only by its address, which cudawhy does not hold.
+static bool has_command(package *row, const struct build *build)
+{
+    return !text_starts_with(row->index, "cu") || text_equal(build->owner.manager, "uv");
+}
+
+// The same release, else the next newer, else the last older.
+static long distance(package *row, const struct build *build)
+{
+    enum { STEP = 100, OLDER = STEP * STEP * STEP, NO_COMMAND = 10 * OLDER };
+    struct version version = version_parse(row->version);
+    long gap = 0;
+    for (int i = 0; i < 3; i++)
+        gap = gap * STEP + version.part[i] - build->version.part[i];
+    return labs(gap) + (gap < 0 ? OLDER : 0) + (has_command(row, build) ? 0 : NO_COMMAND);
+}
+
+static const char *companion_of(struct arena *arena, package *row, const char *module)
+{
+    text_list companions = text_words(arena, row->companions, " ");
+    VEC_EACH (companion, companions) {
+        if (text_starts_with(*companion, text_format(arena, "%s==", module)))
+            return *companion;
+    }
+    return NULL;
+}
+
+// A build of the same version would otherwise count as installed already.
+static void add_reinstall(struct arena *arena, text_list *words, const struct build *build)
+{
+    if (text_equal(build->owner.manager, "uv"))
+        add_words(arena, words, text_format(arena, "--reinstall-package %s", build->module));
+    else if (!build->owner.prefix)
+        add_words(arena, words, "--force-reinstall");
+}
+
+static void choose_companion(const struct order *order, struct fix *fix)
+{
+    struct arena *arena = order->world->arena;
+    const struct build *build = fix->wish.build;
+    const struct build *torch = process_build(order->trial->process, "torch");
+    FOR_EACH_ROW (row, framework_packages) {
+        const char *companion = companion_of(arena, row, build->module);
+        if (!companion || torch->owner.prefix || !has_command(row, torch) ||
+            !text_equal(row->version, torch->version.text) ||
+            !text_equal(row->cuda, torch->cuda.text))
+            continue;
+        text_list words = installer_words(order, &torch->owner, "install");
+        add_words(arena, &words, table_has(row->index) ? text_format(arena, "--torch-backend %s", row->index) : NULL);
+        add_reinstall(arena, &words, &(struct build){build->module, .owner = torch->owner});
+        add_words(arena, &words, text_format(arena, "--no-deps %s", companion));
+        VEC_PUSH(arena, fix->steps, words);
+        fix->effort = EFFORT_PACKAGE;
+        return;
+    }
+}
+
+// CuPy's and ONNX Runtime's builds are packages of different names, with the same files.
+static void add_removal(const struct order *order, struct fix *fix, package *row)
+{
+    struct arena *arena = order->world->arena;
+    const struct build *build = fix->wish.build;
+    const char *name = regex_first(arena, "\\A([\\w-]+)", row->requirement);
+    bool is_renamed = build->owner.package && !text_equal(build->owner.package, name);
+    if (build->owner.prefix || !(is_renamed || build->overwrote))
+        return;
+    text_list words = installer_words(order, &build->owner, "uninstall");
+    add_words(arena, &words, text_equal(build->owner.manager, "uv") ? NULL : "--yes");
+    add_words(arena, &words, build->overwrote ? build->module : build->owner.package);
+    add_words(arena, &words, build->overwrote);
+    VEC_PUSH(arena, fix->steps, words);
+}
+
+static void write_install(const struct order *order, struct fix *fix, package *row)
+{
+    struct arena *arena = order->world->arena;
+    const struct build *build = fix->wish.build;
+    add_removal(order, fix, row);
+    text_list words = installer_words(order, &build->owner, "install");
+    if (text_starts_with(row->index, "cu"))
+        add_words(arena, &words, text_format(arena, "--torch-backend %s", row->index));
+    if (text_equal(row->module, "torch") && text_equal(row->version, build->version.text))
+        add_reinstall(arena, &words, build);
+    const char *cuda = text_join(arena, text_words(arena, row->cuda, "."), "");
+    VEC_PUSH(arena, words,
+             build->owner.prefix
+                 ? text_format(arena, "%s=%s=cuda%s*", row->requirement, row->version, cuda)
+                 : text_format(arena, "%s==%s", row->requirement, row->version));
+    VEC_EACH (process, order->diagnosis->examination.processes)
+        add_words(arena, &words, companion_of(arena, row, process->id));
+    VEC_PUSH(arena, fix->steps, words);
+}
+
+void choose_framework(const struct order *order, struct fix *fix)
+{
+    const struct build *build = fix->wish.build;
+    if (build->extension.binaries.count && process_build(order->trial->process, "torch")) {
+        choose_companion(order, fix);
+        return;
+    }
+    package *best = NULL;
+    bool is_known = false;
+    FOR_EACH_ROW (row, framework_packages) {
+        is_known |= text_equal(row->module, build->module);
+        if (fits(order, row, build) && (!best || distance(row, build) < distance(best, build)))
+            best = row;
+    }
+    if (!best && is_known)
+        trial_note(order->trial, order->finding,
+                   "no build of %s that cudawhy knows fits this driver, GPU, Python and system",
+                   build->title);
+    if (!best)
+        return;
+    fix->effort = EFFORT_FRAMEWORK;
+    fix->summary = TRIAL_TEXT(
+        order->trial, "install %s %s for CUDA %s%s", build->title, best->version, best->cuda,
+        has_command(best, build)
+            ? ""
+            : TRIAL_TEXT(order->trial, ": the variant `%s` on PyTorch's own index", best->index));
+    if (has_command(best, build))
+        write_install(order, fix, best);
+}

@@ -1,0 +1,292 @@
+// NVIDIA's libraries as packages: the oldest release that will do.
+#include "base/path.h"
+#include "base/regex.h"
+#include "fix/packages.h"
+#include "knowledge/drivers.h"
+#include "knowledge/libraries.h"
+#include "rules/advice.h"
+#include "rules/rules.h"
+#include "stack/owners.h"
+#include "stack/python/python.h"
+
+struct release {
+    const struct library_packages_row *row;
+    struct version version;
+};
+
+static const char *packaged_component(const struct library *library)
+{
+    const struct components_row *row = library->identity.component;
+    return !row                                           ? ""
+           : text_equal(row->component, "cublaslt")       ? "cublas"
+           : text_equal(row->component, "nvrtc-builtins") ? "nvrtc"
+                                                          : row->component;
+}
+
+static struct version cuda_of(const struct order *order, const struct library *library)
+{
+    const struct process *process = order->trial->process;
+    if (library->build && version_known(library->build->cuda))
+        return library->build->cuda;
+    if (process->runtimes.count)
+        return process->runtimes.items[0].cuda;
+    const struct sonames_row *row = soname_find(path_name(library->name), (struct version){0});
+    bool is_telling = row && !identity_is(&library->identity, "cudnn") &&
+                      !identity_is(&library->identity, "curand");
+    return is_telling ? version_cut(version_parse(row->cuda_first), 1) : library->identity.cuda;
+}
+
+static bool cudnn_fits(const struct order *order, const struct library *library,
+                       struct version version, struct version cuda)
+{
+    const struct library *front = process_library(order->trial->process, "cudnn");
+    struct version built = library->build ? library->build->cudnn : (struct version){0};
+    struct version major = library_name_version(path_name(front->name));
+    bool only_same_minor = library->build && library->build->cudnn_demand == CUDNN_SAME_MINOR;
+    if (version_differs(version_cut(version_known(major) ? major : built, 1), version) ||
+        version_below(version, version_cut(built, 2)) ||
+        (only_same_minor && version_differs(version_cut(built, 2), version)) ||
+        (cudnn_front_is_alone(front) && version_below(version, front->version)))
+        return false;
+    bool exact = false;
+    const struct cudnn_releases_row *row = cudnn_release_find(version, cuda, &exact);
+    VEC_EACH (seen, order->trial->gpus) {
+        if (row && !seen->is_hidden && version_below(seen->gpu->cc, version_parse(row->cc_min)))
+            return false;
+    }
+    return true;
+}
+
+// Without a floor, or where the library only has to be newer, the newest is the safe choice.
+static struct release find_release(const struct order *order, const struct library *library,
+                                   struct version least, const char *manager)
+{
+    struct version cuda = cuda_of(order, library);
+    const char *component = packaged_component(library);
+    bool is_cudnn = text_equal(component, "cudnn");
+    bool takes_oldest = least.count >= 2;
+    struct release best = {0};
+    FOR_EACH_ROW (row, library_packages) {
+        if (!text_equal(row->component, component) || !text_equal(row->manager, manager) ||
+            version_parse(row->cuda).part[0] != cuda.part[0] ||
+            !platform_fits(order, row->machine, row->glibc) ||
+            !cuda_fits(order->trial, version_parse(row->cuda)))
+            continue;
+        text_list versions = text_words(order->world->arena, row->versions, " ");
+        VEC_EACH (text, versions) {
+            struct version version = version_parse(*text);
+            bool is_better = !best.row || version_below(version, best.version) == takes_oldest;
+            if (is_better && !(takes_oldest && version_below(version, least)) &&
+                (!is_cudnn || cudnn_fits(order, library, version, version_cut(cuda, 1))))
+                best = (struct release){row, version};
+        }
+    }
+    return best;
+}
+
+// A newer NVRTC than the driver may emit PTX that the driver cannot compile.
+static struct version floor_of(const struct order *order, const struct library *library,
+                               const struct wish *wish)
+{
+    const struct build *build = library->build;
+    if (identity_is(&library->identity, "cudnn"))
+        return wish->version.count >= 2 || !build ? wish->version : version_cut(build->cudnn, 2);
+    if (identity_is(&library->identity, "nvrtc-builtins"))
+        return library_name_version(library->name);
+    if (identity_is(&library->identity, "nvrtc") && !library->path) {
+        struct version cuda = cuda_of(order, library);
+        return version_below(order->trial->driver.cuda, cuda) ? order->trial->driver.cuda : cuda;
+    }
+    return library->path ? wish->version : (struct version){0};
+}
+
+static bool is_wheels(const struct owner *owner)
+{
+    return text_equal(owner->manager, "pip") || text_equal(owner->manager, "uv");
+}
+
+static bool choose_system_package(const struct order *order, struct fix *fix, const char *apt,
+                                  const char *dnf)
+{
+    const struct library *library = fix->wish.library;
+    struct owner owner = library->owner.manager || !library->path
+                             ? library->owner
+                             : rpm_owner(owners_of(order->world), library->path);
+    bool is_dpkg = text_equal(owner.manager, "dpkg");
+    if (!is_dpkg && !text_equal(owner.manager, "rpm"))
+        return false;
+    text_list words = {0};
+    add_words(order->world->arena, &words, is_dpkg ? apt : dnf);
+    VEC_PUSH(order->world->arena, words, owner.package);
+    VEC_PUSH(order->world->arena, fix->steps, words);
+    fix->needs_root = true;
+    fix->effort = EFFORT_PACKAGE;
+    return true;
+}
+
+// The packages go into the Python's environment, or else into a folder of the user's own.
+struct destination {
+    const struct owner *owner; // NULL for the latter
+    const char *site;
+    bool needs_path;
+};
+
+static struct destination destination_for(const struct order *order, const struct library *library)
+{
+    struct arena *arena = order->world->arena;
+    const struct build *build = library->build;
+    const struct python *python = order->diagnosis->examination.python;
+    if (library->owner.prefix || (python && is_wheels(&library->owner) && library->path))
+        return (struct destination){.owner = &library->owner};
+    if (python && build && build->owner.prefix)
+        return (struct destination){.owner = &build->owner};
+    if (python && build && is_wheels(&build->owner) && !text_starts_with(build->folder, "/usr/")) {
+        const char *site = regex_first(arena, "\\A(.*-packages)/", build->folder);
+        if (site)
+            return (struct destination){&build->owner, site, library->path || !build->finds_wheels};
+    }
+    const char *home = world_home(order->world);
+    return (struct destination){
+        NULL, text_starts_with(home, "/") ? path_join(arena, home, ".local/lib/cuda-wheels") : NULL,
+        true};
+}
+
+static text_list start_command(const struct order *order, struct destination to)
+{
+    if (to.owner)
+        return installer_words(order, to.owner, "install");
+    text_list words = {0};
+    add_words(order->world->arena, &words, "python3 -m pip install --upgrade --target");
+    VEC_PUSH(order->world->arena, words, to.site);
+    return words;
+}
+
+static bool is_wanted(const struct order *order, const struct library *library,
+                      const struct wish *wish)
+{
+    return library == wish->library ||
+           (!wish->library->path && !library->path && library->identity.component &&
+            text_list_has(order->finding->subjects, library->name));
+}
+
+static bool write_install(const struct order *order, struct fix *fix, struct destination to)
+{
+    struct arena *arena = order->world->arena;
+    bool is_conda = to.owner && to.owner->prefix;
+    text_list words = start_command(order, to);
+    text_list names = {0};
+    text_list folders = {0};
+    VEC_EACH (library, order->trial->process->libraries) {
+        if (!is_wanted(order, library, &fix->wish))
+            continue;
+        struct release release = find_release(order, library, floor_of(order, library, &fix->wish),
+                                              is_conda ? "conda" : "pip");
+        // A wheel has no link without a version.
+        if (!release.row || (!is_conda && text_ends_with(library->name, ".so") &&
+                             !library->identity.cudnn_part))
+            return false;
+        const char *name =
+            text_format(arena, "%s%s%s", release.row->package, is_conda ? "=" : "==", release.version.text);
+        text_list_add_once(arena, &words, name);
+        text_list_add_once(arena, &names, text_format(arena, "`%s`", release.row->package));
+        if (to.needs_path)
+            text_list_add_once(arena, &folders, text_format(arena, "%s/nvidia/%s/lib", to.site, release.row->folder));
+    }
+    const char *summary = text_format(arena, "install %s%s", text_join(arena, names, ", "),
+                                      to.needs_path ? ", and have it found first" : "");
+    *fix = (struct fix){summary, advise_folders(order->trial, summary, folders).change,
+                        .effort = EFFORT_PACKAGE, .then = "restart"};
+    if (!to.needs_path)
+        fix->change = (struct change){0};
+    VEC_PUSH(arena, fix->steps, words);
+    return true;
+}
+
+void choose_libraries(const struct order *order, struct fix *fix)
+{
+    const struct library *library = fix->wish.library;
+    struct destination to = destination_for(order, library);
+    // Nothing that is installed elsewhere gets past an RPATH or a full path.
+    bool is_reachable = !to.needs_path || !library->path || library->found_by >= FOUND_BY_ENV;
+    if ((to.owner || to.site) && is_reachable && write_install(order, fix, to))
+        return;
+    if (version_below(library->version, fix->wish.version) &&
+        library->version.part[0] == fix->wish.version.part[0] &&
+        choose_system_package(order, fix, "sudo apt install --only-upgrade", "sudo dnf upgrade"))
+        return;
+    if (identity_is(&library->identity, "cudnn") && (to.owner || to.site) && is_reachable)
+        trial_note(order->trial, order->finding,
+                   "no package of cuDNN that cudawhy knows fits this program and machine");
+}
+
+static struct version listed_version(const struct order *order, const char *package,
+                                     struct version version)
+{
+    FOR_EACH_ROW (row, library_packages) {
+        text_list versions = text_words(order->world->arena,
+                                        text_equal(row->package, package) ? row->versions : NULL, " ");
+        if (text_list_has(versions, version.text))
+            return version;
+    }
+    return (struct version){0};
+}
+
+void choose_reinstall(const struct order *order, struct fix *fix)
+{
+    struct arena *arena = order->world->arena;
+    const struct owner *owner = &fix->wish.library->owner;
+    const char *package = fix->wish.package ? fix->wish.package : owner->package;
+    if (choose_system_package(order, fix, "sudo apt install --reinstall", "sudo dnf reinstall") ||
+        !(owner->prefix || (is_wheels(owner) && order->diagnosis->examination.python)))
+        return;
+    struct version version = listed_version(
+        order, package, text_equal(package, owner->rival) ? owner->rival_version : owner->version);
+    // Without a version, pip would take the newest.
+    if (!owner->prefix && !version_known(version))
+        return;
+    text_list words = installer_words(order, owner, "install");
+    add_words(arena, &words, "--force-reinstall --no-deps");
+    VEC_PUSH(arena, words, owner->prefix ? package : text_format(arena, "%s==%s", package, version.text));
+    VEC_PUSH(arena, fix->steps, words);
+    fix->effort = EFFORT_PACKAGE;
+}
+
+// Some workstation cards allow forward compatibility too, but NVIDIA lists none.
+static bool gpu_is_for_data_centres(struct arena *arena, const struct gpu *gpu)
+{
+    return regex_first(arena, "\\A(?:NVIDIA )?(Tesla|G?[ABHLTPV]\\d{1,3}[A-Z]?\\b)", gpu->name);
+}
+
+bool choose_compat(const struct order *order, struct fix *fix)
+{
+    struct arena *arena = order->world->arena;
+    const struct trial *trial = order->trial;
+    const struct driver_branches_row *branch = driver_branch_find(version_cut(order->diagnosis->driver, 1));
+    const char *home = world_home(order->world);
+    bool is_allowed = branch && trial->host->kind == HOST_LINUX && trial->gpus.count &&
+                      text_starts_with(home, "/") && !trial->driver.is_compat;
+    VEC_EACH (seen, trial->gpus)
+        is_allowed &= gpu_is_for_data_centres(arena, seen->gpu);
+    FOR_EACH_ROW (row, library_packages) {
+        struct version cuda = version_cut(version_parse(row->versions), 2);
+        if (!is_allowed || !text_equal(row->component, "driver") ||
+            !version_at_least(cuda, fix->wish.version) ||
+            !version_at_least(version_parse(branch->compat_max_cuda), cuda) ||
+            !platform_fits(order, row->machine, row->glibc) ||
+            !cuda_fits(&(struct trial){.gpus = trial->gpus}, cuda))
+            continue;
+        const char *prefix = path_join(arena, home, ".local/lib/cuda-compat");
+        const char *folder = path_join(arena, prefix, "cuda-compat");
+        *fix = advise_folders(
+            trial, text_format(arena, "use the forward-compatibility driver of CUDA %s", cuda.text),
+            (text_list){&folder, 1, 1});
+        text_list words = {0};
+        add_words(arena, &words, "conda create --channel conda-forge --no-deps --prefix");
+        VEC_PUSH(arena, words, prefix);
+        VEC_PUSH(arena, words, text_format(arena, "%s=%s", row->package, row->versions));
+        VEC_PUSH(arena, fix->steps, words);
+        fix->effort = EFFORT_DRIVER;
+        return fix->summary;
+    }
+    return false;
+}

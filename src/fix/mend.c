@@ -1,0 +1,58 @@
+#include "fix/mend.h"
+
+#include "fix/candidates.h"
+#include "fix/packages.h"
+#include "fix/plan.h"
+
+// Each try is a diagnosis, and a check has to stay quick.
+enum { MAX_TRIES = 6, MAX_PROVEN = 2, MAX_DIAGNOSES = 40 };
+
+static bool can_be_tried(const struct outcome *outcome, const struct finding *finding)
+{
+    return !outcome->trial.process->observation && !outcome->is_set_aside && !finding->is_probed;
+}
+
+static void mend_finding(struct prover *prover, struct outcome *outcome, struct finding *finding)
+{
+    struct arena *arena = prover->world->arena;
+    fix_list candidates = candidates_for(prover->world, &outcome->trial, finding);
+    struct order order = {prover->world, prover->before, &outcome->trial, finding};
+    fix_list kept = {0};
+    size_t tries = 0;
+    size_t proven = 0;
+    VEC_EACH (fix, candidates) {
+        if (change_is_empty(&fix->change) || !can_be_tried(outcome, finding)) {
+            if (grant_wish(&order, fix))
+                VEC_PUSH(arena, kept, *fix);
+            continue;
+        }
+        if (proven == MAX_PROVEN || ++tries > MAX_TRIES || prover->tried.count > MAX_DIAGNOSES)
+            continue;
+        enum proof proof = prove(prover, finding, &fix->change, &fix->faults_left);
+        fix->is_proven = proof == PROOF_HOLDS;
+        proven += fix->is_proven;
+        // Some changes only soften a warning, as a larger cache does a stall.
+        if (proof >= PROOF_OPEN || (fix->only_softens && proof == PROOF_REFUTED))
+            VEC_PUSH(arena, kept, *fix);
+    }
+    if (!kept.count && is_fault(finding))
+        VEC_PUSH(arena, kept,
+                 (struct fix){.summary = "no one change mends this; `cudawhy why LIBRARY` shows "
+                                         "every copy that could be taken"});
+    rank_fixes(kept);
+    finding->fixes = kept;
+}
+
+void mend(const struct world *world, const struct question *question, struct diagnosis *diagnosis)
+{
+    struct prover prover = {world, question, .before = diagnosis};
+    VEC_EACH (finding, diagnosis->findings) {
+        VEC_EACH (outcome, diagnosis->outcomes) {
+            if (outcome->trial.process->id == (*finding)->process)
+                mend_finding(&prover, outcome, *finding);
+        }
+    }
+    if (diagnosis->verdict >= VERDICT_WARNING && !question->observations.count &&
+        !world->host.probes.count)
+        make_plan(&prover, diagnosis);
+}

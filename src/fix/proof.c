@@ -1,0 +1,190 @@
+#include "fix/proof.h"
+
+#include "loader/ldconfig.h"
+#include "stack/python/conda.h"
+
+bool change_is_empty(const struct change *change)
+{
+    return !change->variables.count && !change->links.count && !change->runs_ldconfig &&
+           !change->first_import && !change->activates;
+}
+
+const char *change_key(struct arena *arena, const struct change *change)
+{
+    text_list parts = {0};
+    VEC_PUSH(arena, parts,
+             text_format(arena, "%d %s %s", change->runs_ldconfig,
+                         change->first_import ? change->first_import : "",
+                         change->activates ? change->activates : ""));
+    VEC_EACH (variable, change->variables)
+        VEC_PUSH(arena, parts,
+                 variable->value ? text_format(arena, "%s=%s", variable->name, variable->value)
+                                 : variable->name);
+    VEC_EACH (link, change->links)
+        VEC_PUSH(arena, parts, text_format(arena, "%s>%s", link->path, link->target));
+    return text_join(arena, parts, "\n");
+}
+
+struct change change_join(struct arena *arena, const struct change *first,
+                          const struct change *second)
+{
+    struct change joined = {
+        .runs_ldconfig = first->runs_ldconfig || second->runs_ldconfig,
+        .first_import = second->first_import ? second->first_import : first->first_import,
+        .activates = second->activates ? second->activates : first->activates};
+    VEC_EACH (variable, first->variables) {
+        bool is_overridden = false;
+        VEC_EACH (later, second->variables)
+            is_overridden |= text_equal(later->name, variable->name);
+        if (!is_overridden)
+            VEC_PUSH(arena, joined.variables, *variable);
+    }
+    VEC_EACH (variable, second->variables)
+        VEC_PUSH(arena, joined.variables, *variable);
+    VEC_EACH (link, first->links)
+        VEC_PUSH(arena, joined.links, *link);
+    VEC_EACH (link, second->links)
+        VEC_PUSH(arena, joined.links, *link);
+    return joined;
+}
+
+static const struct world *changed_world(const struct world *before, const struct change *change)
+{
+    struct world *world = ARENA_NEW(before->arena, struct world);
+    *world = *before;
+    if (change->activates)
+        world->environment = conda_activate(world, change->activates);
+    link_change_list links = {change->links.items, change->links.count, change->links.count};
+    if (change->runs_ldconfig)
+        world->assumed_cache = ldconfig_simulate(before, &links);
+    if (links.count)
+        world->tree = tree_with_links(before->tree, links);
+    return world;
+}
+
+static const struct diagnosis *diagnose_imports(struct prover *prover, const struct change *change,
+                                                const char *imports)
+{
+    struct arena *arena = prover->world->arena;
+    const char *key = text_format(arena, "%s\n%s", imports ? imports : "", change_key(arena, change));
+    struct diagnosis *after = map_get(&prover->tried, key);
+    if (!after) {
+        struct question question = *prover->question;
+        question.is_trial = true;
+        question.changes = change->variables;
+        question.imports = imports ? (text_list){0} : question.imports;
+        text_list modules = text_words(arena, imports, ",");
+        VEC_EACH (module, modules)
+            text_list_add_once(arena, &question.imports, *module);
+        after = ARENA_NEW(arena, struct diagnosis);
+        if (diagnose(changed_world(prover->world, change), &question, after))
+            after->outcomes.count = 0;
+        map_put(arena, &prover->tried, key, after);
+    }
+    return after->outcomes.count ? after : NULL;
+}
+
+const struct diagnosis *diagnose_changed(struct prover *prover, const struct change *change,
+                                         const char *process)
+{
+    return diagnose_imports(
+        prover, change,
+        change->first_import
+            ? text_format(prover->world->arena, "%s,%s", change->first_import, process)
+            : NULL);
+}
+
+bool is_fault(const struct finding *finding)
+{
+    return finding->severity != SEVERITY_NOTE;
+}
+
+static size_t shared_subjects(const struct finding *left, const struct finding *right)
+{
+    size_t count = 0;
+    VEC_EACH (subject, left->subjects)
+        count += text_list_has(right->subjects, *subject);
+    return count;
+}
+
+// Imports in another order make a process of another name.
+static bool are_of_one_process(const struct diagnosis *diagnosis, const char *process,
+                               const struct finding *other)
+{
+    VEC_EACH (outcome, diagnosis->outcomes) {
+        if (text_equal(outcome->trial.process->id, process))
+            return text_equal(process, other->process);
+    }
+    return true;
+}
+
+bool diagnosis_has_finding(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+    VEC_EACH (other, diagnosis->findings) {
+        if (text_equal((*other)->code, finding->code) && (is_fault(*other) || !is_fault(finding)) &&
+            are_of_one_process(diagnosis, finding->process, *other) &&
+            (text_equal((*other)->message, finding->message) || shared_subjects(*other, finding)))
+            return true;
+    }
+    return false;
+}
+
+// What is left of an earlier fault is not new: fewer libraries missing, say.
+static bool is_new(const struct diagnosis *before, const struct finding *fault)
+{
+    VEC_EACH (old, before->findings) {
+        bool is_a_rest = fault->subjects.count < (*old)->subjects.count &&
+                         shared_subjects(fault, *old) == fault->subjects.count;
+        if (is_fault(*old) && text_equal((*old)->code, fault->code) &&
+            are_of_one_process(before, fault->process, *old) &&
+            (text_equal((*old)->message, fault->message) || (is_a_rest && fault->subjects.count)))
+            return false;
+    }
+    return true;
+}
+
+static bool gained_a_doubt(const struct diagnosis *before, const struct diagnosis *after)
+{
+    VEC_EACH (doubt, after->unchecked) {
+        bool is_old = false;
+        VEC_EACH (old, before->unchecked)
+            is_old |= text_equal(old->what, doubt->what) && text_equal(old->reason, doubt->reason);
+        if (!is_old)
+            return true;
+    }
+    return false;
+}
+
+static enum proof compare(const struct diagnosis *before, const struct diagnosis *after,
+                          const struct finding *finding)
+{
+    if (!after || diagnosis_has_finding(after, finding))
+        return PROOF_REFUTED;
+    VEC_EACH (fault, after->findings) {
+        if (is_fault(*fault) && is_new(before, *fault))
+            return PROOF_HARMS;
+    }
+    return gained_a_doubt(before, after) ? PROOF_OPEN : PROOF_HOLDS;
+}
+
+enum proof prove(struct prover *prover, const struct finding *finding, const struct change *change,
+                 size_t *faults_left)
+{
+    const struct diagnosis *before = prover->before;
+    // Among many frameworks, most candidates already fail in the finding's own process.
+    enum { MANY_PROCESSES = 4 };
+    if (before->examination.python && before->outcomes.count >= MANY_PROCESSES &&
+        !change->first_import &&
+        compare(before, diagnose_imports(prover, change, finding->process), finding) == PROOF_REFUTED)
+        return PROOF_REFUTED;
+    const struct diagnosis *after = diagnose_changed(prover, change, finding->process);
+    *faults_left = 0;
+    const struct diagnosis *counted = after ? after : before;
+    VEC_EACH (fault, counted->findings)
+        *faults_left += is_fault(*fault);
+    // A new order of imports leaves the other processes as they are.
+    VEC_EACH (fault, before->findings)
+        *faults_left += change->first_import && is_fault(*fault) &&
+                        !text_equal((*fault)->process, finding->process);
+    return compare(before, after, finding);
+}
