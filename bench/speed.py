@@ -7,10 +7,11 @@ import sys
 import time
 from pathlib import Path
 
-from support import packages
+from support import packages, real
 
 ROUNDS = 7
 CHECKS_PER_ROUND = 5
+MOST_MEGABYTES = 32
 
 
 def finish(command: list[str]) -> bytes:
@@ -34,12 +35,7 @@ def peak_megabytes(command: list[str]) -> float:
     return int(kibibytes) * 1024 / 1e6
 
 
-def race(
-    cudawhy: str, prefix: Path, peer_words: list[str], least_ratio: int, most_megabytes: int
-) -> bool:
-    # With a driver and a GPU given, every rule runs and the device code is read.
-    ours = [cudawhy, "check", str(prefix), "--driver=550.54.14", "--gpu=RTX 3080"]
-    peer = [str(prefix / "bin/python"), *peer_words]
+def race(title: str, ours: list[str], peer: list[str], least_ratio: float) -> bool:
     our_peak, peer_peak = peak_megabytes(ours), peak_megabytes(peer)  # also warms the page cache
     our_times: list[float] = []
     peer_times: list[float] = []
@@ -48,21 +44,50 @@ def race(
         our_times += [seconds(ours) for _ in range(CHECKS_PER_ROUND)]
     our_time, peer_time = statistics.median(our_times), statistics.median(peer_times)
     ratio = peer_time / our_time
-    print(f"{prefix.name}, {len(list(prefix.glob('lib/*/site-packages/*.dist-info')))} packages")
-    print(f"  {our_time * 1000:6.0f} ms {our_peak:5.0f} MB  cudawhy check")
-    print(f"  {peer_time * 1000:6.0f} ms {peer_peak:5.0f} MB  python {' '.join(peer_words)}")
-    print(f"  {ratio:.1f} times faster (at least {least_ratio}), in at most {most_megabytes} MB")
-    return ratio >= least_ratio and our_peak <= most_megabytes
+    print(f"{title}: {ratio:.2f} times as fast (at least {least_ratio})")
+    print(f"  {our_time * 1000:6.0f} ms {our_peak:5.0f} MB  ours")
+    print(f"  {peer_time * 1000:6.0f} ms {peer_peak:5.0f} MB  the peer", flush=True)
+    return ratio >= least_ratio
 
 
 def main(cudawhy: str) -> int:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the peer gets its compiled modules
     torch: Path = packages.venv("torch-2.5.1", "3.11", "torch==2.5.1", "numpy")
-    passes = race(cudawhy, torch, ["-m", "torch.utils.collect_env"], 50, 32)
     listed = Path(__file__).with_name("crowded.txt").read_text().splitlines()
     crowded: Path = packages.venv("crowded", "3.11", *" ".join(listed[1:]).split())
-    passes &= race(cudawhy, crowded, ["-c", "import torch"], 10, 64)
-    return 0 if passes else 1
+    conda: Path = packages.conda_environment(
+        "cuda-11.2", "cudatoolkit=11.2.2", "cudnn=8.1.0", "nccl=2.14.3"
+    )
+    old_cudnn: Path = real.libraries_of("nvidia-cudnn-cu12==9.0.0.312")
+    # With a driver and a GPU given, every rule runs and the device code is read.
+    check = [cudawhy, "check", "--driver=550.54.14", "--gpu=RTX 3080"]
+    healthy, many = [*check, str(torch)], [*check, str(crowded)]
+    faulty = [*healthy, f"--env=LD_LIBRARY_PATH={old_cudnn}"]
+    folders = [str(torch), str(crowded), str(conda)]
+    results = [
+        race(
+            "check, against collect_env",
+            healthy,
+            [f"{torch}/bin/python", "-m", "torch.utils.collect_env"],
+            50,
+        ),
+        peak_megabytes(healthy) <= MOST_MEGABYTES,
+        race(
+            "check of 500 packages, against import torch",
+            many,
+            [f"{crowded}/bin/python", "-c", "import torch"],
+            10,
+        ),
+        race("one fault with fixes, against --no-fixes", faulty, [*faulty, "--no-fixes"], 0.5),
+        race("500 packages with fixes, against --no-fixes", many, [*many, "--no-fixes"], 0.5),
+        race(
+            "list, against find",
+            [cudawhy, "list", "--env=HOME=/nonexistent", *folders],
+            ["find", *folders, "-name", "libcu*"],
+            1,
+        ),
+    ]
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":

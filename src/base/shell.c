@@ -9,7 +9,9 @@
 enum shell shell_named(const char *path)
 {
     const char *name = path ? path_name(path) : "";
-    return text_equal(name, "fish") ? SHELL_FISH : text_ends_with(name, "csh") ? SHELL_CSH : SHELL_SH;
+    return text_equal(name, "fish")      ? SHELL_FISH
+           : text_ends_with(name, "csh") ? SHELL_CSH
+                                         : SHELL_SH;
 }
 
 static bool is_printable(const char *text)
@@ -48,9 +50,9 @@ static const char *word(struct arena *arena, enum shell shell, const char *text)
     if (quoted == text)
         return text;
     if (shell == SHELL_FISH)
-        return text_format(
-            arena, "'%s'",
-            is_printable(text) ? replace(arena, replace(arena, text, "\\", "\\\\"), "'", "\\'")
+        return text_format(arena, "'%s'",
+                           is_printable(text)
+                               ? replace(arena, replace(arena, text, "\\", "\\\\"), "'", "\\'")
                                : escape(arena, text, "\\'", "'\\X%02x'"));
     if (shell == SHELL_CSH)
         return is_printable(text) ? replace(arena, quoted, "!", "\\!") : NULL;

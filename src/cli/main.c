@@ -1,4 +1,5 @@
-#include "cli/options.h"
+#include "cli/output.h"
+#include "cli/surveys.h"
 #include "fix/mend.h"
 #include "report/json.h"
 #include "report/text.h"
@@ -6,37 +7,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <langinfo.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum exit_status { EXIT_SOUND = 0, EXIT_BROKEN = 1, EXIT_FAILED = 2, EXIT_NOT_JUDGED = 3 };
-
-static enum exit_status fail(struct arena *arena, const struct options *options,
-                             const char *message)
-{
-    if (options->json)
-        json_print_error(stdout, message);
-    setlocale(LC_CTYPE, "");
-    fprintf(stderr, "cudawhy: %s\n", terminal_safe(arena, message));
-    return EXIT_FAILED;
-}
-
-static struct terminal terminal_on(FILE *out, const struct world *world)
-{
-    setlocale(LC_CTYPE, ""); // only now: in a UTF-8 locale fnmatch() is several times slower
-    return (struct terminal){
-        .arena = world->arena,
-        .out = out,
-        .colour = isatty(fileno(out)) && !text_is_set(getenv("NO_COLOR")) &&
-                  !text_equal(getenv("TERM"), "dumb"),
-        .unicode = text_equal(nl_langinfo(CODESET), "UTF-8"),
-        .home = world->is_live ? getenv("HOME") : NULL,
-    };
-}
 
 // Asks each driver that a process would load, with that process's variables.
 static void probe_drivers(struct world *world, const struct diagnosis *diagnosis)
@@ -55,12 +29,6 @@ static void probe_drivers(struct world *world, const struct diagnosis *diagnosis
 static enum exit_status check(struct world world, const struct options *options,
                               observation_list observations, FILE *out)
 {
-    world.environment = environment_changed(world.arena, world.environment, options->changes);
-    if (version_known(options->driver))
-        host_assume_driver(&world.host, options->driver);
-    if (options->gpus.count)
-        host_assume_gpus(&world.host, options->gpus);
-
     struct question question = {options->operands.count ? options->operands.items[0] : NULL,
                                 options->imports, observations, .is_build = options->build};
     struct diagnosis diagnosis;
@@ -113,6 +81,15 @@ static enum exit_status inspect(const struct world *world, const struct options 
     return status;
 }
 
+static void assume(struct world *world, const struct options *options)
+{
+    world->environment = environment_changed(world->arena, world->environment, options->changes);
+    if (version_known(options->driver))
+        host_assume_driver(&world->host, options->driver);
+    if (options->gpus.count)
+        host_assume_gpus(&world->host, options->gpus);
+}
+
 static enum exit_status answer(struct arena *arena, const struct options *options, const char *root,
                                observation_list observations, FILE *out)
 {
@@ -121,9 +98,13 @@ static enum exit_status answer(struct arena *arena, const struct options *option
         return fail(arena, options,
                     text_format(arena, "cannot open the root `%s`: %s", root ? root : "/",
                                 strerror(errno)));
-    enum exit_status status = options->command == COMMAND_INSPECT
-                                  ? inspect(&world, options)
-                                  : check(world, options, observations, out);
+    assume(&world, options);
+    enum command command = options->command;
+    enum exit_status status = command == COMMAND_INSPECT ? inspect(&world, options)
+                              : command == COMMAND_WHY   ? tell_why(&world, options)
+                              : command == COMMAND_NEEDS ? tell_needs(&world, options)
+                              : command == COMMAND_LIST  ? tell_installed(&world, options)
+                                                         : check(world, options, observations, out);
     world_close(&world);
     return status;
 }

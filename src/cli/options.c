@@ -15,10 +15,16 @@ const char USAGE[] =
     "  cudawhy                                    this shell's Python, and this machine\n"
     "  cudawhy ./train                            a program, a library or an application's folder\n"
     "  cudawhy .venv --driver 535 --gpu a100      an environment, as if on another machine\n"
+    "  cudawhy why cudnn .venv                    why this copy, and not another\n"
+    "  cudawhy list                               what is installed where\n"
+    "  cudawhy needs ./train                      what it requires of a machine\n"
     "  cudawhy run -- python train.py             what the real process loads\n"
     "  cudawhy inspect /usr/lib/*/libcudnn.so.9   what a file really is\n"
     "\n"
     "Usage: cudawhy [check] [TARGET] [OPTIONS]\n"
+    "       cudawhy why LIBRARY [TARGET] [OPTIONS]\n"
+    "       cudawhy list [FOLDER...] [OPTIONS]\n"
+    "       cudawhy needs [TARGET] [OPTIONS]\n"
     "       cudawhy run [-o FILE] [OPTIONS] -- COMMAND...\n"
     "       cudawhy inspect FILE... [--root DIR] [--json]\n"
     "\n"
@@ -28,6 +34,8 @@ const char USAGE[] =
     "  --env NAME=VALUE    set a variable for the target (repeatable)\n"
     "  --unset NAME        unset one (repeatable)\n"
     "  --import A,B        import these Python modules, in this order, in one process\n"
+    "  --build             also judge nvcc and the compiler, as for a build from source\n"
+    "  --no-fixes          leave the fixes out, and save the time of proving them\n"
     "  --pid N             examine a running process, in place of a target\n"
     "  --probe             also ask the real driver, from a child process\n"
     "  -o, --output FILE   where `run` writes its report, in place of stderr\n"
@@ -60,10 +68,10 @@ static const struct option LONG_OPTIONS[] = {
 };
 
 static const char *const COMMANDS[] = {
-    [COMMAND_CHECK] = "check", [COMMAND_INSPECT] = "inspect", [COMMAND_RUN] = "run"};
+    [COMMAND_CHECK] = "check", [COMMAND_INSPECT] = "inspect", [COMMAND_RUN] = "run",
+    [COMMAND_WHY] = "why",     [COMMAND_LIST] = "list",       [COMMAND_NEEDS] = "needs"};
 // Kept from being read as targets, so that no script comes to depend on that.
-static const char *const RESERVED_COMMANDS[] = {"why",      "list", "needs", "explain",
-                                                "snapshot", "diff", "fleet"};
+static const char *const RESERVED_COMMANDS[] = {"explain", "snapshot", "diff", "fleet"};
 
 static const char *parse_driver(struct arena *arena, const char *text, struct options *options)
 {
@@ -221,7 +229,11 @@ static const char *take_command(struct arena *arena, struct options *options)
                                : "run needs a command, as in: cudawhy run -- python train.py";
     if (options->command == COMMAND_INSPECT)
         return operands->count ? NULL : "inspect needs a file";
-    return operands->count <= 1
+    if (options->command == COMMAND_WHY)
+        return operands->count == 1 || operands->count == 2
+                   ? NULL
+                   : "why takes a library and perhaps a target, as in: cudawhy why cudnn .venv";
+    return operands->count <= 1 || options->command == COMMAND_LIST
                ? NULL
                : text_format(arena,
                              "one target at a time: `%s` is not a command, and `%s` follows it",
@@ -239,10 +251,12 @@ static const char *find_conflict(const struct options *options)
     if (is_real && (options->root || options->changes.count || options->imports.count))
         return "a real process has its own root, variables and imports, so --root, --env, --unset "
                "and --import do not go with `run` or --pid";
-    if (options->probe &&
-        (options->root || version_known(options->driver) || options->command == COMMAND_INSPECT))
-        return "--probe asks this machine's driver, so it does not go with --root, --driver or "
-               "`inspect`";
+    if (options->build && (options->command != COMMAND_CHECK || options->pid))
+        return "--build goes only with `check` of a target";
+    if (options->probe && options->command != COMMAND_CHECK && !runs)
+        return "--probe goes only with `check` and `run`";
+    if (options->probe && (options->root || version_known(options->driver)))
+        return "--probe asks this machine's driver, so it does not go with --root or --driver";
     return NULL;
 }
 

@@ -3,7 +3,16 @@
 
 #include "stack/examine.h"
 
-enum command { COMMAND_CHECK, COMMAND_INSPECT, COMMAND_RUN, COMMAND_HELP, COMMAND_VERSION };
+enum command {
+    COMMAND_CHECK,
+    COMMAND_INSPECT,
+    COMMAND_RUN,
+    COMMAND_WHY,
+    COMMAND_LIST,
+    COMMAND_NEEDS,
+    COMMAND_HELP,
+    COMMAND_VERSION
+};
 
 struct options {
     enum command command;

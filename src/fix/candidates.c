@@ -70,14 +70,23 @@ static void add_for_copies(struct gathering *gathering, const struct library *li
         if (!(copy->has_requested_name || may_answer_to(copy, name)) || ++used > MAX_COPIES)
             continue;
         add(gathering, advise_copy(trial, library, copy));
+        const char *folder = copy->folder;
+        if (copy->has_requested_name && library->found_by == FOUND_BY_ENV)
+            add(gathering,
+                advise_folders(trial, TRIAL_TEXT(trial, "have `%s` searched first", folder),
+                               (text_list){&folder, 1, 1}));
         if (copy->awaits_ldconfig)
-            add(gathering, (struct fix){"bring ld.so.cache up to date", {.runs_ldconfig = true},
-                                        .effort = EFFORT_REORDER, .then = "restart",
+            add(gathering, (struct fix){"bring ld.so.cache up to date",
+                                        {.runs_ldconfig = true},
+                                        .effort = EFFORT_LINK,
+                                        .then = "restart",
                                         .needs_root = true});
         if (!copy->has_requested_name)
             add_own_link(gathering, name, copy->path);
         // A package that holds the wrong copy is better changed than bypassed.
-        if (library->found_by == FOUND_BY_RPATH && !library->owner.manager)
+        if (library->found_by == FOUND_BY_RPATH
+                ? !library->owner.manager
+                : !copy->has_requested_name && text_equal(copy->soname, name))
             add_preload(gathering, copy);
     }
 }
@@ -121,7 +130,8 @@ static void add_for_all_missing(struct gathering *gathering)
             text_list_add_once(trial->arena, &folders, first->folder);
     }
     if (folders.count > 1)
-        add(gathering, advise_folders(trial, "load the copies that are already on the disk", folders));
+        add(gathering,
+            advise_folders(trial, "load the copies that are already on the disk", folders));
 }
 
 static bool comes_before(const struct fix *left, const struct fix *right)

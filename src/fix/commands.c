@@ -43,7 +43,8 @@ static void add_commands(struct speller *speller)
         bool is_new = !tree_exists(speller->world->tree, folder);
         if (is_new)
             add_call(speller, "mkdir -p", folder, NULL);
-        add_call(speller, fix->needs_root && !is_new ? "sudo ln -sfn" : "ln -sfn", link->target, link->path);
+        add_call(speller, fix->needs_root && !is_new ? "sudo ln -sfn" : "ln -sfn", link->target,
+                 link->path);
     }
     if (fix->change.runs_ldconfig)
         add(speller, "sudo ldconfig");
@@ -58,9 +59,11 @@ static void add_commands(struct speller *speller)
 
 static const char *how_to_make_last(const struct speller *speller)
 {
-    static const char *const profiles[] = {
-        [SHELL_SH] = "~/.bashrc", [SHELL_FISH] = "~/.config/fish/config.fish", [SHELL_CSH] = "~/.cshrc"};
-    static const char *const endings[] = {[SHELL_SH] = "", [SHELL_FISH] = ".fish", [SHELL_CSH] = ".csh"};
+    static const char *const profiles[] = {[SHELL_SH] = "~/.bashrc",
+                                           [SHELL_FISH] = "~/.config/fish/config.fish",
+                                           [SHELL_CSH] = "~/.cshrc"};
+    static const char *const endings[] = {
+        [SHELL_SH] = "", [SHELL_FISH] = ".fish", [SHELL_CSH] = ".csh"};
     const struct world *world = speller->world;
     const struct python *python = speller->examination->python;
     const struct change *change = &speller->fix->change;
@@ -73,16 +76,20 @@ static const char *how_to_make_last(const struct speller *speller)
                            variable->value ? variable->value : "");
     if (world->host.in_container)
         return "make the same change in the image's ENV, or in the container's settings";
-    const char *profile =
-        text_ends_with(world_variable(world, "SHELL"), "zsh") ? "~/.zshrc" : profiles[speller->shell];
+    const char *profile = text_ends_with(world_variable(world, "SHELL"), "zsh")
+                              ? "~/.zshrc"
+                              : profiles[speller->shell];
     if (speller->fix->effort == EFFORT_DROP && !speller->fix->is_plan)
-        return text_format(world->arena, "change the line that sets %s, often in `%s`", variable->name, profile);
+        return text_format(world->arena, "change the line that sets %s, often in `%s`",
+                           variable->name, profile);
     if (python && python->venv)
-        return text_format(world->arena, "add that line to `%s/bin/activate%s`", python->venv, endings[speller->shell]);
+        return text_format(world->arena, "add the setting to `%s/bin/activate%s`", python->venv,
+                           endings[speller->shell]);
     if (python && tree_exists(world->tree, path_join(world->arena, python->prefix, "conda-meta")))
-        return text_format(world->arena, "put that line in `%s/etc/conda/activate.d/cuda%s`", python->prefix,
+        return text_format(world->arena, "put the setting in `%s/etc/conda/activate.d/cuda%s`",
+                           python->prefix,
                            speller->shell == SHELL_SH ? ".sh" : endings[speller->shell]);
-    return text_format(world->arena, "add that line to `%s`", profile);
+    return text_format(world->arena, "add the setting to `%s`", profile);
 }
 
 void write_commands(const struct world *world, struct diagnosis *diagnosis)

@@ -43,7 +43,8 @@ static bool serves_gpus(const struct order *order, package *row, const struct bu
 
 static bool fits(const struct order *order, package *row, const struct build *build)
 {
-    struct version python = version_parse(order->diagnosis->examination.python->tag + strlen("python"));
+    struct version python =
+        version_parse(order->diagnosis->examination.python->tag + strlen("python"));
     bool is_the_faulty_one = text_equal(row->version, build->version.text) && !build->is_cpu_only &&
                              !version_differs(version_parse(row->cuda), build->cuda) &&
                              !text_equal(order->finding->code, "library-missing");
@@ -103,7 +104,9 @@ static void choose_companion(const struct order *order, struct fix *fix)
             !text_equal(row->cuda, torch->cuda.text))
             continue;
         text_list words = installer_words(order, &torch->owner, "install");
-        add_words(arena, &words, table_has(row->index) ? text_format(arena, "--torch-backend %s", row->index) : NULL);
+        add_words(arena, &words,
+                  table_has(row->index) ? text_format(arena, "--torch-backend %s", row->index)
+                                        : NULL);
         add_reinstall(arena, &words, &(struct build){build->module, .owner = torch->owner});
         add_words(arena, &words, text_format(arena, "--no-deps %s", companion));
         VEC_PUSH(arena, fix->steps, words);
@@ -162,7 +165,7 @@ void choose_framework(const struct order *order, struct fix *fix)
         if (fits(order, row, build) && (!best || distance(row, build) < distance(best, build)))
             best = row;
     }
-    if (!best && is_known)
+    if (!best && is_known && !order->is_mended)
         trial_note(order->trial, order->finding,
                    "no build of %s that cudawhy knows fits this driver, GPU, Python and system",
                    build->title);

@@ -182,15 +182,17 @@ static bool write_install(const struct order *order, struct fix *fix, struct des
         struct release release = find_release(order, library, floor_of(order, library, &fix->wish),
                                               is_conda ? "conda" : "pip");
         // A wheel has no link without a version.
-        if (!release.row || (!is_conda && text_ends_with(library->name, ".so") &&
-                             !library->identity.cudnn_part))
+        if (!release.row ||
+            (!is_conda && text_ends_with(library->name, ".so") && !library->identity.cudnn_part))
             return false;
-        const char *name =
-            text_format(arena, "%s%s%s", release.row->package, is_conda ? "=" : "==", release.version.text);
+        const char *name = text_format(arena, "%s%s%s", release.row->package,
+                                       is_conda ? "=" : "==", release.version.text);
         text_list_add_once(arena, &words, name);
         text_list_add_once(arena, &names, text_format(arena, "`%s`", release.row->package));
         if (to.needs_path)
-            text_list_add_once(arena, &folders, text_format(arena, "%s/nvidia/%s/lib", to.site, release.row->folder));
+            text_list_add_once(
+                arena, &folders,
+                text_format(arena, "%s/nvidia/%s/lib", to.site, release.row->folder));
     }
     const char *summary = text_format(arena, "install %s%s", text_join(arena, names, ", "),
                                       to.needs_path ? ", and have it found first" : "");
@@ -214,7 +216,8 @@ void choose_libraries(const struct order *order, struct fix *fix)
         library->version.part[0] == fix->wish.version.part[0] &&
         choose_system_package(order, fix, "sudo apt install --only-upgrade", "sudo dnf upgrade"))
         return;
-    if (identity_is(&library->identity, "cudnn") && (to.owner || to.site) && is_reachable)
+    if (identity_is(&library->identity, "cudnn") && (to.owner || to.site) && is_reachable &&
+        !order->is_mended)
         trial_note(order->trial, order->finding,
                    "no package of cuDNN that cudawhy knows fits this program and machine");
 }
@@ -223,8 +226,8 @@ static struct version listed_version(const struct order *order, const char *pack
                                      struct version version)
 {
     FOR_EACH_ROW (row, library_packages) {
-        text_list versions = text_words(order->world->arena,
-                                        text_equal(row->package, package) ? row->versions : NULL, " ");
+        text_list versions = text_words(
+            order->world->arena, text_equal(row->package, package) ? row->versions : NULL, " ");
         if (text_list_has(versions, version.text))
             return version;
     }
@@ -246,7 +249,8 @@ void choose_reinstall(const struct order *order, struct fix *fix)
         return;
     text_list words = installer_words(order, owner, "install");
     add_words(arena, &words, "--force-reinstall --no-deps");
-    VEC_PUSH(arena, words, owner->prefix ? package : text_format(arena, "%s==%s", package, version.text));
+    VEC_PUSH(arena, words,
+             owner->prefix ? package : text_format(arena, "%s==%s", package, version.text));
     VEC_PUSH(arena, fix->steps, words);
     fix->effort = EFFORT_PACKAGE;
 }
@@ -261,7 +265,8 @@ bool choose_compat(const struct order *order, struct fix *fix)
 {
     struct arena *arena = order->world->arena;
     const struct trial *trial = order->trial;
-    const struct driver_branches_row *branch = driver_branch_find(version_cut(order->diagnosis->driver, 1));
+    const struct driver_branches_row *branch =
+        driver_branch_find(version_cut(order->diagnosis->driver, 1));
     const char *home = world_home(order->world);
     bool is_allowed = branch && trial->host->kind == HOST_LINUX && trial->gpus.count &&
                       text_starts_with(home, "/") && !trial->driver.is_compat;

@@ -16,7 +16,7 @@ static void mend_finding(struct prover *prover, struct outcome *outcome, struct 
 {
     struct arena *arena = prover->world->arena;
     fix_list candidates = candidates_for(prover->world, &outcome->trial, finding);
-    struct order order = {prover->world, prover->before, &outcome->trial, finding};
+    struct order order = {prover->world, prover->before, &outcome->trial, .finding = finding};
     fix_list kept = {0};
     size_t tries = 0;
     size_t proven = 0;
@@ -26,11 +26,13 @@ static void mend_finding(struct prover *prover, struct outcome *outcome, struct 
                 VEC_PUSH(arena, kept, *fix);
             continue;
         }
-        if (proven == MAX_PROVEN || ++tries > MAX_TRIES || prover->tried.count > MAX_DIAGNOSES)
+        if (proven == MAX_PROVEN || (proven && fix->effort == EFFORT_PRELOAD) ||
+            ++tries > MAX_TRIES || prover->tried.count > MAX_DIAGNOSES)
             continue;
         enum proof proof = prove(prover, finding, &fix->change, &fix->faults_left);
         fix->is_proven = proof == PROOF_HOLDS;
         proven += fix->is_proven;
+        order.is_mended = proven;
         // Some changes only soften a warning, as a larger cache does a stall.
         if (proof >= PROOF_OPEN || (fix->only_softens && proof == PROOF_REFUTED))
             VEC_PUSH(arena, kept, *fix);

@@ -27,7 +27,8 @@ text_list installer_words(const struct order *order, const struct owner *owner, 
         VEC_PUSH(arena, words, python->executable);
         bool is_systems = !python->venv && text_starts_with(python->prefix, "/usr") &&
                           !order->world->host.in_container && text_equal(verb, "install");
-        add_words(arena, &words, text_format(arena, "-m pip %s %s", verb, is_systems ? "--user" : ""));
+        add_words(arena, &words,
+                  text_format(arena, "-m pip %s %s", verb, is_systems ? "--user" : ""));
     }
     return words;
 }
@@ -58,6 +59,10 @@ bool grant_wish(const struct order *order, struct fix *fix)
 {
     if (fix->wish.kind == WISH_COMPAT)
         return choose_compat(order, fix);
+    // pip would take a wheel that has lost its files to be installed already.
+    if (fix->wish.kind == WISH_LIBRARY && !fix->wish.library->path &&
+        fix->wish.library->owner.package)
+        return false;
     if (fix->wish.kind == WISH_LIBRARY)
         choose_libraries(order, fix);
     if (fix->wish.kind == WISH_REINSTALL)

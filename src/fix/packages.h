@@ -9,6 +9,7 @@ struct order {
     const struct diagnosis *diagnosis;
     struct trial *trial;
     struct finding *finding;
+    bool is_mended; // by a proven fix, so that the lack of a package is no news
 };
 
 // Returns whether the fix is worth printing. Without a fitting build it keeps its words, and the

@@ -66,7 +66,8 @@ static bool one_fix_mends_all(const struct diagnosis *diagnosis)
 void make_plan(struct prover *prover, struct diagnosis *diagnosis)
 {
     struct arena *arena = prover->world->arena;
-    struct draft draft = {.fix = {.effort = EFFORT_DROP, .then = "restart"}, .diagnosis = diagnosis};
+    struct draft draft = {.fix = {.effort = EFFORT_DROP, .then = "restart"},
+                          .diagnosis = diagnosis};
     if (one_fix_mends_all(diagnosis))
         return;
     while (draft.summaries.count < MAX_STEPS && add_step(prover, &draft))

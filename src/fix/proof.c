@@ -28,10 +28,10 @@ const char *change_key(struct arena *arena, const struct change *change)
 struct change change_join(struct arena *arena, const struct change *first,
                           const struct change *second)
 {
-    struct change joined = {
-        .runs_ldconfig = first->runs_ldconfig || second->runs_ldconfig,
-        .first_import = second->first_import ? second->first_import : first->first_import,
-        .activates = second->activates ? second->activates : first->activates};
+    struct change joined = {.runs_ldconfig = first->runs_ldconfig || second->runs_ldconfig,
+                            .first_import =
+                                second->first_import ? second->first_import : first->first_import,
+                            .activates = second->activates ? second->activates : first->activates};
     VEC_EACH (variable, first->variables) {
         bool is_overridden = false;
         VEC_EACH (later, second->variables)
@@ -66,7 +66,8 @@ static const struct diagnosis *diagnose_imports(struct prover *prover, const str
                                                 const char *imports)
 {
     struct arena *arena = prover->world->arena;
-    const char *key = text_format(arena, "%s\n%s", imports ? imports : "", change_key(arena, change));
+    const char *key =
+        text_format(arena, "%s\n%s", imports ? imports : "", change_key(arena, change));
     struct diagnosis *after = map_get(&prover->tried, key);
     if (!after) {
         struct question question = *prover->question;
@@ -87,11 +88,10 @@ static const struct diagnosis *diagnose_imports(struct prover *prover, const str
 const struct diagnosis *diagnose_changed(struct prover *prover, const struct change *change,
                                          const char *process)
 {
-    return diagnose_imports(
-        prover, change,
-        change->first_import
-            ? text_format(prover->world->arena, "%s,%s", change->first_import, process)
-            : NULL);
+    return diagnose_imports(prover, change,
+                            change->first_import ? text_format(prover->world->arena, "%s,%s",
+                                                               change->first_import, process)
+                                                 : NULL);
 }
 
 bool is_fault(const struct finding *finding)
@@ -175,7 +175,8 @@ enum proof prove(struct prover *prover, const struct finding *finding, const str
     enum { MANY_PROCESSES = 4 };
     if (before->examination.python && before->outcomes.count >= MANY_PROCESSES &&
         !change->first_import &&
-        compare(before, diagnose_imports(prover, change, finding->process), finding) == PROOF_REFUTED)
+        compare(before, diagnose_imports(prover, change, finding->process), finding) ==
+            PROOF_REFUTED)
         return PROOF_REFUTED;
     const struct diagnosis *after = diagnose_changed(prover, change, finding->process);
     *faults_left = 0;

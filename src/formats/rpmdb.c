@@ -10,7 +10,8 @@ static const char QUERY[] =
     "SELECT Dirnames.key || Basenames.key, Name.key FROM Basenames "
     "JOIN Dirnames USING (hnum) JOIN Name USING (hnum) "
     "WHERE Basenames.key GLOB 'libcu[bdfprst]*.so*' OR Basenames.key GLOB 'libnv*.so*' "
-    "OR Basenames.key GLOB 'libnccl*.so*' OR Basenames.key GLOB 'cudnn*.h' OR Basenames.key = 'nvcc'";
+    "OR Basenames.key GLOB 'libnccl*.so*' OR Basenames.key GLOB 'cudnn*.h' OR Basenames.key = "
+    "'nvcc'";
 
 bool rpmdb_read(struct arena *arena, struct source *source, struct map *packages)
 {
@@ -25,14 +26,16 @@ bool rpmdb_read(struct arena *arena, struct source *source, struct map *packages
     sqlite3_stmt *rows = NULL;
     int status = SQLITE_ERROR;
     if (sqlite3_open(":memory:", &database) == SQLITE_OK &&
-        sqlite3_deserialize(database, "main", bytes, size, size, SQLITE_DESERIALIZE_READONLY) == SQLITE_OK &&
+        sqlite3_deserialize(database, "main", bytes, size, size, SQLITE_DESERIALIZE_READONLY) ==
+            SQLITE_OK &&
         sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL) == SQLITE_OK &&
         sqlite3_prepare_v2(database, QUERY, -1, &rows, NULL) == SQLITE_OK) {
         while ((status = sqlite3_step(rows)) == SQLITE_ROW) {
             const char *path = (const char *)sqlite3_column_text(rows, 0);
             const char *name = (const char *)sqlite3_column_text(rows, 1);
             if (path && name)
-                map_put(arena, packages, text_copy(arena, path, strlen(path)), text_copy(arena, name, strlen(name)));
+                map_put(arena, packages, text_copy(arena, path, strlen(path)),
+                        text_copy(arena, name, strlen(name)));
         }
     }
     sqlite3_finalize(rows);

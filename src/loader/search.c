@@ -173,6 +173,9 @@ static const char *cache_lookup(struct loader *loader, const char *name)
 static bool try_cache(struct loader *loader, struct request *request)
 {
     const char *path = cache_lookup(loader, request->name);
+    if (!path && loader->build.cache_path)
+        VEC_PUSH(loader->world->arena, request->attempts,
+                 (struct attempt){loader->build.cache_path, .step = FOUND_BY_CACHE});
     if (!path)
         return false;
     VEC_EACH (folder, loader->build.default_folders) {

@@ -3,9 +3,15 @@
 
 #include "rules/diagnosis.h"
 #include "stack/inspection.h"
+#include "survey/inventory.h"
+#include "survey/needs.h"
+#include "survey/why.h"
 
 #include <stdio.h>
 
 void json_print_diagnosis(FILE *out, const struct diagnosis *diagnosis);
 void json_print_inspections(FILE *out, const struct inspection *files, size_t count);
+void json_print_traces(FILE *out, const struct diagnosis *diagnosis, traced_list traces);
+void json_print_needs(FILE *out, const struct needs *needs);
+void json_print_inventory(FILE *out, const struct inventory *inventory, enum shell shell);
 void json_print_error(FILE *out, const char *message);

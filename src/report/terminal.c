@@ -114,13 +114,13 @@ void terminal_put_wrapped(struct terminal *terminal, enum colour colour, const c
     }
 }
 
-// Where a command may be broken within `bytes`: best after a space or a colon, and never inside
-// single quotes, where a backslash would not join lines. 0 if nowhere.
-static size_t command_break(const char *command, size_t bytes)
+// Where a command may be broken within `bytes`: best after a space or a colon outside quotes.
+static size_t command_break(const char *command, size_t bytes, bool *is_quoted)
 {
     size_t best = 0;
     bool quoted = false;
-    for (size_t at = 0; at < bytes; at++) {
+    size_t at = 0;
+    for (; at < bytes; at++) {
         if (!quoted && command[at] == '\\')
             at++;
         else if (command[at] == '\'')
@@ -128,23 +128,26 @@ static size_t command_break(const char *command, size_t bytes)
         else if (!quoted && (command[at] == ' ' || command[at] == ':'))
             best = at + 1;
     }
-    return best || quoted || command[bytes - 1] == '\\' ? best : bytes;
+    *is_quoted = !best && quoted;
+    return best ? best : at > bytes ? bytes - 1 : bytes;
 }
 
+// Inside single quotes a backslash joins no lines, so they are closed and opened again.
 void terminal_put_command(struct terminal *terminal, const char *command, bool may_wrap)
 {
     const char *rest = terminal_safe(terminal->arena, command);
-    for (int columns = columns_of(rest), taken = 0;
-         may_wrap && terminal->column + columns > TERMINAL_COLUMNS;) {
+    int columns = columns_of(rest);
+    for (int taken = 0; may_wrap && terminal->column + columns > TERMINAL_COLUMNS;) {
+        bool is_quoted = false;
         size_t bytes = command_break(
-            rest, fitting_bytes(rest, TERMINAL_COLUMNS - terminal->column - 1, &taken));
-        if (!bytes)
-            break;
-        columns -= columns_of(text_copy(terminal->arena, rest, bytes));
+            rest, fitting_bytes(rest, TERMINAL_COLUMNS - terminal->column - 2, &taken), &is_quoted);
+        columns -= columns_of(text_copy(terminal->arena, rest, bytes)) - is_quoted;
         write_safe(terminal, BOLD, rest, bytes);
-        fputc('\\', terminal->out);
+        fputs(is_quoted ? "'\\" : "\\", terminal->out);
         terminal_end_line(terminal);
-        rest += bytes;
+        rest += bytes - is_quoted;
+        if (is_quoted)
+            *(char *)rest = '\'';
     }
     write_safe(terminal, BOLD, rest, strlen(rest));
     terminal_end_line(terminal);

@@ -23,13 +23,14 @@ static const char *proof_text(const struct fix *fix)
 static const char *sequel_text(const struct fix *fix)
 {
     return text_equal(fix->then, "reboot")    ? "Reboot afterwards; no rebuild is needed."
-           : text_equal(fix->then, "rebuild") ? "No reboot is needed."
-           : fix->then ? "Restart the program; no reboot or rebuild is needed."
-                       : "";
+           : text_equal(fix->then, "rebuild") ? "Build again; no reboot is needed."
+           : fix->then                        ? "Restart it; no reboot or rebuild is needed."
+                                              : "";
 }
 
 // Alternatives get their commands and no more, so that the first fix stands out.
-static void print_fix(struct terminal *terminal, const struct fix *fix, bool is_first, enum shell shell)
+static void print_fix(struct terminal *terminal, const struct fix *fix, bool is_first,
+                      enum shell shell)
 {
     struct arena *arena = terminal->arena;
     text_list remarks = {0};
@@ -39,23 +40,32 @@ static void print_fix(struct terminal *terminal, const struct fix *fix, bool is_
         VEC_PUSH(arena, remarks, "needs root");
     if (!is_first && fix->then && !text_equal(fix->then, "restart"))
         VEC_PUSH(arena, remarks, text_format(arena, "then %s", fix->then));
-    print_labelled(terminal, CYAN, !is_first ? "  or:" : fix->is_plan ? "plan:" : "help:",
-                   remarks.count ? text_format(arena, "%s (%s)", fix->summary, text_join(arena, remarks, ", ")) : fix->summary);
+    print_labelled(
+        terminal, CYAN,
+        !is_first      ? "  or:"
+        : fix->is_plan ? "plan:"
+                       : "help:",
+        remarks.count ? text_format(arena, "%s (%s)", fix->summary, text_join(arena, remarks, ", "))
+                      : fix->summary);
     VEC_EACH (command, fix->commands) {
         terminal_tab(terminal, BODY_COLUMN);
         terminal_put_command(terminal, *command, shell == SHELL_SH);
     }
     if (is_first && fix->then) {
         terminal_tab(terminal, BODY_COLUMN);
-        terminal_put_wrapped(terminal, DIM, text_format(arena, "%s%s", proof_text(fix), sequel_text(fix)), BODY_COLUMN);
+        terminal_put_wrapped(terminal, DIM,
+                             text_format(arena, "%s%s", proof_text(fix), sequel_text(fix)),
+                             BODY_COLUMN);
     }
     if (fix->lasting && (is_first || !fix->commands.count)) {
         terminal_tab(terminal, BODY_COLUMN);
-        terminal_put_wrapped(terminal, DIM, text_format(arena, "To make it last: %s.", fix->lasting), BODY_COLUMN);
+        terminal_put_wrapped(terminal, DIM,
+                             text_format(arena, "To make it last: %s.", fix->lasting), BODY_COLUMN);
     }
 }
 
-static void print_finding(struct terminal *terminal, const struct finding *finding, enum shell shell, struct map *told)
+static void print_finding(struct terminal *terminal, const struct finding *finding,
+                          enum shell shell, struct map *told)
 {
     static const enum colour colours[] = {
         [SEVERITY_ERROR] = RED, [SEVERITY_WARNING] = YELLOW, [SEVERITY_NOTE] = CYAN};
@@ -78,7 +88,7 @@ static void print_finding(struct terminal *terminal, const struct finding *findi
         print_fix(terminal, fix, fix == first, shell);
 }
 
-static void print_unchecked(struct terminal *terminal, doubt_list unchecked)
+void text_print_unchecked(struct terminal *terminal, doubt_list unchecked)
 {
     for (size_t i = 0; i < unchecked.count && i <= MAX_UNCHECKED; i++) {
         const struct doubt *doubt = &unchecked.items[i];
@@ -113,7 +123,7 @@ static void print_verdict(struct terminal *terminal, const struct diagnosis *dia
 void text_print_diagnosis(struct terminal *terminal, const struct diagnosis *diagnosis)
 {
     text_print_picture(terminal, diagnosis);
-    print_unchecked(terminal, diagnosis->unchecked);
+    text_print_unchecked(terminal, diagnosis->unchecked);
     // A fault of the machine is found in every process, and is told once.
     struct map told = {0};
     VEC_EACH (finding, diagnosis->findings) {

@@ -1,18 +1,11 @@
 #include "base/path.h"
+#include "report/rows.h"
 #include "report/text.h"
 #include "rules/rules.h"
 
 #include <string.h>
 
-enum {
-    TITLE_COLUMN = 4,
-    VERSION_COLUMN = 18,
-    PLACE_COLUMN = 30,
-    ROUTE_COLUMN = 66,
-    MAX_UNUSED_FOLDERS = 6
-};
-
-enum mark { MARK_GOOD, MARK_UNKNOWN, MARK_WARNING, MARK_BAD };
+enum { MAX_UNUSED_FOLDERS = 6 };
 
 static enum mark mark_for(const struct trial *trial, const char *subject, enum mark otherwise)
 {
@@ -22,47 +15,6 @@ static enum mark mark_for(const struct trial *trial, const char *subject, enum m
             otherwise = (*finding)->severity == SEVERITY_ERROR ? MARK_BAD : MARK_WARNING;
     }
     return otherwise;
-}
-
-static const char *from_home(const struct terminal *terminal, const char *path)
-{
-    bool at_home =
-        text_is_set(terminal->home) && terminal->home[1] && path_is_under(path, terminal->home);
-    return at_home ? text_format(terminal->arena, "~%s", path + strlen(terminal->home)) : path;
-}
-
-// What lies inside a Python's packages is named from there.
-static const char *short_folder(const struct terminal *terminal, const char *folder)
-{
-    const char *packages = strstr(folder, "-packages/");
-    return packages ? text_format(terminal->arena, "%s/%s", terminal->unicode ? "\u2026" : "...",
-                                  packages + strlen("-packages/"))
-                    : from_home(terminal, folder);
-}
-
-static void print_row(struct terminal *terminal, enum mark mark, const char *title,
-                      const char *version, const char *place, const char *route)
-{
-    static const struct {
-        const char *unicode;
-        const char *ascii;
-        enum colour colour;
-    } marks[] = {{"\u2713", "+", GREEN}, {"?", "?", DIM}, {"!", "!", YELLOW}, {"\u2717", "x", RED}};
-    terminal_tab(terminal, 2);
-    terminal_put(terminal, marks[mark].colour,
-                 terminal->unicode ? marks[mark].unicode : marks[mark].ascii);
-    terminal_tab(terminal, TITLE_COLUMN);
-    terminal_put_within(terminal, PLAIN, title, 44);
-    terminal_tab(terminal, VERSION_COLUMN);
-    terminal_put_within(terminal, PLAIN, version, 16);
-    terminal_tab(terminal, PLACE_COLUMN);
-    int room = (route ? ROUTE_COLUMN - 1 : TERMINAL_COLUMNS) - terminal->column;
-    terminal_put_within(terminal, PLAIN, place, room > 16 ? room : 16);
-    if (route) {
-        terminal_tab(terminal, ROUTE_COLUMN);
-        terminal_put_within(terminal, DIM, route, TERMINAL_COLUMNS - terminal->column);
-    }
-    terminal_end_line(terminal);
 }
 
 static const char *route_of(struct arena *arena, const struct library *library)
@@ -307,12 +259,42 @@ static void print_briefly(struct terminal *terminal, const struct outcome *outco
               NULL);
 }
 
+static void print_toolchain(struct terminal *terminal, const struct trial *trial,
+                            const struct toolchain *toolchain)
+{
+    const struct compiler *compilers[] = {&toolchain->nvcc, &toolchain->host};
+    print_at(terminal, 2, BOLD, "a build from source");
+    for (size_t i = 0; i < (toolchain->nvcc.path ? 2 : 1); i++) {
+        const struct compiler *compiler = compilers[i];
+        const char *title = !i ? "nvcc" : compiler->is_clang ? "clang" : "gcc";
+        enum mark mark = !compiler->path                    ? MARK_BAD
+                         : version_known(compiler->version) ? MARK_GOOD
+                                                            : MARK_UNKNOWN;
+        print_row(terminal, mark_for(trial, i ? "host compiler" : "nvcc", mark), title,
+                  compiler->version.text,
+                  compiler->path ? from_home(terminal, compiler->path) : "not found",
+                  compiler->chosen_by
+                      ? text_format(terminal->arena, "through %s", compiler->chosen_by)
+                      : NULL);
+    }
+    if (toolchain->nvcc.path)
+        print_row(
+            terminal, mark_for(trial, "cudnn.h", toolchain->cudnn_header ? MARK_GOOD : MARK_NONE),
+            "cudnn.h", toolchain->cudnn.text,
+            toolchain->cudnn_header ? from_home(terminal, toolchain->cudnn_header) : "not found",
+            NULL);
+}
+
 static void print_process(struct terminal *terminal, const struct diagnosis *diagnosis,
                           const struct outcome *outcome)
 {
     const struct examination *examination = &diagnosis->examination;
     const struct process *process = outcome->trial.process;
     bool is_first = outcome == diagnosis->outcomes.items;
+    if (process->is_build) {
+        print_toolchain(terminal, &outcome->trial, &examination->toolchain);
+        return;
+    }
     if (process->observation && !is_first && !process->uses_cuda && !process->differences.count &&
         !outcome->trial.findings.count)
         return;

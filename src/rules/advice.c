@@ -20,7 +20,8 @@ struct fix advise_folders(const struct trial *trial, const char *summary, text_l
 {
     text_list entries = {0};
     VEC_EACH (folder, folders) {
-        if (strpbrk(*folder, ":;") || regex_first(trial->arena, "\\$\\{?(ORIGIN|LIB|PLATFORM)", *folder))
+        if (strpbrk(*folder, ":;") ||
+            regex_first(trial->arena, "\\$\\{?(ORIGIN|LIB|PLATFORM)", *folder))
             return (struct fix){0};
         text_list_add_once(trial->arena, &entries, *folder);
     }
@@ -78,7 +79,8 @@ static struct fix advise_link(const struct trial *trial, const char *link, const
     struct fix fix = {TRIAL_TEXT(trial, "point `%s` at `%s`", link, path_name(copy->path)),
                       .effort = EFFORT_LINK, .then = "restart",
                       .needs_root = text_starts_with(link, "/usr/") ||
-                                    text_starts_with(link, "/opt/") || text_starts_with(link, "/lib")};
+                                    text_starts_with(link, "/opt/") ||
+                                    text_starts_with(link, "/lib")};
     VEC_PUSH(trial->arena, fix.change.links, (struct link_change){link, copy->path});
     return fix;
 }
@@ -135,7 +137,8 @@ struct fix advise_package(const struct trial *trial, const struct library *libra
     bool needs_path = !library->path && !is_conda && build && !build->finds_wheels;
     struct wish wish = {WISH_LIBRARY, library, .version = wanted};
     if (!package || !owner->manager)
-        return (struct fix){.wish = wish,
+        return (struct fix){
+            .wish = wish,
             .summary = TRIAL_TEXT(trial, "install %s, and put its folder first on LD_LIBRARY_PATH",
                                   release),
             .then = "restart"};
@@ -204,7 +207,8 @@ void advise_driver_upgrade(struct trial *trial, struct finding *finding, struct 
                                                         : "driver";
         trial_advise(
             trial, finding,
-            (struct fix){.summary = TRIAL_TEXT(trial, "upgrade the %s to %s", where, driver), .effort = EFFORT_DRIVER,
+            (struct fix){.summary = TRIAL_TEXT(trial, "upgrade the %s to %s", where, driver),
+                         .effort = EFFORT_DRIVER,
                          .then = "reboot",
                          .needs_root = true});
     }

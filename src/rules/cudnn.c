@@ -77,7 +77,9 @@ static void explain_mix(struct trial *trial, struct finding *finding, const stru
                    "`%s` opens `%s` by name, and `%s` is searched before its own folder",
                    path_name(front->name), stray->name, folder);
         trial_advise(trial, finding, advise_dropping(trial, stray));
-    } else if (!text_equal(folder, path_parent(trial->arena, front->opened_as))) {
+        return;
+    }
+    if (!text_equal(folder, path_parent(trial->arena, front->opened_as))) {
         VEC_EACH (attempt, stray->attempts) {
             if (attempt->passed_over)
                 trial_note(trial, finding, "`%s` %s", attempt->path, attempt->passed_over);
@@ -88,7 +90,8 @@ static void explain_mix(struct trial *trial, struct finding *finding, const stru
     trial_advise(
         trial, finding,
         (struct fix){.summary = TRIAL_TEXT(trial, "reinstall one release of cuDNN, whole, in `%s`",
-                                           path_parent(trial->arena, front->path)), .wish = {text_equal(folder, path_parent(trial->arena, front->opened_as)) || stray->found_by != FOUND_BY_ENV ? WISH_REINSTALL : WISH_NOTHING, front},
+                                           path_parent(trial->arena, front->path)),
+                     .wish = {WISH_REINSTALL, front},
                      .then = "restart"});
 }
 
@@ -135,12 +138,12 @@ static bool judge_mix(struct trial *trial, const struct cudnn *cudnn)
     return finding && finding->severity == SEVERITY_ERROR;
 }
 
-static const char *demand_text(const struct trial *trial, const struct build *build)
+const char *cudnn_demand_text(struct arena *arena, const struct build *build)
 {
     struct version built = version_cut(build->cudnn, 2);
     if (built.count < 2 || build->cudnn_demand == CUDNN_SAME_MINOR || built.part[0] < 7)
-        return TRIAL_TEXT(trial, "%s", built.text);
-    return TRIAL_TEXT(trial, "%s or a later %d.x", built.text, built.part[0]);
+        return text_format(arena, "%s", built.text);
+    return text_format(arena, "%s or a later %d.x", built.text, built.part[0]);
 }
 
 static void advise_accepted_copy(struct trial *trial, struct finding *finding,
@@ -157,7 +160,7 @@ static void advise_accepted_copy(struct trial *trial, struct finding *finding,
     if (front->found_by == FOUND_BY_RPATH)
         trial_note(trial, finding,
                    "an RPATH is searched before LD_LIBRARY_PATH and ld.so.cache, so neither "
- "that variable nor ldconfig can change this");
+                   "that variable nor ldconfig can change this");
     trial_advise(trial, finding, advise_package(trial, front, version_cut(build->cudnn, 2)));
 }
 
@@ -172,7 +175,7 @@ static void report_refused(struct trial *trial, const struct build *build,
     struct finding *finding =
         trial_report(trial, "cudnn-mismatch", certain ? SEVERITY_ERROR : SEVERITY_WARNING,
                      "cuDNN %s is loaded, but %s needs %s", core->version.text,
-                     build_name(trial->arena, build), demand_text(trial, build));
+                     build_name(trial->arena, build), cudnn_demand_text(trial->arena, build));
     trial_blame(trial, finding, front->name);
     trial_note_library(trial, finding,
                        text_equal(core->version.text, front->version.text) ? front : core);

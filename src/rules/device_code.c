@@ -153,7 +153,8 @@ static void note_targets(struct trial *trial, struct finding *finding, const str
     }
 }
 
-static void advise_native_build(struct trial *trial, struct finding *finding, const struct build *build, const struct gpu *gpu)
+static void advise_native_build(struct trial *trial, struct finding *finding,
+                                const struct build *build, const struct gpu *gpu)
 {
     const struct architectures_row *row = architecture_find(gpu->cc);
     const char *toolkits = "";
@@ -164,10 +165,9 @@ static void advise_native_build(struct trial *trial, struct finding *finding, co
         toolkits = TRIAL_TEXT(trial, ", with CUDA %s or newer", row->first_toolkit);
     const char *summary = TRIAL_TEXT(trial,
                                      build ? "install a build that has code for sm_%d%d%s"
-                                                  : "build it with `-arch=sm_%d%d`%s",
+                                           : "build it with `-arch=sm_%d%d`%s",
                                      gpu->cc.part[0], gpu->cc.part[1], toolkits);
-    trial_advise(trial, finding,
-                 advise_another_build(build, summary));
+    trial_advise(trial, finding, advise_another_build(build, summary));
 }
 
 // What the driver does with PTX says little while it has to be replaced anyway.
@@ -227,11 +227,12 @@ static struct finding *report_stall(struct trial *trial, const struct seen_gpu *
         trial_note(trial, finding, "that is less than 1 MB of PTX, so the wait should be short");
     struct fix keep = {0};
     if (is_set_to_one(trial, "CUDA_CACHE_DISABLE"))
-        keep = advise_variable(trial, "let the driver keep what it compiles", "CUDA_CACHE_DISABLE", NULL);
+        keep = advise_variable(trial, "let the driver keep what it compiles", "CUDA_CACHE_DISABLE",
+                               NULL);
     else if (is_slow)
-        keep = advise_variable(trial,
-                "let the driver keep all that it compiles, so that only the first start waits",
-                "CUDA_CACHE_MAXSIZE", "4294967296");
+        keep = advise_variable(
+            trial, "let the driver keep all that it compiles, so that only the first start waits",
+            "CUDA_CACHE_MAXSIZE", "4294967296");
     keep.only_softens = true;
     trial_advise(trial, finding, keep);
     return finding;
@@ -277,4 +278,19 @@ void judge_device_code(struct trial *trial)
         if (!build->compiles_its_kernels)
             judge_code_of(trial, build);
     }
+}
+
+enum gpu_fit device_code_fit(struct arena *arena, const struct process *process, struct version cc)
+{
+    struct process without_switches = *process;
+    without_switches.environment = (struct environment){0};
+    struct trial trial = {arena, .process = &without_switches};
+    struct tally own = deciding_tally(&trial, NULL, cc);
+    enum gpu_fit fit = fit_of(&own);
+    VEC_EACH (build, process->builds) {
+        struct tally tally =
+            build->compiles_its_kernels ? (struct tally){0} : deciding_tally(&trial, build, cc);
+        fit = fit_of(&tally) > fit ? fit_of(&tally) : fit;
+    }
+    return fit;
 }

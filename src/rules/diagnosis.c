@@ -139,7 +139,8 @@ const char *diagnose(const struct world *world, const struct question *question,
         VEC_PUSH(arena, diagnosis->outcomes, judge(arena, &diagnosis->examination, process));
     VEC_EACH (outcome, diagnosis->outcomes) {
         if (!question->is_trial)
-            try_other_starts(world, question, &diagnosis->examination, diagnosis->outcomes, outcome);
+            try_other_starts(world, question, &diagnosis->examination, diagnosis->outcomes,
+                             outcome);
     }
     set_aside_the_unneeded(arena, diagnosis->outcomes);
     VEC_EACH (outcome, diagnosis->outcomes) {

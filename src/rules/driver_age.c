@@ -87,6 +87,10 @@ static struct demand highest_demand(struct trial *trial)
         version_below(version_cut(library_name_version(cudart->name), 1), cudart->version) &&
         !version_differs(cudart->version, highest.cuda))
         highest.library = cudart; // a link offers it under an older runtime's name
+    if (has_runtime && library_is_loaded(cudart) && highest.build &&
+        !version_known(highest.build->cuda) && cudart->by_dlopen)
+        highest =
+            (struct demand){highest.cuda, highest.evidence, .library = cudart}; // it takes any
     VEC_EACH (library, process->libraries)
         add_library_demand(trial, library, &highest);
     return highest;
@@ -122,9 +126,12 @@ static void report_too_old(struct trial *trial, const struct demand *demand)
     advise_driver_upgrade(trial, finding, demand->cuda, false);
     bool any_minor = driver->cuda.part[0] >= 11;
     trial_advise(trial, finding,
-                 advise_another_build(demand->library ? demand->library->build : demand->build, TRIAL_TEXT(trial, "use a build for CUDA %s%s or older",
-                                                    least_driver_cuda(driver->cuda).text,
-                                                    any_minor ? ".x" : "")));
+                 advise_another_build(
+                     demand->library ? demand->library->build : demand->build,
+                     TRIAL_TEXT(trial, "use %s CUDA %s%s or older",
+                                demand->library && demand->library->by_dlopen ? "the libraries of"
+                                                                              : "a build for",
+                                least_driver_cuda(driver->cuda).text, any_minor ? ".x" : "")));
 }
 
 // A program without a runtime talks to the driver itself, and may hand it what NVRTC compiles.

@@ -34,7 +34,7 @@ static bool is_lacked_cuda(const struct library *library, const struct build *bu
 }
 
 static struct finding *judge_cuda(struct trial *trial, const struct build *build,
-                                  const struct build *torch, enum severity severity)
+                                  const struct build *torch)
 {
     int parts = build->extension.cuda_parts;
     bool lacks_runtime = false;
@@ -45,7 +45,7 @@ static struct finding *judge_cuda(struct trial *trial, const struct build *build
     if (!differs || !(lacks_runtime || (parts && !torch->is_cpu_only)))
         return NULL;
     struct finding *finding = trial_report(
-        trial, "framework-mismatch", severity, "%s is built for CUDA %s, and %s %s%s",
+        trial, "framework-mismatch", SEVERITY_ERROR, "%s is built for CUDA %s, and %s %s%s",
         build_name(trial->arena, build), build->cuda.text, build_name(trial->arena, torch),
         torch->is_cpu_only ? "without CUDA" : "for CUDA ", torch->cuda.text);
     VEC_EACH (library, trial->process->libraries) {
@@ -60,7 +60,7 @@ static struct finding *judge_cuda(struct trial *trial, const struct build *build
 }
 
 static struct finding *judge_abi(struct trial *trial, const struct build *build,
-                                 const struct build *torch, enum severity severity)
+                                 const struct build *torch)
 {
     const struct extension *extension = &build->extension;
     const struct symbol_fault *fault = lacked_symbol(trial->process, extension);
@@ -70,7 +70,7 @@ static struct finding *judge_abi(struct trial *trial, const struct build *build,
         return NULL;
     bool is_abi = fault && extension->has_other_abi;
     struct finding *finding = trial_report(
-        trial, "extension-abi", fault || library ? severity : SEVERITY_WARNING,
+        trial, "extension-abi", fault || library ? SEVERITY_ERROR : SEVERITY_WARNING,
         "%s is built for another %s than %s", build_name(trial->arena, build),
         is_abi && !is_pinned_elsewhere ? "C++ ABI" : "PyTorch", build_name(trial->arena, torch));
     if (library)
@@ -83,8 +83,6 @@ static struct finding *judge_abi(struct trial *trial, const struct build *build,
                    "the two were compiled with different values of _GLIBCXX_USE_CXX11_ABI");
     if (is_pinned_elsewhere)
         trial_note(trial, finding, "it requires torch %s", extension->torch.text);
-    if (extension->survives_failure && (fault || library))
-        trial_note(trial, finding, "its import goes on without its operators");
     return finding;
 }
 
@@ -92,22 +90,20 @@ void judge_extensions(struct trial *trial)
 {
     const struct build *torch = process_build(trial->process, "torch");
     VEC_EACH (build, trial->process->builds) {
-        if (!torch || !build->extension.binaries.count)
+        if (!torch || torch > build || !build->extension.binaries.count)
             continue;
-        enum severity severity =
-            build->extension.survives_failure ? SEVERITY_WARNING : SEVERITY_ERROR;
-        struct finding *finding = judge_cuda(trial, build, torch, severity);
-        finding = finding ? finding : judge_abi(trial, build, torch, severity);
+        struct finding *finding = judge_cuda(trial, build, torch);
+        finding = finding ? finding : judge_abi(trial, build, torch);
         if (!finding)
             continue;
         // Where only its metadata objects, whatever else it lacks is another matter.
         VEC_EACH (path, build->extension.binaries) {
-            if (finding->severity == severity)
+            if (finding->severity == SEVERITY_ERROR)
                 trial_blame(trial, finding, *path);
         }
-        trial_advise(
-            trial, finding,
-            advise_another_build(build, TRIAL_TEXT(trial, "install the build of %s that is made for %s",
-                                               build->module, build_name(trial->arena, torch))));
+        trial_advise(trial, finding,
+                     advise_another_build(
+                         build, TRIAL_TEXT(trial, "install the build of %s that is made for %s",
+                                           build->module, build_name(trial->arena, torch))));
     }
 }

@@ -119,3 +119,27 @@ void judge_cpu_only(struct trial *trial, bool beside_cuda)
         trial_advise(trial, finding, advise_another_build(build, summary));
     }
 }
+
+static bool is_fault_of(const struct trial *trial, const struct finding *finding,
+                        const struct build *build)
+{
+    VEC_EACH (library, trial->process->libraries) {
+        if (library->build == build && !identity_is(&library->identity, "driver") &&
+            text_list_has(finding->subjects, library->name))
+            return true;
+    }
+    return text_contains(finding->message, build_name(trial->arena, build));
+}
+
+void soften_dispensable(struct trial *trial)
+{
+    VEC_EACH (build, trial->process->builds) {
+        VEC_EACH (finding, trial->findings) {
+            if (!build->survives_failure || (*finding)->severity != SEVERITY_ERROR ||
+                !is_fault_of(trial, *finding, build))
+                continue;
+            (*finding)->severity = SEVERITY_WARNING;
+            trial_note(trial, *finding, "`import %s` goes on, without its GPU code", build->module);
+        }
+    }
+}

@@ -86,7 +86,8 @@ static void judge_driver(const struct candidate *gpu)
                    last.text);
         trial_advise(
             trial, finding,
-            (struct fix){.summary = TRIAL_TEXT(trial, "install a driver of branch %s", last.text), .effort = EFFORT_DRIVER,
+            (struct fix){.summary = TRIAL_TEXT(trial, "install a driver of branch %s", last.text),
+                         .effort = EFFORT_DRIVER,
                          .then = "reboot",
                          .needs_root = true});
         return;
@@ -122,8 +123,9 @@ static void report_dropped(const struct candidate *gpu, const char *what, struct
     if (library)
         trial_note_library(trial, finding, library);
     trial_advise(trial, finding,
-                 advise_another_build(library ? library->build : trial->process->builds.items, TRIAL_TEXT(trial, "use a build for CUDA %s or older",
-                                                    gpu->row->last_toolkit)));
+                 advise_another_build(library ? library->build : trial->process->builds.items,
+                                      TRIAL_TEXT(trial, "use a build for CUDA %s or older",
+                                                 gpu->row->last_toolkit)));
 }
 
 static bool judge_toolkit(const struct candidate *gpu)
@@ -177,7 +179,8 @@ static void judge_cudnn_range(const struct candidate *gpu, const struct library 
         trial_advise(
             trial, finding,
             (struct fix){
-                .wish = {last ? WISH_LIBRARY : WISH_NOTHING, cudnn}, .summary =
+                .wish = {last ? WISH_LIBRARY : WISH_NOTHING, cudnn},
+                .summary =
                     last
                         ? TRIAL_TEXT(trial,
                                      "use cuDNN %s at the newest, and a program built for it", last)

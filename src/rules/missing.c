@@ -105,19 +105,22 @@ static void advise_installing(struct trial *trial, struct finding *finding,
             trial, finding,
             (struct fix){.summary = TRIAL_TEXT(trial, "reinstall %s, with all its files, in `%s`",
                                                library_title(trial->arena, front),
-                                               path_parent(trial->arena, front->path)), .wish = {WISH_REINSTALL, front},
+                                               path_parent(trial->arena, front->path)),
+                         .wish = {WISH_REINSTALL, front},
                          .then = "restart"});
     else if (build && text_equal(build->module, "tensorflow") && build->finds_wheels &&
              library->identity.component && !build->owner.prefix)
         trial_advise(trial, finding,
-                     advise_another_build(build, "install TensorFlow's CUDA libraries, with its extra `and-cuda`"));
+                     advise_another_build(
+                         build, "install TensorFlow's CUDA libraries, with its extra `and-cuda`"));
     else if (among_others && library->identity.component)
         trial_advise(
             trial, finding,
             (struct fix){
                 .summary = TRIAL_TEXT(
                     trial, "install these libraries%s%s, and put their folder on LD_LIBRARY_PATH",
-                    build && build->cuda.count ? " for CUDA " : "", build ? build->cuda.text : ""), .wish = {WISH_LIBRARY, library},
+                    build && build->cuda.count ? " for CUDA " : "", build ? build->cuda.text : ""),
+                .wish = {WISH_LIBRARY, library},
                 .then = "restart"});
     else
         trial_advise(trial, finding,
@@ -161,6 +164,9 @@ static void report_absent(struct trial *trial, library_list libraries, enum seve
     VEC_EACH (library, libraries)
         note_candidates(trial, finding, *library);
     note_other_releases(trial, finding, libraries);
+    if (libraries.items[0]->is_only_foreseen)
+        trial_note(trial, finding,
+                   "the process has not asked for it yet; its first use of the GPU would");
     if (miss_is_presumed(libraries.items[0]))
         trial_note(trial, finding,
                    "%s is newer than any known release, and may load in another way",
@@ -267,7 +273,8 @@ void judge_missing_libraries(struct trial *trial)
             report_preload(trial, library);
         else if (library->path || foreign_candidate(library))
             report_unusable(trial, library);
-        else if (is_needed_by_few(library) || miss_is_presumed(library))
+        else if (is_needed_by_few(library) || library->is_only_foreseen ||
+                 miss_is_presumed(library))
             VEC_PUSH(trial->arena, minor, library);
         else if (library->identity.component)
             VEC_PUSH(trial->arena, cuda, library);

@@ -58,8 +58,10 @@ static bool gets_in_first(const struct process *first, const struct process *sec
 
 static struct fix advise_import(const struct trial *trial, const char *module)
 {
-    return (struct fix){TRIAL_TEXT(trial, "import `%s` first", module), {.first_import = module},
-                        .effort = EFFORT_REORDER, .then = "restart"};
+    return (struct fix){TRIAL_TEXT(trial, "import `%s` first", module),
+                        {.first_import = module},
+                        .effort = EFFORT_REORDER,
+                        .then = "restart"};
 }
 
 static void try_after(const struct world *world, const char *target, const struct process *other,
@@ -98,9 +100,7 @@ static void try_reordering(const struct world *world, const struct question *que
         VEC_EACH (module, imports)
             text_list_add_once(world->arena, &order, *module);
         if (works(world, question->target, text_join(world->arena, order, ","))) {
-            trial_advise(
-                trial, first_fault(trial),
-                advise_import(trial, order.items[0]));
+            trial_advise(trial, first_fault(trial), advise_import(trial, order.items[0]));
             return;
         }
     }
@@ -120,7 +120,8 @@ static void try_activating(struct world world, const char *target,
                  (struct fix){.summary = examination->kernel
                                              ? "start Jupyter from the activated environment"
                                              : "activate the environment",
-                              .change = {.activates = prefix}, .effort = EFFORT_DROP,
+                              .change = {.activates = prefix},
+                              .effort = EFFORT_DROP,
                               .then = "restart"});
 }
 

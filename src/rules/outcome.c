@@ -66,6 +66,9 @@ struct outcome judge(struct arena *arena, const struct examination *examination,
         beside_cuda |= other->uses_cuda && !other->is_machine && !other->is_incidental;
     judge_cpu_only(&trial, beside_cuda);
     judge_packages(&trial);
+    soften_dispensable(&trial);
+    if (process == examination->toolchain.judged_with)
+        judge_toolchain(&trial, examination);
     judge_toolkit(&trial, &examination->toolkit);
     if (!process->uses_cuda && !process->builds.count && !process->observation &&
         !process->has_back_ends)

@@ -14,11 +14,13 @@ static struct finding *finding_about(const struct trial *trial, const struct lib
     return identity_is(&library->identity, "cudnn") ? wrong_cudnn_finding(trial) : NULL;
 }
 
-static struct fix advise_reinstalling(const struct trial *trial, const struct library *library, const char *package)
+static struct fix advise_reinstalling(const struct trial *trial, const struct library *library,
+                                      const char *package)
 {
     return (struct fix){
         .summary = TRIAL_TEXT(
-            trial, "reinstall `%s` at its present version, with --force-reinstall", package), .wish = {WISH_REINSTALL, library, .package = package},
+            trial, "reinstall `%s` at its present version, with --force-reinstall", package),
+        .wish = {WISH_REINSTALL, library, .package = package},
         .then = "restart"};
 }
 

@@ -21,6 +21,13 @@ void judge_library_support(struct trial *trial);
 void judge_host(struct trial *trial);
 void judge_unversioned_requests(struct trial *trial);
 bool is_cudnns_unversioned_request(const struct library *library);
+// The releases that a framework accepts: "9.1 or a later 9.x".
+const char *cudnn_demand_text(struct arena *arena, const struct build *build);
+// An error of a package that does without its GPU code is a warning.
+void soften_dispensable(struct trial *trial);
+void judge_toolchain(struct trial *trial, const struct examination *examination);
+// How the process's device code would fare on such a GPU, with a new enough driver.
+enum gpu_fit device_code_fit(struct arena *arena, const struct process *process, struct version cc);
 void judge_packages(struct trial *trial);
 void judge_probe(struct trial *trial);
 // What the process's own driver answered, or NULL if it was not asked.

@@ -101,7 +101,10 @@ static void report_fault(struct trial *trial, const struct symbol_fault *fault)
                                              ? TRIAL_TEXT(trial, "%s:%s", fault->newer, preloads)
                                              : fault->newer));
     }
-    trial_advise(trial, finding, (struct fix){.summary = advice, .then = "restart"});
+    bool is_packaged = provider && provider->owner.manager && provider->found_by != FOUND_BY_ENV;
+    trial_advise(trial, finding,
+                 (struct fix){advice, .wish = {is_packaged ? WISH_LIBRARY : WISH_NOTHING, provider},
+                              .then = "restart"});
 }
 
 static bool is_explained(const struct trial *trial, const struct symbol_fault *fault)

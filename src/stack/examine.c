@@ -2,6 +2,7 @@
 #include "base/regex.h"
 #include "stack/examiner.h"
 #include "stack/target.h"
+#include "stack/toolchain.h"
 
 struct simulation *examiner_simulate(struct examiner *examiner, const struct app_folder *app)
 {
@@ -73,13 +74,37 @@ static const char *examine_target(struct examiner *examiner, const struct target
     return NULL;
 }
 
+// A plain check gives notes on it, where there is a Python or no target.
+static void examine_toolchain(const struct world *world, const struct question *question,
+                              struct examination *examination)
+{
+    bool for_torch = false;
+    VEC_EACH (process, examination->processes)
+        for_torch |= process_build(process, "torch") != NULL;
+    struct toolchain *toolchain = &examination->toolchain;
+    toolchain->must_work = question->is_build;
+    if (question->is_build)
+        VEC_PUSH(world->arena, examination->processes,
+                 (struct process){.id = "build",
+                                  .program = "nvcc",
+                                  .environment = world->environment,
+                                  .uses_cuda = true,
+                                  .is_build = true});
+    else if (!examination->processes.count || question->is_trial ||
+             (question->target && !examination->python))
+        return;
+    toolchain->judged_with =
+        examination->processes.items + (question->is_build ? examination->processes.count - 1 : 0);
+    toolchain_read(world, for_torch, toolchain);
+}
+
 const char *examine(const struct world *world, const struct question *question,
                     struct examination *examination)
 {
     *examination = (struct examination){.subject = "machine", .host = world->host};
     struct owners *owners = owners_of(world);
     if (question->observations.count) {
-        examine_observations(&(struct examiner){world, owners, examination, NULL},
+        examine_observations(&(struct examiner){world, owners, .examination = examination},
                              question->observations);
         return NULL;
     }
@@ -89,13 +114,16 @@ const char *examine(const struct world *world, const struct question *question,
     *inside = *world;
     inside->environment = environment_changed(world->arena, target.environment, question->changes);
     examination->kernel = target.kernel;
-    struct examiner examiner = {inside, owners, examination, NULL};
+    struct examiner examiner = {inside, owners, .examination = examination};
     if (!error)
         error = examine_target(&examiner, &target, question->imports);
-    if (question->target || question->imports.count)
+    bool is_named = question->target || question->imports.count;
+    if (error && is_named)
         return error;
     if (error)
         examiner_doubt(&examiner, "Python", error);
-    examine_machine(&examiner);
+    if (!is_named && !question->is_build)
+        examine_machine(&examiner);
+    examine_toolchain(inside, question, examination);
     return NULL;
 }

@@ -9,7 +9,7 @@ struct question {
     observation_list observations; // real processes, in place of a target
     variable_change_list changes;  // made last, so that they override a kernel's own variables
     bool is_build;                 // whether compiling has to work too
-    bool is_trial;                 // of a fix, for which other starts need not be tried
+    bool is_trial;                 // leaves out the notes on compiling and on other starts
 };
 
 // Returns NULL, or one line that says why the target cannot be examined.

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const char *import_module(struct import import, const char *module)
+static const char *import_module(struct import import, const char *module, bool is_named)
 {
     struct simulation *simulation = import.simulation;
     const struct world *world = simulation->world;
@@ -28,7 +28,7 @@ static const char *import_module(struct import import, const char *module)
     else if (framework)
         import_framework(import, framework, found);
     else if (package)
-        general_import(import, package);
+        general_import(import, package, is_named && !found);
     else
         simulation_doubt(simulation, module,
                          found ? "what its import loads is not known" : "no such module was found");
@@ -44,7 +44,7 @@ static const char *examine_imports(struct examiner *examiner, const struct pytho
                                           text_join(examiner->world->arena, modules, ","));
     simulation->process.is_incidental = is_incidental;
     VEC_EACH (module, modules) {
-        const char *error = import_module(import, *module);
+        const char *error = import_module(import, *module, examiner->names_imports);
         if (error)
             return error;
     }
@@ -81,9 +81,10 @@ static void examine_each(struct examiner *examiner, const struct python *python,
                        "it has no GPU framework, and no package with CUDA in it");
 }
 
-// The frameworks of which a real process has mapped a file, in that order. Any other package's
-// files are taken as they were seen.
-static text_list observed_imports(const struct examiner *examiner, const struct python *python)
+// The frameworks of which a real process has mapped a file, in that order, and if it failed
+// the extensions of PyTorch. Any other package's files are taken as they were seen.
+static text_list observed_imports(const struct examiner *examiner, const struct python *python,
+                                  const struct packages *packages)
 {
     const struct world *world = examiner->world;
     text_list modules = {0};
@@ -91,10 +92,12 @@ static text_list observed_imports(const struct examiner *examiner, const struct 
         VEC_EACH (entry, python->path) {
             const char *site = tree_find(world->tree, *entry)->path;
             const char *rest = path_is_under(file->path, site) ? file->path + strlen(site) + 1 : "";
-            const struct framework *framework =
-                *rest ? framework_owning(world->arena,
-                                         text_copy(world->arena, rest, strcspn(rest, "/.")))
-                      : NULL;
+            const char *top = text_copy(world->arena, rest, strcspn(rest, "/."));
+            const struct framework *framework = *rest ? framework_owning(world->arena, top) : NULL;
+            if (!framework && map_get(&packages->by_name, top) &&
+                binary_at(world->tree, file->path) &&
+                binary_extends_torch(binary_at(world->tree, file->path)))
+                text_list_add_once(world->arena, &modules, top);
             // A process may well use Numba or Triton without their CUDA.
             if (framework && !framework->is_incidental && framework_find(world, python, framework))
                 text_list_add_once(world->arena, &modules, framework->module);
@@ -130,14 +133,17 @@ const char *examine_python(struct examiner *examiner, struct python_start start,
         describe_python(examiner, python);
     if (!examiner_models_loader_of(examiner, start.executable))
         return NULL;
+    if (examiner->observation && examiner->observation->has_failed)
+        python_read_packages(world, python, packages);
     if (examiner->observation)
-        return examine_imports(examiner, python, packages, observed_imports(examiner, python),
-                               false);
+        return examine_imports(examiner, python, packages,
+                               observed_imports(examiner, python, packages), false);
     bool needs_packages = !imports.count;
     VEC_EACH (module, imports)
         needs_packages |= !framework_named(*module);
     if (needs_packages)
         python_read_packages(world, python, packages);
+    examiner->names_imports = imports.count;
     if (imports.count)
         return examine_imports(examiner, python, packages, imports, false);
     examine_each(examiner, python, packages);

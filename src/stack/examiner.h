@@ -10,6 +10,7 @@ struct examiner {
     struct owners *owners;
     struct examination *examination;
     const struct observation *observation; // NULL unless the process is a real one
+    bool names_imports;                    // the user does, and so says what comes first
 };
 
 struct simulation *examiner_simulate(struct examiner *examiner, const struct app_folder *app);

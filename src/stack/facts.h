@@ -19,7 +19,7 @@ struct owner {
     struct version version;
     const char *rival; // another installed wheel that lists the same file
     struct version rival_version;
-    bool is_nobody;    // the package databases were read, and none claims the file
+    bool is_nobody; // the package databases were read, and none claims the file
 };
 
 // One of NVIDIA's libraries that lies on the disk and is not loaded.
@@ -32,7 +32,7 @@ struct copy {
     bool has_requested_name; // its folder offers it under the name that is asked for
     const char *link;        // the link in its folder that could be pointed at it, or NULL
     bool awaits_ldconfig;
-    bool is_searched;        // its folder would be reached, if nothing came before it
+    bool is_searched; // its folder would be reached, if nothing came before it
 };
 
 struct build;
@@ -46,8 +46,9 @@ struct library {
     bool by_dlopen;
     bool is_preload;
     bool is_interpreter;
-    bool is_observed; // a real process has mapped it
-    bool is_replaced; // and the file is no longer at `path`
+    bool is_observed;      // a real process has mapped it
+    bool is_only_foreseen; // a real process has not asked for it
+    bool is_replaced;      // and the file is no longer at `path`
     const char *needed_by;
 
     const char *path; // symlinks resolved; NULL unless a file was chosen
@@ -101,11 +102,10 @@ enum cudnn_demand {
 
 // What is particular to a package that is compiled against one release of PyTorch.
 struct extension {
-    text_list binaries;    // empty for any other package
-    struct version torch;  // the one release that its metadata allows
-    int cuda_parts;        // how many parts of its CUDA version its import compares with PyTorch's
-    bool has_other_abi;    // its std::string is not PyTorch's
-    bool survives_failure; // it is imported all the same, without its operators
+    text_list binaries;   // empty for any other package
+    struct version torch; // the one release that its metadata allows
+    int cuda_parts;       // how many parts of its CUDA version its import compares with PyTorch's
+    bool has_other_abi;   // its std::string is not PyTorch's
 };
 
 enum lack_kind { LACKS_BUILD_FOR_CUDA, LACKS_HOST_COMPILER, LACKS_CUDA_TOOL, LACKS_LIBRARY };
@@ -140,6 +140,7 @@ struct build {
     const char *hides; // the environment's own copy, which this one in the user site comes before
     bool is_implied;   // it is here because another module imports it
     bool is_general;   // it has no script of its own
+    bool survives_failure; // it is imported all the same, without its GPU code
     bool is_newer_than_known;
     bool compiles_its_kernels;
     bool takes_any_cuda; // it opens libraries without asking for its own CUDA's
@@ -181,6 +182,7 @@ struct process {
     bool is_incidental;  // of a package that others bring along, and that may never be used
     const char *choice;  // shared by the back ends of which an application takes one
     bool has_back_ends;  // the processes after it stand for its use of CUDA
+    bool is_build;       // stands for compiling
     bool is_machine;     // stands for any program that the machine's own toolkit builds
     const char *foreign_machine; // the processor that it is for, if the tree is for another
 
@@ -200,14 +202,39 @@ struct toolkit {
     struct version version;
 };
 
+struct compiler {
+    const char *path;      // NULL if there is none
+    const char *chosen_by; // "PATH", "CUDA_HOME"
+    struct version version;
+    bool is_clang;
+};
+
+// What a build from source would pick.
+struct toolchain {
+    const struct process *judged_with; // NULL if it was not read
+    bool must_work;
+    const char *home; // CUDA_HOME or the like, as it was given; else nvcc's own root
+    struct compiler nvcc;
+    struct compiler nvcc_on_path;
+    VEC(struct compiler) other_nvccs;
+    struct compiler host;
+    VEC(struct compiler) other_hosts;
+    struct version newest_host; // of that kind, that nvcc accepts
+    const char *limit_from;     // its host_config.h, or NULL for the table
+    bool allows_any_host;
+    const char *cudnn_header;
+    struct version cudnn;
+};
+
 struct examination {
     const char *subject; // "python 3.11", "program", "folder"
     const char *path;
-    const char *inactive_conda; // the conda environment that it is in, unless that is activated
-    const char *kernel;         // the kernel.json that starts it, or NULL
+    const char *inactive_conda;  // the conda environment that it is in, unless that is activated
+    const char *kernel;          // the kernel.json that starts it, or NULL
     const struct python *python; // NULL unless it is one
     struct host host;
     struct toolkit toolkit; // looked for only when no target is given
+    struct toolchain toolchain;
     VEC(struct process) processes;
     doubt_list doubts;
 };

@@ -126,15 +126,19 @@ void observed_load_rest(struct simulation *simulation)
     loader->phase = 0;
     simulation->foreseen_requests = loader->map.requests.count;
     // Which of them were opened globally is not seen, so any may define an unversioned symbol.
-    simulation->root->lacks_a_need = true;
     for (int kept = 1; kept >= 0; kept--) {
+        // What a failed process unloaded again may have failed to link, even against all the rest.
+        bool may_have_failed = !kept && observation->has_failed;
+        VEC_EACH (object, loader->map.objects)
+            (*object)->is_global |= may_have_failed;
+        simulation->root->lacks_a_need = !may_have_failed;
         VEC_EACH (file, observation->files) {
             const struct elf *elf = header_of(simulation->world, file);
             bool is_library = elf ? !elf->is_program : text_contains(path_name(file->path), ".so");
             bool was_superseded = !kept && elf && elf->soname && loader_find(loader, elf->soname);
             if (file->is_kept == kept && is_library && !was_superseded &&
                 !was_asked_for(loader, file))
-                loader_open(loader, simulation->root, file->path, OPEN_LAZY,
+                loader_open(loader, simulation->root, file->path, may_have_failed ? 0 : OPEN_LAZY,
                             kept || observation->has_failed ? LOAD_AT_USE : LOAD_OPTIONAL);
         }
     }
@@ -185,6 +189,8 @@ void observed_describe(struct simulation *simulation)
         }
         if (library->is_interpreter)
             request->seen = mapped_at(simulation->observation, request->predicted = library->path);
+        library->is_only_foreseen =
+            !request->seen && !request->was_seen_to_fail && library->when == LOAD_AT_USE;
         if (request->seen)
             describe_seen(simulation, request, library);
         // Python opens scores of modules that no prediction is about.

@@ -164,13 +164,15 @@ struct owner owner_of_library(struct owners *owners, const char *path, const cha
 
 struct owner rpm_owner(struct owners *owners, const char *path)
 {
-    static const char *const places[] = {"/usr/lib/sysimage/rpm/rpmdb.sqlite", "/var/lib/rpm/rpmdb.sqlite"};
+    static const char *const places[] = {"/usr/lib/sysimage/rpm/rpmdb.sqlite",
+                                         "/var/lib/rpm/rpmdb.sqlite"};
     for (size_t i = 0; !owners->rpm_files && i < COUNT_OF(places); i++) {
         struct binary *database = binary_at(owners->world->tree, places[i]);
         owners->rpm_files = database ? binary_rpm_files(database) : NULL;
     }
     const char *package = owners->rpm_files ? map_get(owners->rpm_files, path) : NULL;
-    return (struct owner){package ? "rpm" : NULL, package, .is_nobody = owners->rpm_files && !package};
+    return (struct owner){package ? "rpm" : NULL, package,
+                          .is_nobody = owners->rpm_files && !package};
 }
 
 static const char *last_match(struct arena *arena, text_list names, const char *pattern,

@@ -5,6 +5,8 @@
 #include "stack/python/kernel.h"
 #include "stack/python/pyenv.h"
 
+#include <string.h>
+
 enum { MAX_SCRIPT_HOPS = 8 };
 
 static const char *resolve_file(const struct world *world, const char *path, int hops,
@@ -25,14 +27,21 @@ static const char *resolve_command(const struct world *world, const char *word, 
 }
 
 // The command of a #! line, behind `env` and its options; the options of a Python go in `flags`.
-static const char *shebang_command(const struct world *world, const char *line, const char **flags)
+static const char *shebang_command(const struct world *world, const char *line,
+                                   struct target *target)
 {
+    const char **flags = &target->python.flags;
     text_list words = text_words(world->arena, line, " \t");
     size_t at = 0;
     if (words.count && text_equal(path_name(words.items[0]), "env")) {
-        for (at = 1; at < words.count &&
-                     (words.items[at][0] == '-' || text_contains(words.items[at], "="));)
-            at++;
+        for (at = 1;
+             at < words.count && (words.items[at][0] == '-' || text_contains(words.items[at], "="));
+             at++) {
+            const char *name = regex_first(world->arena, "\\A(\\w+)=", words.items[at]);
+            if (name)
+                target->environment = environment_with(world->arena, target->environment, name,
+                                                       words.items[at] + strlen(name) + 1);
+        }
     }
     for (size_t i = at + 1; i < words.count; i++) {
         const char *letters = regex_first(world->arena, "^-([A-VYZa-z]+)$", words.items[i]);
@@ -45,7 +54,7 @@ static const char *resolve_script(const struct world *world, const char *path, c
                                   int hops, struct target *target)
 {
     struct arena *arena = world->arena;
-    const char *command = shebang_command(world, shebang, &target->python.flags);
+    const char *command = shebang_command(world, shebang, target);
     if (!python_is_interpreter_name(path_name(command))) {
         target->python.flags = "";
         const char *pyenv = pyenv_root_of_shim(world, path);
@@ -78,6 +87,7 @@ static const char *resolve_kernel(const struct world *world, const char *path, i
     struct world inside = *world;
     target->environment = inside.environment = kernel.environment;
     target->kernel = path;
+    target->python.flags = kernel.flags;
     error = resolve_command(&inside, kernel.command, hops, target);
     if (!error && target->kind != TARGET_PYTHON)
         return complain(

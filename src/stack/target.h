@@ -9,7 +9,7 @@ struct target {
     enum target_kind kind;
     const char *path;
     struct python_start python;
-    const char *kernel; // its kernel.json, or NULL
+    const char *kernel;             // its kernel.json, or NULL
     struct environment environment; // the world's, with what a kernel adds
     doubt_list doubts;
 };

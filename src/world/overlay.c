@@ -65,8 +65,9 @@ struct tree *tree_with_links(struct tree *base, link_change_list links)
     *overlay = (struct overlay){{describe, list, open_file, may_use}, .base = base};
     VEC_EACH (link, links) {
         const char *folder = resolved_folder(base, path_parent(arena, link->path));
-        VEC_PUSH(arena, overlay->links,
-                 (struct link_change){path_join(arena, folder, path_name(link->path)), link->target});
+        VEC_PUSH(
+            arena, overlay->links,
+            (struct link_change){path_join(arena, folder, path_name(link->path)), link->target});
     }
     struct tree *tree = ARENA_NEW(arena, struct tree);
     *tree = (struct tree){arena, &overlay->storage, .base = base};

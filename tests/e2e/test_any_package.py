@@ -80,3 +80,41 @@ def test_an_application_takes_the_back_end_that_fits(machine, driver, gpu, verdi
         result = machine.check(target, "--driver", driver, "--gpu", gpu)
         assert result["verdict"] == verdict
         assert ("the application can take" in result.said) == (verdict == "ok")
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "severity"),
+    [
+        ("_x.so", "from . import _x\n", "error"),
+        ("_x.so", "try:\n    from . import _x\nexcept ImportError:\n    pass\n", "warning"),
+        ("_x.so", "try:\n    from . import _x\nexcept ImportError:\n    raise\n", "error"),
+        ("libmodel-cuda.so", "", "warning"),
+    ],
+)
+def test_gpu_code_that_the_import_does_without(workstation, name, script, severity):
+    files = {f"fast/{name}": kernels("sm_80", ["libcudart.so.12"]), "fast/libmodel-cpu.so": Elf()}
+    package(workstation, workstation.venv(), files | {"fast/__init__.py": script})
+    assert workstation.check("/venv").codes == [f"{severity} library-missing"]
+
+
+def test_binaries_for_other_releases_of_torch_are_not_opened(workstation):
+    site = workstation.venv()
+    frameworks.torch(workstation, site)
+    package(workstation, site, {"fast/libsparse_pytorch_2.1.0.so": Elf(None, ["libc10.so"])})
+    assert workstation.check("/venv")["verdict"] == "ok"
+
+
+def test_a_bare_extension_needs_torch_to_be_imported_first(workstation):
+    site = workstation.venv()
+    frameworks.torch(workstation, site)
+    frameworks.wheel(workstation, site, "ext-1.0", {"ext.so": Elf(None, ["libtorch_cuda.so"])})
+    assert workstation.check("/venv")["verdict"] == "ok"
+    result = workstation.check("/venv", "--import=ext,torch")
+    assert result.codes == ["error library-missing"]
+    assert (result.fix["summary"], result.fix["proven"]) == ("import `torch` first", True)
+
+
+def test_a_package_in_nvidias_namespace(workstation):
+    files = {"nvidia/dali/libdali.so": kernels("sm_80", **vendor.static_cudart("13.0"))}
+    frameworks.wheel(workstation, workstation.venv(), "nvidia_dali-1.0", files)
+    assert workstation.check("/venv").codes == ["error driver-too-old"]

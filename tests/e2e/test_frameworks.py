@@ -12,7 +12,7 @@ def test_a_healthy_environment_among_other_toolkits(workstation):
     torch(workstation, workstation.venv())
     for version in ("11.8", "12.1"):
         workstation.install(f"/usr/local/cuda-{version}/lib64", vendor.cudart(version))
-    env = {"LD_LIBRARY_PATH": "/usr/local/cuda-12.1/lib64", "CUDA_HOME": "/usr/local/cuda-11.8"}
+    env = {"LD_LIBRARY_PATH": "/usr/local/cuda-12.1/lib64"}
     result = workstation.check("/venv", **env)
     assert (result["verdict"], result["findings"], len(result["unused"])) == ("ok", [], 2)
     assert_golden("healthy", workstation.text("/venv", **env))

@@ -43,7 +43,7 @@ def test_it_works_in_the_terminal_and_not_in_the_notebook(conda, file, text):
         result.codes == ["error library-missing"]
         and "Jupyter starts a kernel without" in result.said
     )
-    assert conda.check("/conda").first["fixes"][-1]["commands"] == ["conda activate /conda"]
+    assert conda.check("/conda").first["fixes"][0]["commands"] == ["conda activate /conda"]
     assert "activated" not in conda.check("/conda", CONDA_PREFIX="/conda").said
 
 
@@ -72,3 +72,24 @@ def test_a_bad_kernel_is_named(conda, text, said):
     conda.app()
     error = conda.check(conda.write("/k/kernel.json", text))["error"]
     assert "/k/kernel.json" in error and said in error
+
+
+def test_a_kernel_of_nb_conda_kernels_is_the_environment_that_it_activates(conda):
+    conda.venv()
+    conda.write("/conda/conda-meta/state", '{"env_vars": {"LD_LIBRARY_PATH": "/conda/extra"}}')
+    runner = ["/venv/bin/python", "-m", "nb_conda_kernels.runner", "/base", "/conda"]
+    path = conda.write("/k/kernel.json", json.dumps({"argv": [*runner, "/conda/bin/python"]}))
+    assert conda.check(path)["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(("flags", "verdict"), [([], "broken"), (["-E"], "unknown")])
+def test_a_kernels_flags_count(conda, flags, verdict):
+    conda.venv()
+    spec = {"argv": ["/venv/bin/python", *flags, "-m", "ipykernel", "-E"]}
+    path = conda.write("/k/kernel.json", json.dumps(spec))
+    assert conda.check(path, PYTHONPATH="/conda/lib/python3.11/site-packages")["verdict"] == verdict
+
+
+def test_variables_on_a_scripts_first_line_count(conda):
+    path = conda.write("/s", "#!/usr/bin/env -S LD_LIBRARY_PATH=/conda/extra /conda/bin/python\n")
+    assert conda.check(path)["verdict"] == "ok"

@@ -14,7 +14,7 @@ def cudnn_wheel(machine, site, version, cuda):
     for elf in files.values():  # the real ones differ in size, by which RECORD tells them apart
         elf.rodata += bytes(100 * int(cuda[:2]))
     files = {f"nvidia/cudnn/lib/{name}": elf for name, elf in files.items()}
-    frameworks.wheel(machine, site, f"nvidia_cudnn_cu{cuda[:2]}-{version}.1", files)
+    frameworks.wheel(machine, site, f"nvidia_cudnn_cu{cuda[:2]}-{version}.70", files)
 
 
 @pytest.mark.parametrize(("first", "last"), [("12.4", "13.0"), ("12.4", "11.8"), ("13.0", "12.4")])
@@ -36,7 +36,7 @@ def test_uninstalling_one_wheel_takes_the_files_of_another(workstation):
         file.unlink()
     result = workstation.check("/venv")
     assert result.codes == ["error library-missing"]
-    assert "reinstall `nvidia-cudnn-cu12`" in result.first["fixes"][0]["summary"]
+    assert result.commands.endswith("--force-reinstall --no-deps nvidia-cudnn-cu12==9.1.0.70")
 
 
 @pytest.mark.parametrize("user_cuda", ["12.4", "13.0"])

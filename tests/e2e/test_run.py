@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from support import live, report, vendor
-from support.elf import Elf
+from support.elf import Elf, Import
 from support.machine import write
 
 HOST = ["--driver=550", "--gpu=8.6"]
@@ -199,3 +199,23 @@ def test_the_report_replaces_a_file_only_after_a_run(tmp_path):
 def test_bad_usage_starts_nothing(options, said):
     status, output, errors = finish(start(*options, "--", "echo", "ran"))
     assert (status, output) == (2, b"") and said in errors
+
+
+@pytest.mark.parametrize(("symbol", "codes"), [("puts", []), ("gone", ["error symbol-missing"])])
+def test_a_plug_in_that_fails_to_link(tmp_path, watch, symbol, codes):
+    plug_in = write(tmp_path / "plug.so", Elf(imports=[Import(symbol)]))
+    body = f"void *library = {opens(plug_in)}; if (library) dlclose(library); return 1;"
+    assert watch(live.program(tmp_path / "app", body)).codes == codes
+
+
+def test_a_miss_that_is_only_foreseen_is_a_warning(tmp_path, watch):
+    folder = tmp_path / "site/ctranslate2"
+    engine = Elf(
+        "libctranslate2.so", sections=vendor.fatbin("sm_80"), **vendor.static_cudart("11.8")
+    )
+    write(folder / engine.soname, engine)
+    write(folder / "_ext.abi3.so", Elf(None, [engine.soname], "$ORIGIN"))
+    write(folder / "__init__.py", f"import ctypes; ctypes.CDLL('{folder}/_ext.abi3.so')")
+    result = watch(sys.executable, "-c", "import ctranslate2", env={"PYTHONPATH": folder.parent})
+    has_cublas = result.library("libcublas.so.11")["path"]  # this machine may have one
+    assert result.codes == ([] if has_cublas else ["warning library-missing"])

@@ -35,6 +35,8 @@ def test_a_closed_application_with_its_own_cuda(machine):
         "8.0",
     )
     assert_golden("closed_application", machine.text(APP, **env))
+    assert_golden("closed_application_needs", machine.tell("needs", APP, **env))
+    assert_golden("closed_application_why", machine.tell("why", "cudart", APP, **env))
     assert machine.check(APP, "--driver=470")["verdict"] == "ok"
     assert machine.check(APP, "--driver=535").codes == ["error gpu-too-old"]
     assert machine.check(f"{APP}/Executables/mathematica").unchecked.endswith(f"check {APP}")
@@ -68,6 +70,8 @@ def test_a_container_whose_variables_lie(machine):
         "version_from": "bytes",
     }
     assert_golden("lying_container", machine.text("python", **env))
+    assert_golden("lying_container_why", machine.tell("why", "cudnn", "python", **env))
+    assert_golden("lying_container_list", machine.tell("list", PATH="/usr/bin", **env))
     mended = machine.check("python", **env | result.first["fixes"][0]["env"])
     assert (mended["verdict"], mended["findings"]) == ("ok", [])
 
@@ -97,11 +101,15 @@ def test_conda_wins_through_rpath(conda):
     assert result.library("libcudnn.so.5")["found_by"] == "rpath"
     assert not any(fix["env"] for fix in result.first["fixes"])
     assert_golden("conda_rpath", conda.text("/conda", **env))
+    assert_golden("conda_rpath_why", conda.tell("why", "cudnn", "/conda", **env))
+    conda.write("/usr/local/cuda-7.5/include/cudnn.h", vendor.cudnn_header("5.1.3"))
+    conda.write("/usr/local/cuda-7.5/bin/nvcc", vendor.nvcc("7.5.17"))
+    assert_golden("conda_rpath_list", conda.tell("list", "/conda", **env))
 
 
 def test_an_old_link_survives_the_copy(conda):
     conda.install("/usr/local/cuda-7.5/lib64", vendor.cudnn("5.0.5", "7.5"), "5.0.5")
     assert conda.check("/conda").codes == ["error cudnn-mismatch"]
-    assert_golden("conda_old_link", conda.text("/conda"))
+    assert_golden("conda_old_link", conda.text("/conda", HOME="/home/user"))
     conda.link("/usr/local/cuda/lib64/libcudnn.so.5", "/usr/local/cuda-7.5/lib64/libcudnn.so.5.1.3")
     assert conda.check("/conda")["verdict"] == "ok"

@@ -41,6 +41,11 @@ def cudnn_user(stage, folder):
     return real.link_program(stage / "ask", ASK_CUDNN, *flags)
 
 
+def mended_python(result, prefix, code, env):
+    assert result.fix["proven"]
+    return real.run_mended(result.fix, prefix / "bin/python", "-c", code, env=env).stdout
+
+
 @pytest.fixture
 def tensorflow():
     return packages.venv("tensorflow-2.15", "3.11", "tensorflow[and-cuda]==2.15.1")
@@ -52,7 +57,7 @@ def test_an_older_cudnn_first_on_the_path(tensorflow):
     assert real.run_python(tensorflow, ASK_TENSORFLOW, env).stdout == "8801\n"
     result = report.check(tensorflow, *HEALTHY_HOST, env=env)
     assert result.codes == ["error cudnn-mismatch"] and "8.8.1" in result.first["message"]
-    assert result.first["fixes"][0]["env"] == {"LD_LIBRARY_PATH": None}
+    assert mended_python(result, tensorflow, ASK_TENSORFLOW, env) == "8904\n"
 
 
 def test_older_bytes_under_newer_names_and_header(tensorflow, stage):
@@ -65,6 +70,7 @@ def test_older_bytes_under_newer_names_and_header(tensorflow, stage):
     result = report.check(tensorflow, *HEALTHY_HOST, env=env)
     assert result.codes == ["error cudnn-mismatch"] and "8.8.1" in result.first["message"]
     assert result.notes == ["misleading-label"] * 2
+    assert mended_python(result, tensorflow, ASK_TENSORFLOW, env) == "8904\n"
 
 
 def test_a_lying_cudnn_version(stage):
@@ -85,7 +91,7 @@ def test_a_lying_cudnn_version(stage):
     )
     result = machine.check("python", "--driver=390.46", "--gpu=K80", CUDNN_VERSION="7.0.5.15")
     assert result.first["message"] == "cuDNN 7.1.2 is loaded, but TensorFlow 1.7.0 needs 7.0"
-    assert result.notes == ["misleading-label"]
+    assert result.notes == ["misleading-label"] and result.fix
 
 
 @pytest.mark.parametrize("runtime", ["shared", "static"])
@@ -96,14 +102,18 @@ def test_a_runtime_too_new_for_the_driver(nvcc, stand_in_driver, runtime, tmp_pa
     assert real.run(program, env=env).stdout == "35\n"
     result = report.check(program, "--gpu=a100", env=env)
     assert result.codes == ["error driver-too-old"] and "CUDA 12.9" in result.first["message"]
+    assert "upgrade the" in result.said
 
 
-def test_the_stub_as_the_driver(nvcc, tmp_path):
+def test_the_stub_as_the_driver(nvcc, tmp_path, stand_in_driver):
     (stub,) = packages.conda_package("cuda-driver-dev_linux-64=12.4.127").rglob("stubs/libcuda.so")
-    env = {"LD_LIBRARY_PATH": link(tmp_path / "stubs/libcuda.so.1", stub).parent}
+    stubs = link(tmp_path / "stubs/libcuda.so.1", stub).parent
+    env = {"LD_LIBRARY_PATH": f"{stubs}:{stand_in_driver(12040)}"}
     program = nvcc("-arch=sm_86")
     assert real.run(program, env=env).stdout == "34\n"
-    assert report.check(program, *HEALTHY_HOST, env=env).codes == ["error driver-stub"]
+    result = report.check(program, "--gpu=8.6", env=env)
+    assert result.codes == ["error driver-stub"] and result.fix["proven"]
+    assert real.run_mended(result.fix, program, env=env).stdout == "100\n"  # the stand-in's answer
 
 
 def test_no_device_code_for_the_gpu(nvcc, toolkit):
@@ -111,7 +121,8 @@ def test_no_device_code_for_the_gpu(nvcc, toolkit):
     program = nvcc("-gencode=arch=compute_70,code=sm_70")
     listing = real.run(toolkit / "bin/cuobjdump", "-lelf", "-lptx", program).stdout
     assert "sm_70.cubin" in listing and ".ptx" not in listing
-    assert report.check(program, *HEALTHY_HOST).codes == ["error gpu-too-new"]
+    result = report.check(program, *HEALTHY_HOST)
+    assert result.codes == ["error gpu-too-new"] and "-arch=sm_86" in result.fix["summary"]
 
 
 def test_a_missing_cudnn_part(stage):
@@ -126,7 +137,7 @@ def test_a_missing_cudnn_part(stage):
     outcome, result = real.run(program), report.check(program, *HEALTHY_HOST)
     assert "Could not load library libcudnn_ops_train.so.8" in outcome.stdout + outcome.stderr
     assert result.codes == ["error library-missing"]
-    assert "libcudnn_ops_train.so.8" in result.first["message"]
+    assert "libcudnn_ops_train.so.8" in result.first["message"] and "reinstall" in result.said
 
 
 def test_parts_of_two_releases(stage):
@@ -137,6 +148,7 @@ def test_parts_of_two_releases(stage):
     assert real.run(program).stdout != "91002 0"
     result = report.check(program, *HEALTHY_HOST)
     assert result.codes == ["error cudnn-mixed"] and "libcudnn_ops.so.9` is 9.0.0" in result.said
+    assert "reinstall" in result.said
 
 
 def test_a_wheels_cudnn_takes_its_parts_from_the_path(torch_env):
@@ -145,6 +157,7 @@ def test_a_wheels_cudnn_takes_its_parts_from_the_path(torch_env):
     result = report.check(torch_env, *HEALTHY_HOST, env=env)
     assert result.codes == ["error cudnn-mixed"]
     assert result.first["message"] == "cuDNN 9.1.0 will load parts of cuDNN 9.0.0"
+    assert mended_python(result, torch_env, ASK_TORCH, env) == "90100\n"
 
 
 def test_an_old_nvjitlink(torch_env):
@@ -152,7 +165,7 @@ def test_an_old_nvjitlink(torch_env):
     assert "undefined symbol: __nvJitLink" in real.run_python(torch_env, "import torch", env).stderr
     result = report.check(torch_env, *HEALTHY_HOST, env=env)
     assert result.codes == ["error symbol-missing"] and "nvJitLink 12.1" in result.first["message"]
-    assert result.first["fixes"][0]["env"] == {"LD_LIBRARY_PATH": None}
+    assert mended_python(result, torch_env, ASK_TORCH, env) == "90100\n"
 
 
 def test_a_driver_too_old_for_pytorch(torch_env, stand_in_driver):
@@ -162,7 +175,8 @@ def test_a_driver_too_old_for_pytorch(torch_env, stand_in_driver):
         in real.run_python(torch_env, "import torch; torch.cuda.init()", env).stderr
     )
     assert report.check(torch_env, "--gpu=a100", env=env).codes == ["error driver-too-old"]
-    assert report.check(torch_env, "--gpu=a100", "--driver=470").codes == ["error driver-too-old"]
+    result = report.check(torch_env, "--gpu=a100", "--driver=470")
+    assert result.codes == ["error driver-too-old"] and "torch==2.0.1" in result.commands
 
 
 def test_a_gpu_too_old_for_pytorch(torch_env):
@@ -173,4 +187,5 @@ def test_a_gpu_too_old_for_pytorch(torch_env):
     flags = real.run_python(newest, "import torch; print(torch._C._cuda_getArchFlags())").stdout
     assert flags.startswith("sm_75 ")
     assert report.check(torch_env, "--driver=580", "--gpu=GTX 1080").codes == []
-    assert report.check(newest, "--driver=580", "--gpu=GTX 1080").codes == ["error gpu-too-old"]
+    result = report.check(newest, "--driver=580", "--gpu=GTX 1080")
+    assert result.codes == ["error gpu-too-old"] and "torch==2.7.1" in result.commands

@@ -1,6 +1,8 @@
 """A whole machine as a folder, for `--root`."""
 
+import contextlib
 import os
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -38,6 +40,10 @@ def link(path, target):
     return path
 
 
+def _changes(env):
+    return [f"--env={name}={value}" for name, value in env.items()]
+
+
 class Machine:
     """Has this system's own loader, and at first nothing else."""
 
@@ -70,6 +76,19 @@ class Machine:
         self.write("/etc/ld.so.conf", "\n".join(folders) + "\n")
         command = ["/sbin/ldconfig", "-X", "-c", form, "-r", self.root]
         subprocess.run(command, check=True, capture_output=True)
+
+    def rpm(self, packages):
+        """The three indexes of rpm's database that name a file's package."""
+        path = self.at("/var/lib/rpm/rpmdb.sqlite")
+        path.parent.mkdir(parents=True)
+        with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as database:
+            database.execute("PRAGMA journal_mode = WAL")
+            for table in ("Name", "Basenames", "Dirnames"):
+                database.execute(f"CREATE TABLE {table} (key TEXT, hnum INTEGER, idx INTEGER)")
+            for number, (name, files) in enumerate(packages.items()):
+                rows = [("Name", name)] + [("Basenames", Path(file).name) for file in files]
+                for table, key in rows + [("Dirnames", f"{Path(file).parent}/") for file in files]:
+                    database.execute(f"INSERT INTO {table} VALUES (?, ?, 0)", (key, number))
 
     def module(self, version, wording="x86_64 Kernel Module"):
         line = f"NVRM version: NVIDIA UNIX {wording}  {version}  Thu Apr  3 01:14:19 UTC 2025"
@@ -121,10 +140,17 @@ class Machine:
     def check(self, target=None, *options, **env):
         return report.check(target, "--root", self.root, *options, env=env)
 
-    def text(self, target, *options, **env):
-        changes = [f"--env={name}={value}" for name, value in env.items()]
-        words = ["check", target, "--root", self.root, *options, *changes]
+    def ask(self, *words, **env):
+        """The JSON of any command."""
+        return report.Report(*words, "--root", self.root, *_changes(env))
+
+    def tell(self, *words, **env):
+        """The text of any command."""
+        words = [*words, "--root", self.root, *_changes(env)]
         return report.run(*words, env={"LC_ALL": "C.UTF-8"}).stdout
+
+    def text(self, target, *options, **env):
+        return self.tell("check", target, *options, **env)
 
 
 def assert_golden(name, text):

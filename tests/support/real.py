@@ -1,6 +1,8 @@
 """Runs real processes, to compare them with what cudawhy predicts."""
 
+import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -63,3 +65,9 @@ def driver_calls():
     """Every function of the driver, from NVIDIA's stub, so that a stand-in links to anything."""
     (stub,) = packages.conda_package("cuda-driver-dev_linux-64=12.9").rglob("stubs/libcuda.so")
     return re.findall(r" T (cu\w+)", run("/usr/bin/nm", "-D", stub).stdout)
+
+
+def run_mended(fix, *command, env=None):
+    """Runs the fix's commands in a real shell, and then the command in that shell."""
+    script = "\n".join(["set -e", *fix["commands"], shlex.join(map(str, command))])
+    return run("/bin/sh", "-c", script, env={"PATH": os.defpath} | (env or {}))

@@ -58,6 +58,16 @@ class Report(dict):
         return "\n".join([self.first["message"], *self.first["evidence"], *fixes])
 
     @property
+    def fix(self):
+        """The best fix of the first finding."""
+        return self.first["fixes"][0]
+
+    @property
+    def commands(self):
+        """Of all the first finding's fixes, a line each."""
+        return "\n".join(command for fix in self.first["fixes"] for command in fix["commands"])
+
+    @property
     def paths(self):
         """The files that are loaded."""
         return {item["path"] for item in self["libraries"] if item["status"] == "found"}

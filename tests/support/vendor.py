@@ -3,7 +3,7 @@
 import json
 import struct
 
-from support.elf import RETURN, Elf, returns, stores
+from support.elf import LOADER, RETURN, Elf, returns, stores
 
 RUNTIME_MESSAGE = b"CUDA driver version is insufficient for CUDA runtime version\0"
 PARTS = {
@@ -123,3 +123,14 @@ def fatbin(*containers, isa="8.0", ptx_bytes=4096):
             entries += struct.pack("<8xQ8x", ptx_bytes)
         data += struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entries)) + entries
     return {".nv_fatbin": data}
+
+
+def nvcc(version):
+    release = ".".join(version.split(".")[:2])
+    banner = f"Cuda compilation tools, release {release}, V{version}\0"
+    return Elf(rodata=banner.encode(), interpreter=LOADER)
+
+
+def cudnn_header(version):
+    names = ["MAJOR", "MINOR", "PATCHLEVEL"]
+    return "".join(f"#define CUDNN_{n} {v}\n" for n, v in zip(names, numbers(version), strict=True))

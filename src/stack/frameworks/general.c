@@ -17,7 +17,11 @@ static struct binary *telling_binary(const struct world *world, const char *path
 {
     struct binary *binary = binary_at(world->tree, path);
     bool is_sound = binary && binary_header(binary)->status == ELF_OK;
-    return is_sound && (binary_extends_torch(binary) || binary_uses_cuda(world->arena, binary)) &&
+    // Of a binary for each release of PyTorch, a package opens only the one that fits.
+    bool is_one_of_many = text_contains(path_name(path), "torch") &&
+                          regex_first(world->arena, "(torch[-_]?\\d+[._]\\d)", path_name(path));
+    return is_sound && !is_one_of_many &&
+                   (binary_extends_torch(binary) || binary_uses_cuda(world->arena, binary)) &&
                    !binary_identity(binary)->component
                ? binary
                : NULL;
@@ -141,6 +145,33 @@ static const char *choose_main(const struct import *import, binary_list binaries
     return binaries.items[0].path;
 }
 
+// Whether the import goes on without the binary: its package opens it inside `try`, or it is a
+// back end for CUDA that nothing links.
+static bool is_dispensable(const struct import *import, const struct package *package,
+                           const char *path)
+{
+    const struct world *world = import->simulation->world;
+    const char *name = path_name(path);
+    const char *stem = regex_first(world->arena, "\\A(\\w+)", name);
+    const char *script = import_read(
+        import, path_join(world->arena, path_parent(world->arena, path), "__init__.py"));
+    text_list guarded = regex_all(
+        world->arena, "^try:\\n((?:[ \\t].*\\n|\\n)++except.*\\n(?:[ \\t].*\\n|\\n)*+)", script);
+    VEC_EACH (block, guarded) {
+        if (stem &&
+            regex_first(world->arena,
+                        text_format(world->arena, "(?s)\\A.*\\b(%s)\\b.*^except", stem), *block) &&
+            !regex_first(world->arena, "(?s)^except.*^\\h+(raise)\\b", *block))
+            return true;
+    }
+    bool is_back_end = regex_first(world->arena, "\\A(lib.*[-_]cuda)", name);
+    VEC_EACH (file, package->binaries) {
+        struct binary *binary = is_back_end ? binary_at(world->tree, file->path) : NULL;
+        is_back_end &= !binary || !text_list_has(binary_header(binary)->needed, name);
+    }
+    return is_back_end && package->binaries.count > 1;
+}
+
 // Of builds for several CUDAs, the package takes one that loads.
 static struct object *open_main(const struct import *import, binary_list binaries)
 {
@@ -197,6 +228,8 @@ static void import_package(const struct import *import)
     simulation->root->lacks_a_need = was_open;
     if (!main)
         return;
+    build->survives_failure =
+        text_equal(build->module, "xformers") || is_dispensable(import, package, main->opened_as);
     const struct static_cudart *linked = simulation_static_cudart(simulation, main);
     build->cuda =
         linked ? linked->version
@@ -205,13 +238,14 @@ static void import_package(const struct import *import)
         read_torch_extension(import, metadata, main);
 }
 
-void general_import(struct import import, const struct package *package)
+void general_import(struct import import, const struct package *package, bool is_bare)
 {
     const struct world *world = import.simulation->world;
     struct framework framework = {package->name, package->name, .import = import_package};
     VEC_EACH (file, package->binaries) {
         struct binary *binary = binary_at(world->tree, file->path);
-        framework.after = binary && binary_extends_torch(binary) ? "torch" : framework.after;
+        framework.after =
+            !is_bare && binary && binary_extends_torch(binary) ? "torch" : framework.after;
     }
     import_framework(import, &framework, path_join(world->arena, package->site, package->name));
 }

@@ -9,7 +9,8 @@ bool general_is_of_interest(const struct world *world, const struct package *pac
 // Whether it only comes with another package of the same wheel, as torio does with torchaudio.
 bool general_is_a_side_package(const struct world *world, const struct packages *packages,
                                const struct package *package);
-void general_import(struct import import, const struct package *package);
+// A bare extension module has no Python that could import PyTorch first.
+void general_import(struct import import, const struct package *package, bool is_bare);
 
 // For general_import(): what a package that is compiled against PyTorch demands of it.
 void read_torch_extension(const struct import *import, const char *metadata, struct object *main);

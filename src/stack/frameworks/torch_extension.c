@@ -67,6 +67,5 @@ void read_torch_extension(const struct import *import, const char *metadata, str
         regex_first(arena, "^Requires-Dist: torch ?\\(?==([\\d.]+)[^;\\n]*$", metadata));
     extension->has_other_abi =
         core && uses_cxx11_strings(core->binary) != uses_cxx11_strings(main->binary);
-    extension->survives_failure = text_equal(import->build->module, "xformers");
     read_cuda_check(import, main);
 }

@@ -1,6 +1,7 @@
 #include "stack/python/binaries.h"
 
 #include "base/path.h"
+#include "base/regex.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,12 @@ static void add_binary(struct reading *reading, const char *info, const char *pa
 {
     struct arena *arena = reading->world->arena;
     const char *name = text_copy(arena, path, strcspn(path, "/."));
+    // Beside NVIDIA's libraries, its namespace holds Python packages such as DALI.
+    if (text_equal(name, "nvidia")) {
+        const char *inner =
+            regex_first(arena, "\\A(nvidia/(?!cu\\d|cuda_)\\w+)/(?!lib(?:64)?/)", path);
+        name = inner ? inner : name;
+    }
     struct package *package = map_get(&reading->packages->by_name, name);
     if (!package) {
         package = ARENA_NEW(arena, struct package);

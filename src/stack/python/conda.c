@@ -36,6 +36,10 @@ struct environment conda_activate(const struct world *world, const char *prefix)
     struct arena *arena = world->arena;
     struct environment environment =
         environment_with(arena, world->environment, "CONDA_PREFIX", prefix);
+    const char *path = world_variable(world, "PATH");
+    environment =
+        environment_with(arena, environment, "PATH",
+                         text_format(arena, "%s/bin:%s", prefix, path ? path : "/usr/bin:/bin"));
     text_list files = tree_glob(world->tree, prefix, "etc/conda/env_vars.d/*");
     VEC_EACH (file, files)
         apply_json(world, *file, NULL, &environment);

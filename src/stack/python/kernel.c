@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/regex.h"
+#include "stack/python/conda.h"
 #include "stack/python/variables.h"
 
 // A bare `python` means the server's own interpreter, and a server finds the kernels of its prefix.
@@ -18,6 +19,30 @@ static const char *servers_python(const struct world *world, const char *path, c
     return name;
 }
 
+// nb_conda_kernels starts: python -m nb_conda_kernels.runner BASE PREFIX PYTHON ...
+static void read_command(const struct world *world, json_t *argv, struct kernel *kernel)
+{
+    enum { RUNNER_AT = 2, PREFIX_AT = 4, COMMAND_AT = 5 };
+    struct arena *arena = world->arena;
+    text_list words = {0};
+    for (const char *word; (word = json_string_value(json_array_get(argv, words.count)));)
+        VEC_PUSH(arena, words, text_format(arena, "%s", word));
+    size_t at = 0;
+    if (words.count > COMMAND_AT && text_equal(words.items[RUNNER_AT], "nb_conda_kernels.runner")) {
+        struct world server = *world;
+        server.environment = kernel->environment;
+        kernel->environment = conda_activate(&server, words.items[PREFIX_AT]);
+        at = COMMAND_AT;
+    }
+    kernel->command = words.count ? words.items[at] : NULL;
+    for (at++; at < words.count && text_starts_with(words.items[at], "-") &&
+               !text_contains(kernel->flags, "m");
+         at++) {
+        const char *letters = regex_first(arena, "\\A-([A-VYZa-ln-z]*m?)", words.items[at]);
+        kernel->flags = text_format(arena, "%s%s", kernel->flags, letters);
+    }
+}
+
 const char *kernel_read(const struct world *world, const char *path, struct kernel *kernel,
                         doubt_list *doubts)
 {
@@ -32,10 +57,9 @@ const char *kernel_read(const struct world *world, const char *path, struct kern
         return text_format(arena,
                            "`%s` is not JSON in UTF-8 without a byte-order mark: line %d: %s", path,
                            error.line, error.text);
-    const char *command = json_string_value(json_array_get(json_object_get(spec, "argv"), 0));
-    *kernel =
-        (struct kernel){command ? text_format(arena, "%s", command) : NULL, world->environment};
+    *kernel = (struct kernel){.flags = "", .environment = world->environment};
     variables_apply(arena, json_object_get(spec, "env"), &world->environment, &kernel->environment);
+    read_command(world, json_object_get(spec, "argv"), kernel);
     json_decref(spec);
     if (!text_is_set(kernel->command))
         return text_format(arena, "`%s` has no command in `argv`", path);

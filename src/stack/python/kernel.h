@@ -6,6 +6,7 @@
 
 struct kernel {
     const char *command;
+    const char *flags;              // the letters of Python's options
     struct environment environment; // the server's, which is taken to be the world's, and `env`
 };
 

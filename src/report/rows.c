@@ -1,0 +1,56 @@
+#include "report/rows.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+const char *from_home(const struct terminal *terminal, const char *path)
+{
+    bool at_home =
+        text_is_set(terminal->home) && terminal->home[1] && path_is_under(path, terminal->home);
+    return at_home ? text_format(terminal->arena, "~%s", path + strlen(terminal->home)) : path;
+}
+
+const char *short_folder(const struct terminal *terminal, const char *folder)
+{
+    const char *packages = strstr(folder, "-packages/");
+    return packages ? text_format(terminal->arena, "%s/%s", terminal->unicode ? "\u2026" : "...",
+                                  packages + strlen("-packages/"))
+                    : from_home(terminal, folder);
+}
+
+void print_row(struct terminal *terminal, enum mark mark, const char *title, const char *version,
+               const char *place, const char *route)
+{
+    static const struct {
+        const char *unicode;
+        const char *ascii;
+        enum colour colour;
+    } marks[] = {{"\u2713", "+", GREEN},
+                 {"?", "?", DIM},
+                 {"!", "!", YELLOW},
+                 {"\u2717", "x", RED},
+                 {" ", " ", PLAIN}};
+    terminal_tab(terminal, 2);
+    terminal_put(terminal, marks[mark].colour,
+                 terminal->unicode ? marks[mark].unicode : marks[mark].ascii);
+    terminal_tab(terminal, TITLE_COLUMN);
+    terminal_put_within(terminal, PLAIN, title, 44);
+    terminal_tab(terminal, VERSION_COLUMN);
+    terminal_put_within(terminal, PLAIN, version, 16);
+    terminal_tab(terminal, PLACE_COLUMN);
+    int room = (route ? ROUTE_COLUMN - 1 : TERMINAL_COLUMNS) - terminal->column;
+    terminal_put_within(terminal, PLAIN, place, room > 16 ? room : 16);
+    if (route) {
+        terminal_tab(terminal, ROUTE_COLUMN);
+        terminal_put_within(terminal, DIM, route, TERMINAL_COLUMNS - terminal->column);
+    }
+    terminal_end_line(terminal);
+}
+
+void print_at(struct terminal *terminal, int column, enum colour colour, const char *text)
+{
+    if (column)
+        terminal_tab(terminal, column);
+    terminal_put_wrapped(terminal, colour, text, column + 2);
+}

@@ -1,0 +1,240 @@
+// Would a build from source work? These are notes, unless the user has asked about a build.
+#include "base/path.h"
+#include "knowledge/drivers.h"
+#include "knowledge/gpus.h"
+#include "rules/advice.h"
+#include "rules/rules.h"
+
+struct site {
+    struct trial *trial;
+    const struct toolchain *toolchain;
+    const struct build *torch;
+    const struct library *cudnn;
+    struct version driver_cuda;
+};
+
+static enum severity at_most(const struct site *site, enum severity severity)
+{
+    return site->toolchain->must_work ? severity : SEVERITY_NOTE;
+}
+
+static const char *aside(const struct site *site)
+{
+    return site->toolchain->must_work ? "" : ", which matters only if you compile";
+}
+
+// Why an nvcc of this release will not do, or NULL.
+static const char *objection_to(const struct site *site, struct version nvcc)
+{
+    struct trial *trial = site->trial;
+    if (site->torch && version_differs(version_cut(nvcc, 1), site->torch->cuda))
+        return TRIAL_TEXT(
+            trial, "%s is built for CUDA %s, and refuses to build extensions with another major",
+            build_name(trial->arena, site->torch), site->torch->cuda.text);
+    VEC_EACH (seen, trial->gpus) {
+        const struct architectures_row *row =
+            seen->is_hidden ? NULL : architecture_find(seen->gpu->cc);
+        if (row && version_below(version_parse(row->last_toolkit), nvcc))
+            return TRIAL_TEXT(trial, "CUDA %s is the last that compiles for the %s",
+                              row->last_toolkit, seen->gpu->name);
+        if (row && version_below(nvcc, version_parse(row->first_toolkit)) &&
+            table_confirms(row->source, "first_toolkit"))
+            return TRIAL_TEXT(trial, "CUDA %s is the first that compiles for the %s",
+                              row->first_toolkit, seen->gpu->name);
+    }
+    if (site->toolchain->must_work &&
+        version_below(site->driver_cuda, version_cut(nvcc, nvcc.part[0] >= 11 ? 1 : 2)))
+        return TRIAL_TEXT(trial, "the driver runs CUDA up to %s, and so not what it builds",
+                          site->driver_cuda.text);
+    return NULL;
+}
+
+static void advise_toolkit(const struct site *site, struct finding *finding)
+{
+    struct trial *trial = site->trial;
+    const struct compiler *best = NULL;
+    VEC_EACH (nvcc, site->toolchain->other_nvccs) {
+        bool is_torchs = site->torch && !version_differs(nvcc->version, site->torch->cuda);
+        if (version_known(nvcc->version) && !objection_to(site, nvcc->version) &&
+            (!best || is_torchs))
+            best = nvcc;
+    }
+    if (!best) {
+        const char *cuda =
+            site->torch && version_known(site->torch->cuda) ? site->torch->cuda.text : NULL;
+        trial_advise(
+            trial, finding,
+            (struct fix){cuda ? TRIAL_TEXT(trial,
+                                           "to compile, install the CUDA %s compiler, which "
+                                           "conda-forge has as `cuda-nvcc`, and set CUDA_HOME",
+                                           cuda)
+                              : "to compile, install a CUDA compiler that fits the driver and the "
+                                "GPU; conda-forge has it as `cuda-nvcc`",
+                         .then = "rebuild"});
+        return;
+    }
+    const char *folder = path_parent(trial->arena, best->path);
+    const char *path = trial_variable(trial, "PATH");
+    struct fix fix =
+        advise_variable(trial, TRIAL_TEXT(trial, "build with nvcc %s", best->version.text),
+                        "CUDA_HOME", path_parent(trial->arena, folder));
+    if (!text_equal(best->path, site->toolchain->nvcc_on_path.path))
+        VEC_PUSH(trial->arena, fix.change.variables,
+                 (struct variable_change){
+                     "PATH", TRIAL_TEXT(trial, "%s:%s", folder, path ? path : "/usr/bin:/bin")});
+    if (trial_variable(trial, "CUDACXX"))
+        VEC_PUSH(trial->arena, fix.change.variables,
+                 (struct variable_change){"CUDACXX", best->path});
+    fix.then = "rebuild";
+    trial_advise(trial, finding, fix);
+}
+
+static void note_choice(struct trial *trial, struct finding *finding,
+                        const struct compiler *compiler)
+{
+    trial_note(trial, finding, "a build takes `%s`, %s %s", compiler->path,
+               compiler->chosen_by ? "through" : "by",
+               compiler->chosen_by ? compiler->chosen_by : "default");
+}
+
+static void judge_nvcc(const struct site *site)
+{
+    struct trial *trial = site->trial;
+    const struct compiler *nvcc = &site->toolchain->nvcc;
+    const struct compiler *on_path = &site->toolchain->nvcc_on_path;
+    const char *objection = objection_to(site, nvcc->version);
+    bool is_split = version_differs(version_cut(on_path->version, 2), nvcc->version);
+    if (!objection && !is_split)
+        return;
+    struct finding *finding =
+        objection ? trial_report(trial, "toolkit-mismatch", at_most(site, SEVERITY_ERROR),
+                                 "nvcc %s does not fit%s", nvcc->version.text, aside(site))
+                  : trial_report(trial, "toolkit-mismatch", at_most(site, SEVERITY_WARNING),
+                                 "a build takes nvcc %s, and the one on PATH is %s",
+                                 nvcc->version.text, on_path->version.text);
+    trial_blame(trial, finding, "nvcc");
+    note_choice(trial, finding, nvcc);
+    if (objection)
+        trial_note(trial, finding, "%s", objection);
+    advise_toolkit(site, finding);
+}
+
+static void advise_host(const struct site *site, struct finding *finding)
+{
+    struct trial *trial = site->trial;
+    const struct toolchain *toolchain = site->toolchain;
+    const struct compiler *best = NULL;
+    VEC_EACH (host, toolchain->other_hosts) {
+        if (!toolchain->host.is_clang && version_at_least(toolchain->newest_host, host->version) &&
+            (!best || version_below(best->version, host->version)))
+            best = host;
+    }
+    if (!best) {
+        const char *limit = version_known(toolchain->newest_host) && !toolchain->host.is_clang
+                                ? TRIAL_TEXT(trial, " %s or older", toolchain->newest_host.text)
+                                : "";
+        trial_advise(
+            trial, finding,
+            (struct fix){
+                TRIAL_TEXT(trial, "to compile, install g++%s; conda-forge has it as `gxx`", limit),
+                .then = "rebuild"});
+        return;
+    }
+    // PyTorch hands CC to nvcc, and CMake CUDAHOSTCXX.
+    struct fix fix =
+        advise_variable(trial,
+                        TRIAL_TEXT(trial, "build with g++ %s; a bare nvcc takes it with -ccbin",
+                                   best->version.text),
+                        "CUDAHOSTCXX", best->path);
+    const char *gcc = text_join(trial->arena, text_words(trial->arena, best->path, "+"), "cc");
+    VEC_PUSH(trial->arena, fix.change.variables, (struct variable_change){"CC", gcc});
+    VEC_PUSH(trial->arena, fix.change.variables, (struct variable_change){"CXX", best->path});
+    fix.then = "rebuild";
+    trial_advise(trial, finding, fix);
+}
+
+static void judge_host_compiler(const struct site *site)
+{
+    struct trial *trial = site->trial;
+    const struct toolchain *toolchain = site->toolchain;
+    const struct compiler *host = &toolchain->host;
+    const char *kind = host->is_clang ? "clang" : "gcc";
+    struct finding *finding = NULL;
+    if (!host->path) {
+        finding = trial_report(trial, "host-compiler", at_most(site, SEVERITY_ERROR),
+                               "nvcc finds no C++ compiler through %s", host->chosen_by);
+    } else if (version_below(toolchain->newest_host, host->version)) {
+        finding = trial_report(
+            trial, "host-compiler",
+            at_most(site, toolchain->allows_any_host ? SEVERITY_WARNING : SEVERITY_ERROR),
+            "nvcc %s accepts %s up to %s, and this one is %s", toolchain->nvcc.version.text, kind,
+            toolchain->newest_host.text, host->version.text);
+        note_choice(trial, finding, host);
+        if (toolchain->limit_from)
+            trial_note(trial, finding, "the limit stands in `%s`", toolchain->limit_from);
+    } else if (toolchain->must_work &&
+               !(version_known(host->version) && version_known(toolchain->newest_host))) {
+        trial_doubt(trial, host->path, "whether nvcc accepts its version is not known");
+    }
+    if (finding) {
+        trial_blame(trial, finding, "host compiler");
+        advise_host(site, finding);
+    }
+}
+
+static void judge_cudnn_header(const struct site *site)
+{
+    const struct toolchain *toolchain = site->toolchain;
+    if (!toolchain->must_work || !site->cudnn ||
+        !(version_differs(version_cut(toolchain->cudnn, 1), site->cudnn->version) ||
+          version_below(site->cudnn->version, version_cut(toolchain->cudnn, 2))))
+        return;
+    struct finding *finding =
+        trial_report(site->trial, "toolkit-mismatch", SEVERITY_WARNING,
+                     "a build takes the headers of cuDNN %s, and cuDNN %s is what loads",
+                     toolchain->cudnn.text, site->cudnn->version.text);
+    trial_note(site->trial, finding, "it takes `%s`; that matters only for code that calls cuDNN",
+               toolchain->cudnn_header);
+    trial_blame(site->trial, finding, "cudnn.h");
+    const char *root =
+        path_parent(site->trial->arena, path_parent(site->trial->arena, site->cudnn->path));
+    struct fix fix =
+        advise_variable(site->trial, "build against the cuDNN that loads", "CUDNN_PATH", root);
+    fix.then = "rebuild";
+    trial_advise(site->trial, finding, fix);
+}
+
+void judge_toolchain(struct trial *trial, const struct examination *examination)
+{
+    const struct host *host = trial->host;
+    struct cuda_support support =
+        driver_cuda(version_known(host->assumed_driver) ? host->assumed_driver : host->module);
+    struct site site = {trial, &examination->toolchain,
+                        .driver_cuda = support.certain && host->kind == HOST_LINUX
+                                           ? support.cuda
+                                           : (struct version){0}};
+    VEC_EACH (process, examination->processes) {
+        const struct library *cudnn = process_library(process, "cudnn");
+        site.torch = site.torch ? site.torch : process_build(process, "torch");
+        site.cudnn = !site.cudnn && cudnn && cudnn->path ? cudnn : site.cudnn;
+    }
+    const struct compiler *nvcc = &site.toolchain->nvcc;
+    if (nvcc->path && !version_known(nvcc->version) && site.toolchain->must_work) {
+        trial_doubt(trial, nvcc->path, "its version could not be read");
+        trial->is_undecided = true;
+    } else if (nvcc->path && version_known(nvcc->version)) {
+        judge_nvcc(&site);
+        judge_host_compiler(&site);
+        judge_cudnn_header(&site);
+    } else if (!nvcc->path && (site.toolchain->must_work || nvcc->chosen_by)) {
+        struct finding *finding =
+            trial_report(trial, "toolkit-missing", at_most(&site, SEVERITY_ERROR),
+                         "a build finds no nvcc%s", aside(&site));
+        if (nvcc->chosen_by)
+            trial_note(trial, finding, "%s is set, and leads to none", nvcc->chosen_by);
+        else
+            trial_note(trial, finding,
+                       "CUDA_HOME is not set, and there is none on PATH or in `/usr/local/cuda`");
+        advise_toolkit(&site, finding);
+    }
+}

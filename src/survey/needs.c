@@ -1,0 +1,236 @@
+#include "survey/needs.h"
+
+#include "base/path.h"
+#include "knowledge/drivers.h"
+#include "knowledge/gpus.h"
+#include "knowledge/libraries.h"
+#include "rules/rules.h"
+#include "stack/python/python.h"
+
+#include <string.h>
+
+struct gathering {
+    const struct world *world;
+    const struct examination *examination;
+    struct needs *needs;
+    struct map listed;
+};
+
+static void raise_to(struct version *highest, struct version version)
+{
+    if (version_known(version) &&
+        (!version_at_least(*highest, version) ||
+         (!version_differs(*highest, version) && version.count > highest->count)))
+        *highest = version;
+}
+
+// It comes with the target if the target's own files lead to it, or if it lies in its environment.
+static bool is_brought(const struct gathering *gathering, const struct library *library)
+{
+    const struct examination *examination = gathering->examination;
+    if (!library->path || library->in_system_folder || identity_is(&library->identity, "driver"))
+        return false;
+    const char *home = text_equal(examination->subject, "folder") || examination->python
+                           ? examination->path
+                       : examination->path ? path_parent(gathering->world->arena, examination->path)
+                                           : NULL;
+    home = home ? tree_find(gathering->world->tree, home)->path : NULL;
+    bool is_shared = !home || text_equal(home, "/") || text_equal(home, "/usr") ||
+                     text_equal(home, "/usr/local");
+    return text_contains(library->path, "-packages/") || library->found_by == FOUND_BY_APP_DIR ||
+           (!is_shared && path_is_under(library->path, home) &&
+            (examination->python || library->found_by != FOUND_BY_ENV)) ||
+           ((library->found_by == FOUND_BY_RPATH || library->found_by == FOUND_BY_RUNPATH) &&
+            !text_starts_with(library->path, "/usr/local/cuda") &&
+            !text_starts_with(library->path, "/opt/cuda"));
+}
+
+static bool brings_path(const struct gathering *gathering, const struct process *process,
+                        const char *path)
+{
+    VEC_EACH (library, process->libraries) {
+        if (text_equal(library->path, path))
+            return is_brought(gathering, library);
+    }
+    return !gathering->examination->python; // the program itself
+}
+
+static struct version cuda_of(const struct gathering *gathering, const struct process *process)
+{
+    struct version cuda = {0};
+    VEC_EACH (runtime, process->runtimes) {
+        if (runtime->is_static || brings_path(gathering, process, runtime->path))
+            raise_to(&cuda, runtime->cuda);
+    }
+    VEC_EACH (build, process->builds)
+        raise_to(&cuda, build->cuda);
+    VEC_EACH (library, process->libraries) {
+        if (library->when != LOAD_OPTIONAL && is_brought(gathering, library))
+            raise_to(&cuda, library_cuda(library));
+        else if (library->when != LOAD_OPTIONAL && identity_is(&library->identity, "cudart"))
+            raise_to(&cuda, version_cut(library_name_version(path_name(library->name)), 2));
+    }
+    return cuda;
+}
+
+static void add_system_versions(struct gathering *gathering, const char *path,
+                                bool brings_libstdcxx)
+{
+    struct binary *binary = binary_at(gathering->world->tree, path);
+    if (!binary)
+        return;
+    VEC_EACH (need, binary_header(binary)->version_needs) {
+        if (!need->weak && text_starts_with(need->name, "GLIBC_"))
+            raise_to(&gathering->needs->glibc, version_parse(need->name + strlen("GLIBC_")));
+        if (!need->weak && !brings_libstdcxx && text_starts_with(need->name, "GLIBCXX_"))
+            raise_to(&gathering->needs->libstdcxx, version_parse(need->name + strlen("GLIBCXX_")));
+    }
+}
+
+static void add_libraries(struct gathering *gathering, const struct process *process)
+{
+    struct arena *arena = gathering->world->arena;
+    struct needs *needs = gathering->needs;
+    bool brings_libstdcxx = false;
+    VEC_EACH (library, process->libraries)
+        brings_libstdcxx |=
+            text_equal(library->stem, "libstdc++") && is_brought(gathering, library);
+    if (!gathering->examination->python)
+        add_system_versions(gathering, process->program, brings_libstdcxx);
+    VEC_EACH (library, process->libraries) {
+        bool is_own = is_brought(gathering, library);
+        if (is_own)
+            add_system_versions(gathering, library->path, brings_libstdcxx);
+        bool is_asked_by_own =
+            library->needed_by &&
+            (brings_path(gathering, process, library->needed_by) ||
+             (library->by_dlopen && text_contains(library->needed_by, "/lib-dynload/")) ||
+             identity_is(&library->identity, "driver"));
+        bool is_of_note = is_own ? library->identity.component && !library->identity.cudnn_part
+                                 : is_asked_by_own && library->when != LOAD_OPTIONAL &&
+                                       !text_starts_with(path_name(library->name), "ld-linux") &&
+                                       !library->is_preload &&
+                                       !(library->identity.cudnn_part &&
+                                         !cudnn_front_is_alone(process_library(process, "cudnn")));
+        const char *key = is_own ? library->path : path_name(library->name);
+        if (!is_of_note || map_get(&gathering->listed, key))
+            continue;
+        map_put(arena, &gathering->listed, key, library);
+        VEC_PUSH(arena, *(is_own ? &needs->brings : &needs->expects), library);
+        needs->needs_toolkit |=
+            !is_own && library->identity.component && !identity_is(&library->identity, "driver");
+    }
+}
+
+static void add_code(struct gathering *gathering, const struct process *process)
+{
+    struct arena *arena = gathering->world->arena;
+    struct needs *needs = gathering->needs;
+    VEC_EACH (kernels, process->kernels) {
+        if (kernels->build && kernels->build->compiles_its_kernels)
+            continue;
+        text_list sass = fatbin_target_names(arena, kernels->code, FATBIN_SASS);
+        text_list ptx = fatbin_target_names(arena, kernels->code, FATBIN_PTX);
+        VEC_EACH (name, sass)
+            text_list_add_once(arena, &needs->sass, *name);
+        VEC_EACH (name, ptx)
+            text_list_add_once(arena, &needs->ptx, *name);
+        VEC_EACH (group, kernels->code->groups) {
+            VEC_EACH (target, group->targets) {
+                struct version cuda =
+                    target->kind == FATBIN_PTX
+                        ? ptx_first_cuda(version_make(target->ptx_major, target->ptx_minor, -1))
+                        : (struct version){0};
+                raise_to(&needs->driver_for_ptx, driver_for_all_of(cuda, false));
+            }
+        }
+    }
+    VEC_EACH (build, process->builds) {
+        needs->compiles_kernels |= build->compiles_its_kernels;
+        needs->needs_compiler |= text_equal(build->module, "triton");
+        if (version_known(build->cudnn))
+            text_list_add_once(arena, &needs->cudnn,
+                               text_format(arena, "%s, for %s", cudnn_demand_text(arena, build),
+                                           build_name(arena, build)));
+    }
+}
+
+// Its own libraries may have dropped a GPU that its code would serve.
+static enum gpu_fit fit_on(const struct gathering *gathering, const struct process *process,
+                           const struct architectures_row *row)
+{
+    struct version cc = version_parse(row->cc);
+    const struct library *cudnn = process_library(process, "cudnn");
+    bool exact = false;
+    const struct cudnn_releases_row *release =
+        cudnn && is_brought(gathering, cudnn)
+            ? cudnn_release_find(cudnn->version, cudnn->identity.cuda, &exact)
+            : NULL;
+    if (version_below(version_parse(row->last_toolkit), cuda_of(gathering, process)) ||
+        (release && version_below(cc, version_parse(release->cc_min))))
+        return FIT_NONE;
+    return device_code_fit(gathering->world->arena, process, cc);
+}
+
+static bool counts(const struct process *process)
+{
+    return process->uses_cuda && !process->is_incidental && !process->is_build;
+}
+
+// Every process must fit; of the back ends that it chooses among, any one.
+static enum gpu_fit overall_fit(const struct gathering *gathering,
+                                const struct architectures_row *row)
+{
+    enum gpu_fit worst = FIT_NOT_JUDGED;
+    VEC_EACH (process, gathering->examination->processes) {
+        enum gpu_fit best = counts(process) ? fit_on(gathering, process, row) : FIT_NOT_JUDGED;
+        VEC_EACH (other, gathering->examination->processes) {
+            enum gpu_fit fit =
+                text_equal(other->choice, process->choice) ? fit_on(gathering, other, row) : best;
+            best = fit < best ? fit : best;
+        }
+        worst = best > worst ? best : worst;
+    }
+    return worst;
+}
+
+static bool has_humbler_choice(const struct gathering *gathering, const struct process *process)
+{
+    VEC_EACH (other, gathering->examination->processes) {
+        if (text_equal(other->choice, process->choice) &&
+            version_below(cuda_of(gathering, other), cuda_of(gathering, process)))
+            return true;
+    }
+    return false;
+}
+
+void needs_of(const struct world *world, const struct diagnosis *diagnosis, struct needs *needs)
+{
+    *needs = (struct needs){0};
+    struct gathering gathering = {world, &diagnosis->examination, .needs = needs};
+    VEC_EACH (process, diagnosis->examination.processes) {
+        if (process->is_incidental || has_humbler_choice(&gathering, process))
+            continue;
+        needs->uses_cuda |= process->uses_cuda;
+        raise_to(&needs->built_with, cuda_of(&gathering, process));
+        add_libraries(&gathering, process);
+        add_code(&gathering, process);
+        VEC_EACH (doubt, process->doubts)
+            doubt_add(world->arena, &needs->unchecked, doubt->what, doubt->reason);
+    }
+    VEC_EACH (doubt, diagnosis->examination.doubts)
+        doubt_add(world->arena, &needs->unchecked, doubt->what, doubt->reason);
+    struct version cuda = needs->built_with;
+    needs->cuda = cuda.part[0] >= 11 ? version_make(cuda.part[0], 0, -1) : cuda;
+    needs->driver = driver_to_start(cuda.count == 1 ? needs->cuda : cuda, false);
+    if (version_known(needs->driver_for_ptx))
+        raise_to(&needs->driver_for_ptx, needs->driver);
+    FOR_EACH_ROW (row, architectures) {
+        // Tegra chips have no driver branch, and run no program that is built for a PC.
+        enum gpu_fit fit =
+            text_equal(row->last_driver_branch, "-") ? FIT_NONE : overall_fit(&gathering, row);
+        if (fit == FIT_NATIVE || fit == FIT_THROUGH_PTX)
+            VEC_PUSH(world->arena, *(fit == FIT_NATIVE ? &needs->native_gpus : &needs->ptx_gpus),
+                     row->cc);
+    }
+}

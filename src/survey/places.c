@@ -1,0 +1,223 @@
+#include "survey/places.h"
+
+#include "base/path.h"
+#include "loader/ldconfig.h"
+
+#include <string.h>
+
+static const char TOOLKITS[] = "usr/local/cuda* opt/cuda* opt/cudnn* usr/lib/cuda usr/local/nvidia "
+                               "usr/lib/nvidia-cuda-toolkit opt/nvidia/hpc_sdk/*/*/cuda/[0-9]*";
+static const char SYSTEM_FOLDERS[] =
+    "usr/bin usr/include usr/include/*-linux-gnu usr/local/lib usr/local/lib64 usr/local/include "
+    "usr/lib/wsl/lib usr/lib/*-linux-gnu/nvidia/* usr/lib/*-linux-gnu/stubs run/opengl-driver/lib";
+static const char IN_PREFIX[] =
+    "bin lib lib64 include compat cuda-compat nvvm/lib64 lib/stubs lib64/stubs "
+    "targets/*/lib targets/*/lib/stubs targets/*/include extras/CUPTI/lib64";
+static const char SITES[] =
+    "lib/python3*/site-packages lib/python3*/dist-packages lib/python2*/site-packages";
+static const char IN_SITE[] =
+    "nvidia/*/lib nvidia/*/include nvidia/*/bin nvidia/*/nvvm/lib64 *.libs torch/lib "
+    "cusparselt/lib tensorrt tensorrt_libs cupy/_lib cupy/.data/lib paddle/libs";
+static const char HOMES_ENVIRONMENTS[] =
+    "*conda* *forge* micromamba .conda .virtualenvs/* .pyenv/versions/* .local/share/mamba .local";
+static const char *const PREFIX_VARIABLES[] = {"CUDA_HOME",    "CUDA_PATH",   "CUDNN_PATH",
+                                               "CONDA_PREFIX", "VIRTUAL_ENV", "MAMBA_ROOT_PREFIX"};
+
+struct search {
+    const struct world *world;
+    struct progress *progress;
+    place_list *places;
+    struct map seen_roots;
+    struct map seen_folders;
+    size_t entries;
+};
+
+const char *environment_kind(const struct world *world, const char *folder)
+{
+    return tree_exists(world->tree, path_join(world->arena, folder, "conda-meta"))   ? "conda"
+           : tree_exists(world->tree, path_join(world->arena, folder, "pyvenv.cfg")) ? "venv"
+                                                                                     : NULL;
+}
+
+static text_list matches(const struct search *search, const char *root, const char *patterns)
+{
+    struct arena *arena = search->world->arena;
+    text_list all = {0};
+    text_list each = text_words(arena, patterns, " ");
+    VEC_EACH (pattern, each) {
+        text_list paths = tree_glob(search->world->tree, root, *pattern);
+        VEC_EACH (path, paths)
+            VEC_PUSH(arena, all, *path);
+    }
+    return all;
+}
+
+static void add_folders(struct search *search, struct place *place, text_list folders)
+{
+    const struct world *world = search->world;
+    VEC_EACH (folder, folders) {
+        const char *path = tree_find(world->tree, *folder)->path;
+        if (tree_is_folder(world->tree, path) && !map_get(&search->seen_folders, path))
+            VEC_PUSH(world->arena, place->folders, path);
+        map_put(world->arena, &search->seen_folders, path, search);
+    }
+}
+
+static void add_sites(struct search *search, struct place *place, const char *prefix)
+{
+    text_list sites = matches(search, prefix, SITES);
+    VEC_EACH (site, sites)
+        add_folders(search, place, matches(search, *site, IN_SITE));
+}
+
+// An installation is read where such files go, which is far quicker than a walk.
+static void add_prefix(struct search *search, const char *path, const char *usual_kind)
+{
+    const struct world *world = search->world;
+    const char *root = tree_find(world->tree, path)->path;
+    if (!tree_is_folder(world->tree, root) || map_get(&search->seen_roots, root))
+        return;
+    map_put(world->arena, &search->seen_roots, root, search);
+    search->progress->tell(search->progress, root);
+    const char *kind = environment_kind(world, root);
+    struct place place = {root, .kind = kind ? kind : usual_kind};
+    add_folders(search, &place, matches(search, root, IN_PREFIX));
+    add_sites(search, &place, root);
+    VEC_PUSH(world->arena, *search->places, place);
+    text_list inner = matches(search, root, "envs/*");
+    VEC_EACH (environment, inner)
+        add_prefix(search, *environment, "conda");
+}
+
+static void add_prefixes(struct search *search, text_list roots, const char *usual_kind)
+{
+    VEC_EACH (root, roots)
+        add_prefix(search, world_path(search->world, *root), usual_kind);
+}
+
+static void add_plain_folder(struct search *search, const char *path)
+{
+    struct place place = {tree_find(search->world->tree, path)->path, .kind = "folder"};
+    add_folders(search, &place, (text_list){&path, 1, 1});
+    VEC_PUSH(search->world->arena, *search->places, place);
+}
+
+static void add_system(struct search *search)
+{
+    const struct world *world = search->world;
+    struct place system = {"/usr", .kind = "system"};
+    map_put(world->arena, &search->seen_roots, "/usr", search);
+    map_put(world->arena, &search->seen_roots, "/usr/local", search);
+    add_folders(search, &system, loader_default_folders(world->tree));
+    add_folders(search, &system, matches(search, "/", SYSTEM_FOLDERS));
+    add_folders(search, &system, matches(search, "/usr/lib/python3/dist-packages", IN_SITE));
+    add_sites(search, &system, "/usr");
+    add_sites(search, &system, "/usr/local");
+    VEC_PUSH(world->arena, *search->places, system);
+}
+
+static void add_usual(struct search *search)
+{
+    const struct world *world = search->world;
+    add_prefixes(search, matches(search, "/", TOOLKITS), "toolkit");
+    add_system(search); // second, since it holds links into the toolkits
+    for (size_t i = 0; i < COUNT_OF(PREFIX_VARIABLES); i++)
+        add_prefixes(search,
+                     text_words(world->arena, world_variable(world, PREFIX_VARIABLES[i]), "\n"),
+                     "toolkit");
+    add_prefixes(search, matches(search, "/opt", "*conda* *forge*"), "conda");
+    const char *home = world_home(world);
+    if (text_starts_with(home, "/")) {
+        add_prefixes(search, matches(search, home, HOMES_ENVIRONMENTS), "python");
+        const char *known = tree_read_text(
+            world->tree, world->arena, path_join(world->arena, home, ".conda/environments.txt"));
+        add_prefixes(search, text_words(world->arena, known, "\n"), "conda");
+    }
+    const char *pyenv = world_variable(world, "PYENV_ROOT");
+    if (text_is_set(pyenv))
+        add_prefixes(search, matches(search, world_path(world, pyenv), "versions/*"), "python");
+}
+
+static void add_search_paths(struct search *search)
+{
+    const struct world *world = search->world;
+    text_list programs = text_words(world->arena, world_variable(world, "PATH"), ":");
+    VEC_EACH (folder, programs) {
+        const char *path = world_path(world, *folder);
+        const char *nvcc = path_join(world->arena, path, "nvcc");
+        const char *root = path_parent(world->arena, path);
+        if (tree_is_file(world->tree, nvcc))
+            add_prefix(search,
+                       path_parent(world->arena,
+                                   path_parent(world->arena, tree_find(world->tree, nvcc)->path)),
+                       "toolkit");
+        if (environment_kind(world, root))
+            add_prefix(search, root, "python");
+    }
+    text_list folders = text_words(world->arena, world_variable(world, "LD_LIBRARY_PATH"), ":;");
+    text_list configured = ldconfig_folders(world);
+    VEC_EACH (folder, configured)
+        VEC_PUSH(world->arena, folders, *folder);
+    VEC_EACH (folder, folders)
+        add_plain_folder(search, world_path(world, *folder));
+}
+
+// To ask about each name would be most of a walk's time, and most names say that they are files.
+static bool is_named_as_a_file(const char *name)
+{
+    static const char endings[] =
+        ".py.pyc.pyi.h.hpp.c.cpp.cu.cuh.o.a.so.txt.md.json.html.png.jpg.xml.gz.csv.npy.";
+    const char *dot = strrchr(name, '.');
+    const char *match = dot && dot != name ? strstr(endings, dot) : NULL;
+    return match && match[strlen(dot)] == '.';
+}
+
+// Links to folders are not followed, so the walk cannot circle.
+static bool walk(struct search *search, const char *start)
+{
+    const struct world *world = search->world;
+    struct place place = {start, .kind = "folder"};
+    text_list pending = {0};
+    VEC_PUSH(world->arena, pending, start);
+    while (pending.count && search->entries <= PLACES_MAX_ENTRIES) {
+        const char *folder = pending.items[--pending.count];
+        text_list names = tree_list(world->tree, folder);
+        search->progress->tell(search->progress, folder);
+        search->entries += names.count;
+        if (text_list_has(names, "conda-meta") || text_list_has(names, "pyvenv.cfg")) {
+            add_prefix(search, folder, "python");
+            continue;
+        }
+        add_folders(search, &place, (text_list){&folder, 1, 1});
+        VEC_EACH (name, names) {
+            const char *path =
+                is_named_as_a_file(*name) ? NULL : path_join(world->arena, folder, *name);
+            const struct node *node = path ? tree_find_link(world->tree, path) : NULL;
+            if (node && node->presence == PRESENT && node->kind == NODE_FOLDER &&
+                !text_equal(path, "/proc") && !text_equal(path, "/sys") &&
+                !text_equal(path, "/dev"))
+                VEC_PUSH(world->arena, pending, path);
+        }
+    }
+    place.folders = text_list_sorted(world->arena, place.folders);
+    VEC_PUSH(world->arena, *search->places, place);
+    return !pending.count;
+}
+
+const char *find_places(const struct world *world, text_list named, struct progress *progress,
+                        place_list *places)
+{
+    struct search search = {world, progress, .places = places};
+    add_usual(&search);
+    VEC_EACH (word, named) {
+        const char *path = world_path(world, *word);
+        if (!tree_is_folder(world->tree, path) || tree_hides(world->tree, path))
+            return text_format(world->arena, "`%s` is not a folder that this user can read", path);
+        if (!walk(&search, tree_find(world->tree, path)->path))
+            return text_format(world->arena,
+                               "`%s` holds more than %d files; name folders inside it", path,
+                               PLACES_MAX_ENTRIES);
+    }
+    add_search_paths(&search);
+    return NULL;
+}

@@ -1,0 +1,112 @@
+"""Building from source: notes in a plain check, and errors with --build."""
+
+import pytest
+
+from support import frameworks, vendor
+from support.elf import program
+
+
+def toolkit(machine, version, limit=None):
+    root = f"/usr/local/cuda-{version[:4]}"
+    machine.write(f"{root}/bin/nvcc", vendor.nvcc(version))
+    if limit:
+        machine.write(f"{root}/include/crt/host_config.h", f"#if __GNUC__ > {limit}\n#error\n")
+    return root
+
+
+def gcc(machine, *majors):
+    for major in majors:
+        for name in ("gcc", "g++"):
+            machine.write(f"/usr/bin/{name}-{major}", program())
+    machine.link("/usr/bin/gcc", f"gcc-{majors[-1]}")
+
+
+@pytest.fixture
+def check(workstation):
+    frameworks.torch(workstation, workstation.venv())
+    gcc(workstation, 11)
+    return lambda *options, **env: workstation.check(
+        "/venv", *options, **{"PATH": "/usr/bin"} | env
+    )
+
+
+@pytest.mark.parametrize(
+    ("nvcc", "gpu", "said"),
+    [
+        ("12.4.131", "8.6", None),
+        ("12.1.105", "8.6", None),
+        ("11.8.89", "8.6", "another major"),
+        ("12.4.131", "12.0", "12.8 is the first"),
+    ],
+)
+def test_nvcc_must_fit_the_framework_and_the_gpu(workstation, check, nvcc, gpu, said):
+    home = toolkit(workstation, nvcc)
+    plain, built = (check("--gpu", gpu, *more, CUDA_HOME=home) for more in ([], ["--build"]))
+    assert built["build"]["nvcc"] == {
+        "path": f"{home}/bin/nvcc",
+        "version": nvcc,
+        "chosen_by": "CUDA_HOME",
+    }
+    assert plain.notes == (["toolkit-mismatch"] if said else [])
+    assert ("error toolkit-mismatch" in built.codes) == bool(said)
+    assert not said or said in str(built["findings"])
+
+
+def test_a_toolkit_on_the_disk_is_the_proven_fix(workstation, check):
+    old, good = toolkit(workstation, "11.8.89"), toolkit(workstation, "12.4.131")
+    for env, code in (({"CUDA_HOME": old}, "toolkit-mismatch"), ({}, "toolkit-missing")):
+        result = check("--build", **env)
+        assert result.codes == [f"error {code}"] and result.fix["env"]["CUDA_HOME"] == good
+        assert (result.fix["proven"], result.fix["then"]) == (True, "rebuild")
+        assert check("--build", **result.fix["env"])["verdict"] == "ok"
+
+
+def test_a_missing_nvcc_is_a_note_only_where_one_is_named(check):
+    assert check()["findings"] == []
+    assert (check(CUDA_HOME="/gone").notes, check(CUDA_HOME="/gone").status) == (
+        ["toolkit-missing"],
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("limit", "major", "is_refused"),
+    [(None, 13, False), (None, 14, True), (14, 14, False), (12, 13, True)],
+)
+def test_the_header_decides_which_gcc_will_do_and_else_the_table(
+    workstation, check, limit, major, is_refused
+):
+    home = toolkit(workstation, "12.4.131", limit)
+    gcc(workstation, 11, major)
+    result = check("--build", CUDA_HOME=home)
+    assert result.codes == (["error host-compiler"] if is_refused else [])
+    assert check(CUDA_HOME=home).notes == (["host-compiler"] if is_refused else [])
+    assert not is_refused or (result.fix["proven"] and result.fix["env"]["CC"] == "/usr/bin/gcc-11")
+    assert "allow-unsupported" not in str(result)
+
+
+def test_a_compiler_behind_a_wrapper_is_unchecked(workstation, check):
+    workstation.write("/usr/bin/ccache", program())
+    workstation.link("/usr/bin/gcc", "ccache")
+    result = check("--build", CUDA_HOME=toolkit(workstation, "12.4.131"))
+    assert result.codes == [] and "/usr/bin/gcc" in result.unchecked
+
+
+@pytest.mark.parametrize(
+    ("header", "codes"), [("9.1.0", []), ("8.9.7", ["warning toolkit-mismatch"])]
+)
+def test_the_header_of_cudnn_must_fit_the_library(workstation, check, header, codes):
+    home = toolkit(workstation, "12.4.131")
+    workstation.write(f"{home}/include/cudnn.h")
+    workstation.write(f"{home}/include/cudnn_version.h", vendor.cudnn_header(header))
+    assert check("--build", CUDA_HOME=home).codes == codes
+
+
+def test_without_pytorch_path_comes_before_cuda_home(workstation):
+    old, new = toolkit(workstation, "11.8.89"), toolkit(workstation, "13.0.88")
+    gcc(workstation, 11)
+    result = workstation.check(None, "--build", CUDA_HOME=old, PATH=f"{new}/bin:/usr/bin")
+    assert (
+        result.codes == ["error toolkit-mismatch"]
+        and "the driver runs CUDA up to 12.4" in result.said
+    )
