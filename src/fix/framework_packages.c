@@ -62,7 +62,8 @@ static bool has_command(package *row, const struct build *build)
     return !text_starts_with(row->index, "cu") || text_equal(build->owner.manager, "uv");
 }
 
-// The same release, else the next newer, else the last older.
+// The same release, else the next newer, else the last older; but first one that brings its
+// libraries, which CuPy does only with an extra.
 static long distance(package *row, const struct build *build)
 {
     enum { STEP = 100, OLDER = STEP * STEP * STEP, NO_COMMAND = 10 * OLDER };
@@ -70,7 +71,9 @@ static long distance(package *row, const struct build *build)
     long gap = 0;
     for (int i = 0; i < 3; i++)
         gap = gap * STEP + version.part[i] - build->version.part[i];
-    return labs(gap) + (gap < 0 ? OLDER : 0) + (has_command(row, build) ? 0 : NO_COMMAND);
+    bool lacks_libraries = text_equal(row->module, "cupy") && !text_contains(row->requirement, "[");
+    return labs(gap) + (lacks_libraries ? 2 * OLDER : 0) + (gap < 0 ? OLDER : 0) +
+           (has_command(row, build) ? 0 : NO_COMMAND);
 }
 
 static const char *companion_of(struct arena *arena, package *row, const char *module)
@@ -162,7 +165,7 @@ void choose_framework(const struct order *order, struct fix *fix)
     bool is_known = false;
     FOR_EACH_ROW (row, framework_packages) {
         is_known |= text_equal(row->module, build->module);
-        if (fits(order, row, build) && (!best || distance(row, build) < distance(best, build)))
+        if (fits(order, row, build) && (!best || distance(row, build) <= distance(best, build)))
             best = row;
     }
     if (!best && is_known && !order->is_mended)
@@ -177,6 +180,9 @@ void choose_framework(const struct order *order, struct fix *fix)
         has_command(best, build)
             ? ""
             : TRIAL_TEXT(order->trial, ": the variant `%s` on PyTorch's own index", best->index));
+    if (text_equal(best->module, "onnxruntime"))
+        fix->summary =
+            TRIAL_TEXT(order->trial, "%s, and call `onnxruntime.preload_dlls()`", fix->summary);
     if (has_command(best, build))
         write_install(order, fix, best);
 }

@@ -286,7 +286,7 @@ bool choose_compat(const struct order *order, struct fix *fix)
             trial, text_format(arena, "use the forward-compatibility driver of CUDA %s", cuda.text),
             (text_list){&folder, 1, 1});
         text_list words = {0};
-        add_words(arena, &words, "conda create --channel conda-forge --no-deps --prefix");
+        add_words(arena, &words, "conda create --channel conda-forge --prefix");
         VEC_PUSH(arena, words, prefix);
         VEC_PUSH(arena, words, text_format(arena, "%s=%s", row->package, row->versions));
         VEC_PUSH(arena, fix->steps, words);

@@ -124,6 +124,12 @@ static void report_too_old(struct trial *trial, const struct demand *demand)
         trial_advise(trial, finding, advise_dropping(trial, demand->library));
     }
     advise_driver_upgrade(trial, finding, demand->cuda, false);
+    const struct build *user = demand->library ? demand->library->build : NULL;
+    if (user && version_at_least(driver->cuda, least_driver_cuda(user->cuda))) {
+        // The framework fits, and has only met a library of a newer CUDA.
+        trial_advise(trial, finding, advise_package(trial, demand->library, (struct version){0}));
+        return;
+    }
     bool any_minor = driver->cuda.part[0] >= 11;
     trial_advise(trial, finding,
                  advise_another_build(

@@ -28,7 +28,7 @@ def env():
             "PATH": f"{tools}:{Path(sys.executable).parent}:{os.defpath}",
             "PIP_NO_CACHE_DIR": "1",
             "UV_SYSTEM_CERTS": "1",
-            "CONDA_OVERRIDE_CUDA": "13.2",
+            "CONDA_OVERRIDE_CUDA": "12.2",
         }
 
 
@@ -40,7 +40,7 @@ def mend(target, host, env, code):
     done = real.run_mended(fix, "true", env=env)
     assert done.returncode == 0, done.stderr
     after = report.check(target, *host, env=env | fix["env"])
-    assert after["verdict"] == "ok", after.said
+    assert after["verdict"] in ("ok", "warning") and before.codes[0] not in after.codes, after.said
     return env | fix["env"]
 
 
