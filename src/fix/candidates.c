@@ -20,6 +20,12 @@ static void add(struct gathering *gathering, struct fix fix)
     if (!fix.summary || map_get(&gathering->keys, key))
         return;
     map_put(arena, &gathering->keys, key, gathering);
+    struct tree *tree = gathering->world->tree;
+    VEC_EACH (link, fix.change.links) {
+        const struct node *folder = tree_find(tree, path_parent(arena, link->path));
+        fix.needs_root |=
+            folder->presence == PRESENT && !tree->storage->may_use(tree->storage, folder->path);
+    }
     VEC_PUSH(arena, gathering->fixes, fix);
 }
 
@@ -71,7 +77,8 @@ static void add_for_copies(struct gathering *gathering, const struct library *li
             continue;
         add(gathering, advise_copy(trial, library, copy));
         const char *folder = copy->folder;
-        if (copy->has_requested_name && library->found_by == FOUND_BY_ENV)
+        bool is_systems = text_starts_with(folder, "/lib") || text_starts_with(folder, "/usr/lib");
+        if (copy->has_requested_name && library->found_by == FOUND_BY_ENV && !is_systems)
             add(gathering,
                 advise_folders(trial, TRIAL_TEXT(trial, "have `%s` searched first", folder),
                                (text_list){&folder, 1, 1}));

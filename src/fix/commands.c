@@ -70,10 +70,15 @@ static const char *how_to_make_last(const struct speller *speller)
     if (!change->variables.count)
         return NULL;
     const struct variable_change *variable = change->variables.items;
+    text_list settings = {0};
+    VEC_EACH (each, change->variables)
+        VEC_PUSH(
+            world->arena, settings,
+            text_format(world->arena, "%s to `%s`", each->name, each->value ? each->value : ""));
     if (speller->examination->kernel)
-        return text_format(world->arena, "in `%s`, under `env`, set %s to \"%s\"",
-                           speller->examination->kernel, variable->name,
-                           variable->value ? variable->value : "");
+        return text_format(world->arena, "in `%s`, under `env`, set %s",
+                           speller->examination->kernel,
+                           text_join(world->arena, settings, ", and "));
     if (world->host.in_container)
         return "make the same change in the image's ENV, or in the container's settings";
     const char *profile = text_ends_with(world_variable(world, "SHELL"), "zsh")

@@ -125,11 +125,17 @@ static void add_removal(const struct order *order, struct fix *fix, package *row
     const struct build *build = fix->wish.build;
     const char *name = regex_first(arena, "\\A([\\w-]+)", row->requirement);
     bool is_renamed = build->owner.package && !text_equal(build->owner.package, name);
-    if (build->owner.prefix || !(is_renamed || build->overwrote))
+    bool leaves_a_plugin = text_equal(row->module, "jax") &&
+                           version_differs(version_cut(version_parse(row->cuda), 1), build->cuda);
+    if (build->owner.prefix || !(is_renamed || build->overwrote || leaves_a_plugin))
         return;
     text_list words = installer_words(order, &build->owner, "uninstall");
     add_words(arena, &words, text_equal(build->owner.manager, "uv") ? NULL : "--yes");
-    add_words(arena, &words, build->overwrote ? build->module : build->owner.package);
+    add_words(arena, &words,
+              leaves_a_plugin    ? text_format(arena, "jax-cuda%s-plugin jax-cuda%s-pjrt",
+                                               build->cuda.text, build->cuda.text)
+              : build->overwrote ? build->module
+                                 : build->owner.package);
     add_words(arena, &words, build->overwrote);
     VEC_PUSH(arena, fix->steps, words);
 }

@@ -23,17 +23,46 @@ static const char *packaged_component(const struct library *library)
                                                           : row->component;
 }
 
-static struct version cuda_of(const struct order *order, const struct library *library)
+static struct version cuda_around(const struct order *order, const struct library *library)
 {
     const struct process *process = order->trial->process;
+    const struct library *cudart = process_library(process, "cudart");
     if (library->build && version_known(library->build->cuda))
         return library->build->cuda;
     if (process->runtimes.count)
         return process->runtimes.items[0].cuda;
-    const struct sonames_row *row = soname_find(path_name(library->name), (struct version){0});
-    bool is_telling = row && !identity_is(&library->identity, "cudnn") &&
-                      !identity_is(&library->identity, "curand");
-    return is_telling ? version_cut(version_parse(row->cuda_first), 1) : library->identity.cuda;
+    if (cudart)
+        return version_cut(library_name_version(path_name(cudart->name)), 1);
+    return version_known(library->identity.cuda) ? library->identity.cuda
+                                                 : version_cut(order->trial->driver.cuda, 1);
+}
+
+// The CUDA whose package has the name that is asked for; unknown if there is no such package.
+static struct version cuda_of(const struct order *order, const struct library *library)
+{
+    struct version around = cuda_around(order, library);
+    struct version cuda = {0};
+    bool is_listed = false;
+    FOR_EACH_ROW (row, sonames) {
+        if (!text_equal(row->soname, path_name(library->name)))
+            continue;
+        is_listed = true;
+        struct version first = version_parse(row->cuda_first);
+        if (table_has(row->pip_package) && first.part[0] == around.part[0])
+            return around;
+        cuda = table_has(row->pip_package) && !version_known(cuda) ? version_cut(first, 1) : cuda;
+    }
+    return !is_listed || identity_is(&library->identity, "cudnn") ? around : cuda;
+}
+
+// What the framework itself requires of that wheel, which pip would otherwise find in conflict.
+static struct version pin_of(const struct order *order, const struct library *library,
+                             const char *package)
+{
+    struct arena *arena = order->world->arena;
+    return version_parse(
+        regex_first(arena, text_format(arena, "^Requires-Dist: %s ?\\(?==([\\d.]+)", package),
+                    library->build ? library->build->metadata : NULL));
 }
 
 static bool cudnn_fits(const struct order *order, const struct library *library,
@@ -73,6 +102,11 @@ static struct release find_release(const struct order *order, const struct libra
             !cuda_fits(order->trial, version_parse(row->cuda)))
             continue;
         text_list versions = text_words(order->world->arena, row->versions, " ");
+        struct version pin = pin_of(order, library, row->package);
+        if (text_list_has(versions, pin.text) && !version_below(pin, least) &&
+            !text_equal(pin.text, library->owner.version.text) &&
+            (!is_cudnn || cudnn_fits(order, library, pin, version_cut(cuda, 1))))
+            return (struct release){row, pin};
         VEC_EACH (text, versions) {
             struct version version = version_parse(*text);
             bool is_better = !best.row || version_below(version, best.version) == takes_oldest;
@@ -216,8 +250,13 @@ void choose_libraries(const struct order *order, struct fix *fix)
         library->version.part[0] == fix->wish.version.part[0] &&
         choose_system_package(order, fix, "sudo apt install --only-upgrade", "sudo dnf upgrade"))
         return;
-    if (identity_is(&library->identity, "cudnn") && (to.owner || to.site) && is_reachable &&
-        !order->is_mended)
+    struct version cuda = cuda_of(order, library);
+    if (!library->path && version_below(order->trial->driver.cuda, version_cut(cuda, 1)))
+        trial_note(order->trial, order->finding,
+                   "it is of CUDA %d, and the driver runs CUDA up to %s", cuda.part[0],
+                   order->trial->driver.cuda.text);
+    else if (identity_is(&library->identity, "cudnn") && version_known(cuda) &&
+             (to.owner || to.site) && is_reachable && !order->is_mended)
         trial_note(order->trial, order->finding,
                    "no package of cuDNN that cudawhy knows fits this program and machine");
 }
@@ -258,7 +297,11 @@ void choose_reinstall(const struct order *order, struct fix *fix)
 // Some workstation cards allow forward compatibility too, but NVIDIA lists none.
 static bool gpu_is_for_data_centres(struct arena *arena, const struct gpu *gpu)
 {
-    return regex_first(arena, "\\A(?:NVIDIA )?(Tesla|G?[ABHLTPV]\\d{1,3}[A-Z]?\\b)", gpu->name);
+    return regex_first(
+        arena,
+        "\\A(?:NVIDIA "
+        ")?(Tesla|(?:G?[BH]\\d00|[APV]100|A800|A[134]0G?|A16|A2|H20|L[24]0S?|[LPT]4|P40)\\b)",
+        gpu->name);
 }
 
 bool choose_compat(const struct order *order, struct fix *fix)

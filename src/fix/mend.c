@@ -12,11 +12,24 @@ static bool can_be_tried(const struct outcome *outcome, const struct finding *fi
     return !outcome->trial.process->observation && !outcome->is_set_aside && !finding->is_probed;
 }
 
+// A process that loads no driver has not been shown the machine, and its fix must fit that too.
+static struct trial with_machine(const struct diagnosis *diagnosis, struct trial trial)
+{
+    if (!version_known(trial.driver.cuda))
+        trial.driver.cuda = diagnosis->driver_cuda;
+    if (!trial.gpus.count) {
+        VEC_EACH (gpu, trial.host->gpus)
+            VEC_PUSH(trial.arena, trial.gpus, (struct seen_gpu){.gpu = gpu});
+    }
+    return trial;
+}
+
 static void mend_finding(struct prover *prover, struct outcome *outcome, struct finding *finding)
 {
     struct arena *arena = prover->world->arena;
     fix_list candidates = candidates_for(prover->world, &outcome->trial, finding);
-    struct order order = {prover->world, prover->before, &outcome->trial, .finding = finding};
+    struct trial trial = with_machine(prover->before, outcome->trial);
+    struct order order = {prover->world, prover->before, &trial, .finding = finding};
     fix_list kept = {0};
     size_t tries = 0;
     size_t proven = 0;
@@ -37,10 +50,6 @@ static void mend_finding(struct prover *prover, struct outcome *outcome, struct 
         if (proof >= PROOF_OPEN || (fix->only_softens && proof == PROOF_REFUTED))
             VEC_PUSH(arena, kept, *fix);
     }
-    if (!kept.count && is_fault(finding))
-        VEC_PUSH(arena, kept,
-                 (struct fix){.summary = "no one change mends this; `cudawhy why LIBRARY` shows "
-                                         "every copy that could be taken"});
     rank_fixes(kept);
     finding->fixes = kept;
 }
@@ -57,4 +66,10 @@ void mend(const struct world *world, const struct question *question, struct dia
     if (diagnosis->verdict >= VERDICT_WARNING && !question->observations.count &&
         !world->host.probes.count)
         make_plan(&prover, diagnosis);
+    VEC_EACH (finding, diagnosis->findings) {
+        if (!(*finding)->fixes.count && is_fault(*finding))
+            VEC_PUSH(world->arena, (*finding)->fixes,
+                     (struct fix){.summary = "no change that was tried mends this; `cudawhy why "
+                                             "LIBRARY` shows every copy that could be taken"});
+    }
 }

@@ -29,6 +29,11 @@ text_list installer_words(const struct order *order, const struct owner *owner, 
                           !order->world->host.in_container && text_equal(verb, "install");
         add_words(arena, &words,
                   text_format(arena, "-m pip %s %s", verb, is_systems ? "--user" : ""));
+        // PEP 668: without this, pip refuses even the user site.
+        if (!python->venv && python->stdlib &&
+            tree_exists(order->world->tree,
+                        text_format(arena, "%s/EXTERNALLY-MANAGED", python->stdlib)))
+            VEC_PUSH(arena, words, "--break-system-packages");
     }
     return words;
 }

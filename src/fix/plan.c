@@ -31,6 +31,7 @@ static bool add_step_for(struct prover *prover, struct draft *draft, const struc
             continue;
         draft->fix.change = joined;
         draft->fix.needs_root |= step->needs_root;
+        draft->fix.then = text_equal(step->then, "rebuild") ? step->then : draft->fix.then;
         draft->diagnosis = after;
         VEC_PUSH(arena, draft->summaries, step->summary);
         return true;

@@ -72,8 +72,7 @@ void text_print_needs(struct terminal *terminal, const struct diagnosis *diagnos
         print_need(terminal, "driver", "none: no use of CUDA was found in it");
     else if (version_known(needs->driver))
         print_need(terminal, "driver",
-                   text_format(arena,
-                               "%s or newer, which runs CUDA %s; its newest part is of CUDA %s",
+                   text_format(arena, "%s or newer, for CUDA %s; its newest part is of CUDA %s",
                                needs->driver.text, needs->cuda.text, needs->built_with.text));
     else
         print_need(terminal, "driver",

@@ -179,6 +179,15 @@ void advise_driver_upgrade(struct trial *trial, struct finding *finding, struct 
     enum host_kind kind = trial->host->kind;
     struct version needed =
         fully ? driver_for_all_of(cuda, kind == HOST_WSL) : driver_to_start(cuda, kind == HOST_WSL);
+    bool is_dropped = false;
+    VEC_EACH (seen, trial->gpus) {
+        const struct architectures_row *row =
+            seen->is_hidden ? NULL : architecture_find(seen->gpu->cc);
+        struct version first =
+            driver_for_all_of(version_parse(row ? row->first_toolkit : NULL), kind == HOST_WSL);
+        needed = version_below(needed, first) ? first : needed;
+        is_dropped |= row && version_below(version_parse(row->last_toolkit), version_cut(cuda, 1));
+    }
     const char *driver = version_known(needed)
                              ? TRIAL_TEXT(trial, "%s or newer", needed.text)
                              : TRIAL_TEXT(trial, "one that runs CUDA %s", cuda.text);
@@ -194,7 +203,7 @@ void advise_driver_upgrade(struct trial *trial, struct finding *finding, struct 
         return;
     }
     struct version ceiling = note_ceilings(trial, finding);
-    if (version_below(ceiling, needed)) {
+    if (is_dropped || version_below(ceiling, needed)) {
         trial_note(trial, finding, "no driver for CUDA %s supports this GPU", cuda.text);
     } else {
         trial_advise(trial, finding,

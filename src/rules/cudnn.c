@@ -91,7 +91,7 @@ static void explain_mix(struct trial *trial, struct finding *finding, const stru
         trial, finding,
         (struct fix){.summary = TRIAL_TEXT(trial, "reinstall one release of cuDNN, whole, in `%s`",
                                            path_parent(trial->arena, front->path)),
-                     .wish = {WISH_REINSTALL, front},
+                     .wish = {WISH_REINSTALL, .library = front},
                      .then = "restart"});
 }
 

@@ -179,7 +179,7 @@ static void judge_cudnn_range(const struct candidate *gpu, const struct library 
         trial_advise(
             trial, finding,
             (struct fix){
-                .wish = {last ? WISH_LIBRARY : WISH_NOTHING, cudnn},
+                .wish = {last ? WISH_LIBRARY : WISH_NOTHING, .library = cudnn},
                 .summary =
                     last
                         ? TRIAL_TEXT(trial,

@@ -106,7 +106,7 @@ static void advise_installing(struct trial *trial, struct finding *finding,
             (struct fix){.summary = TRIAL_TEXT(trial, "reinstall %s, with all its files, in `%s`",
                                                library_title(trial->arena, front),
                                                path_parent(trial->arena, front->path)),
-                         .wish = {WISH_REINSTALL, front},
+                         .wish = {WISH_REINSTALL, .library = front},
                          .then = "restart"});
     else if (build && text_equal(build->module, "tensorflow") && build->finds_wheels &&
              library->identity.component && !build->owner.prefix)
@@ -120,7 +120,7 @@ static void advise_installing(struct trial *trial, struct finding *finding,
                 .summary = TRIAL_TEXT(
                     trial, "install these libraries%s%s, and put their folder on LD_LIBRARY_PATH",
                     build && build->cuda.count ? " for CUDA " : "", build ? build->cuda.text : ""),
-                .wish = {WISH_LIBRARY, library},
+                .wish = {WISH_LIBRARY, .library = library},
                 .then = "restart"});
     else
         trial_advise(trial, finding,

@@ -102,9 +102,11 @@ static void report_fault(struct trial *trial, const struct symbol_fault *fault)
                                              : fault->newer));
     }
     bool is_packaged = provider && provider->owner.manager && provider->found_by != FOUND_BY_ENV;
-    trial_advise(trial, finding,
-                 (struct fix){advice, .wish = {is_packaged ? WISH_LIBRARY : WISH_NOTHING, provider},
-                              .then = "restart"});
+    trial_advise(
+        trial, finding,
+        (struct fix){advice,
+                     .wish = {is_packaged ? WISH_LIBRARY : WISH_NOTHING, .library = provider},
+                     .then = "restart"});
 }
 
 static bool is_explained(const struct trial *trial, const struct symbol_fault *fault)

@@ -129,17 +129,21 @@ static void advise_host(const struct site *site, struct finding *finding)
             (!best || version_below(best->version, host->version)))
             best = host;
     }
-    if (!best) {
-        const char *limit = version_known(toolchain->newest_host) && !toolchain->host.is_clang
-                                ? TRIAL_TEXT(trial, " %s or older", toolchain->newest_host.text)
-                                : "";
-        trial_advise(
-            trial, finding,
-            (struct fix){
-                TRIAL_TEXT(trial, "to compile, install g++%s; conda-forge has it as `gxx`", limit),
-                .then = "rebuild"});
+    const char *limit = version_known(toolchain->newest_host) && !toolchain->host.is_clang
+                            ? TRIAL_TEXT(trial, " %s or older", toolchain->newest_host.text)
+                            : "";
+    trial_advise(
+        trial, finding,
+        (struct fix){
+            TRIAL_TEXT(trial, "to compile, install g++%s; conda-forge has it as `gxx`", limit),
+            .then = "rebuild"});
+    if (text_starts_with(toolchain->host.chosen_by, "NVCC_"))
+        trial_advise(trial, finding,
+                     (struct fix){TRIAL_TEXT(trial, "name a compiler that nvcc accepts in %s",
+                                             toolchain->host.chosen_by),
+                                  .effort = EFFORT_PACKAGE, .then = "rebuild"});
+    if (!best)
         return;
-    }
     // PyTorch hands CC to nvcc, and CMake CUDAHOSTCXX.
     struct fix fix =
         advise_variable(trial,
@@ -202,6 +206,13 @@ static void judge_cudnn_header(const struct site *site)
         advise_variable(site->trial, "build against the cuDNN that loads", "CUDNN_PATH", root);
     fix.then = "rebuild";
     trial_advise(site->trial, finding, fix);
+    trial_advise(
+        site->trial, finding,
+        (struct fix){
+            TRIAL_TEXT(site->trial,
+                       "install the headers of cuDNN %s, and name their prefix in CUDNN_PATH",
+                       site->cudnn->version.text),
+            .then = "rebuild"});
 }
 
 void judge_toolchain(struct trial *trial, const struct examination *examination)

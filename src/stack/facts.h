@@ -129,6 +129,7 @@ struct build {
     const char *release; // as written: "2.5.1+cu124"
     struct version version;
     const char *folder;
+    const char *metadata; // the text of its wheel's METADATA
     struct owner owner;
     bool is_cpu_only;
     bool cpu_is_usual;      // many packages depend on its CPU build

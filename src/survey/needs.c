@@ -55,6 +55,15 @@ static bool brings_path(const struct gathering *gathering, const struct process 
     return !gathering->examination->python; // the program itself
 }
 
+static struct version first_cuda_with(const char *soname)
+{
+    FOR_EACH_ROW (row, sonames) {
+        if (text_equal(row->soname, soname))
+            return version_parse(row->cuda_first);
+    }
+    return (struct version){0};
+}
+
 static struct version cuda_of(const struct gathering *gathering, const struct process *process)
 {
     struct version cuda = {0};
@@ -69,6 +78,8 @@ static struct version cuda_of(const struct gathering *gathering, const struct pr
             raise_to(&cuda, library_cuda(library));
         else if (library->when != LOAD_OPTIONAL && identity_is(&library->identity, "cudart"))
             raise_to(&cuda, version_cut(library_name_version(path_name(library->name)), 2));
+        else if (library->when != LOAD_OPTIONAL && library->identity.component)
+            raise_to(&cuda, first_cuda_with(path_name(library->name)));
     }
     return cuda;
 }
@@ -204,6 +215,18 @@ static bool has_humbler_choice(const struct gathering *gathering, const struct p
     return false;
 }
 
+// A driver is of no use before it knows a GPU that the target serves.
+static void raise_driver_for_gpus(struct needs *needs)
+{
+    const struct architectures_row *oldest =
+        needs->native_gpus.count ? architecture_find(version_parse(needs->native_gpus.items[0]))
+                                 : NULL;
+    if (oldest && version_known(needs->driver))
+        raise_to(&needs->driver, driver_for_all_of(version_parse(oldest->first_toolkit), false));
+    else if (needs->ptx_gpus.count)
+        raise_to(&needs->driver, needs->driver_for_ptx);
+}
+
 void needs_of(const struct world *world, const struct diagnosis *diagnosis, struct needs *needs)
 {
     *needs = (struct needs){0};
@@ -233,4 +256,5 @@ void needs_of(const struct world *world, const struct diagnosis *diagnosis, stru
             VEC_PUSH(world->arena, *(fit == FIT_NATIVE ? &needs->native_gpus : &needs->ptx_gpus),
                      row->cc);
     }
+    raise_driver_for_gpus(needs);
 }

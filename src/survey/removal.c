@@ -6,15 +6,21 @@
 
 #include <string.h>
 
-// NVIDIA's installers keep no package database, and leave an uninstaller. cuDNN is never theirs.
+// NVIDIA's installers keep no package database, and leave an uninstaller. What is sold
+// apart from the toolkit is never theirs.
 static const char *uninstaller_for(const struct world *world, const char *root,
                                    const struct item *item)
 {
-    if (text_starts_with(item->component, "cudnn") || item->flag)
+    text_list apart = text_words(
+        world->arena, "cudnn cudnn-header nccl tensorrt cutensor cudss cusparselt nvshmem", " ");
+    struct version release = version_parse(regex_first(world->arena, "/cuda-([\\d.]+)\\z", root));
+    bool is_copied =
+        text_equal(item->component, "cudart") && version_differs(item->version, release);
+    if (text_list_has(apart, item->component) || is_copied || item->flag)
         return NULL;
     text_list own = tree_glob(world->tree, root, "bin/cuda-uninstaller");
     own = own.count ? own : tree_glob(world->tree, root, "bin/uninstall_cuda_*.pl");
-    if (own.count && !text_equal(item->component, "nccl") && !item->is_compat)
+    if (own.count && !item->is_compat)
         return own.items[0];
     const char *log = text_equal(root, "/usr")
                           ? tree_read_text(world->tree, world->arena, "/var/lib/nvidia/log")

@@ -40,7 +40,7 @@ struct storage {
     struct listing (*list)(struct storage *storage, const char *path);
     // NULL if the file may not be read. The source lives as long as the storage.
     struct source *(*open)(struct storage *storage, const char *path);
-    // Whether this user may read and write the device node.
+    // Whether this user may read and write the device node or folder.
     bool (*may_use)(struct storage *storage, const char *path);
 };
 

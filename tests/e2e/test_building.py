@@ -110,3 +110,12 @@ def test_without_pytorch_path_comes_before_cuda_home(workstation):
         result.codes == ["error toolkit-mismatch"]
         and "the driver runs CUDA up to 12.4" in result.said
     )
+
+
+def test_a_plan_for_a_kernel_names_every_variable_and_needs_a_rebuild(workstation, check):
+    old, _ = toolkit(workstation, "11.8.89"), toolkit(workstation, "12.4.131")
+    gcc(workstation, 11, 14)
+    kernel = workstation.write("/k/kernel.json", '{"argv": ["/venv/bin/python"]}')
+    fix = workstation.check(kernel, "--build", CUDA_HOME=old, PATH="/usr/bin").fix
+    assert (fix["plan"], fix["then"]) == (True, "rebuild") and "CC" in fix["env"]
+    assert all(f"{name} to" in fix["lasting"] for name in fix["env"])

@@ -123,6 +123,6 @@ def test_a_wrapped_command_can_still_be_pasted(workstation):
     workstation.write("/stubs/libcuda.so.1", vendor.stub())
     kept = ":".join(["/a" * 70, "/b" * 20, "/c"])
     text = workstation.text(workstation.app(), LD_LIBRARY_PATH=f"/stubs:{kept}")
-    command = text[text.index("export ") : text.index("\n\nbroken")]
+    command = text[text.index("export ") : text.index("\n        proven")]
     script = command + '\nprintf %s "$LD_LIBRARY_PATH"'
     assert "\n" in command and subprocess.check_output(["sh", "-c", script], text=True) == kept

@@ -18,7 +18,7 @@ def user_of(machine, *names):
 
 @pytest.fixture
 def trap(workstation):
-    """The design's: an old cuDNN is on the path, and a toolkit has a good one and an old nvJitLink."""
+    """An old cuDNN for the path, and a toolkit that has a good one and an old nvJitLink."""
     site = workstation.venv()
     frameworks.torch(workstation, site)
     wheel, name = f"{site}/nvidia/cudnn/lib", "libnvJitLink.so.12"

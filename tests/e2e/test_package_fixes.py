@@ -104,7 +104,8 @@ def test_a_program_gets_its_library_without_root(workstation):
     app = workstation.app(needed=["libcudnn.so.8"])
     fix = workstation.check(app, HOME="/home").fix
     assert fix["commands"] == [
-        "python3 -m pip install --upgrade --target /home/.local/lib/cuda-wheels nvidia-cudnn-cu12==8.9.7.29",
+        "python3 -m pip install --upgrade --target /home/.local/lib/cuda-wheels"
+        " nvidia-cudnn-cu12==8.9.7.29",
         "export LD_LIBRARY_PATH=/home/.local/lib/cuda-wheels/nvidia/cudnn/lib",
     ]
 
@@ -119,10 +120,12 @@ def test_a_system_package_is_reinstalled_by_its_manager(workstation):
     assert workstation.check(app).commands == "sudo apt install --reinstall libcudnn8"
 
 
-@pytest.mark.parametrize(("gpu", "is_offered"), [("a100", True), ("RTX 3080", False)])
+@pytest.mark.parametrize(
+    ("gpu", "is_offered"), [("a100", True), ("RTX 3080", False), ("T600", False)]
+)
 def test_forward_compatibility_only_where_the_gpu_allows_it(machine, gpu, is_offered):
     app = machine.write(
-        "/app", program(**vendor.static_cudart("13.0"), sections=vendor.fatbin("sm_80"))
+        "/app", program(**vendor.static_cudart("13.0"), sections=vendor.fatbin("sm_75 sm_80"))
     )
     result = machine.check(app, "--driver=535", "--gpu", gpu, HOME="/home")
     assert ("cuda-compat=13.2.0" in result.commands) == is_offered
@@ -141,3 +144,50 @@ def test_an_extension_of_the_installed_torch(workstation):
         workstation.check("/venv").commands
         == f"{PIP} --force-reinstall --no-deps torchvision==0.20.1"
     )
+
+
+@pytest.mark.parametrize(
+    ("driver", "gpu", "version"),
+    [("550", "6.1", "2.7.1"), ("470", "3.7", "2.0.1"), ("575", "12.0", "2.10.0")],
+)
+def test_the_build_that_replaces_a_cpu_build_fits_the_machine(machine, driver, gpu, version):
+    site = machine.venv()
+    frameworks.torch(machine, site, cuda=None)
+    machine.write(f"{site}/torch/version.py", "__version__ = '2.11.0+cpu'\ncuda = None\n")
+    assert (
+        machine.check("/venv", "--driver", driver, "--gpu", gpu).commands
+        == f"{PIP} torch=={version}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("needed", "named"),
+    [
+        ("libcublas.so.11", ["nvidia-cublas-cu11"]),
+        (
+            "libcudart.so.11.0 libcusolver.so.11",
+            ["nvidia-cuda-runtime-cu11", "nvidia-cusolver-cu11"],
+        ),
+        ("libcudart.so.12 libcusolver.so.11", ["nvidia-cuda-runtime-cu12", "nvidia-cusolver-cu12"]),
+        ("libcudnn.so.9", ["nvidia-cudnn-cu12"]),
+        ("libcusolver.so.10", []),
+        ("libcudart.so.13", []),
+    ],
+)
+def test_the_wheel_has_the_name_that_is_missing(workstation, needed, named):
+    app = workstation.write("/app", program(needed=needed.split()))
+    assert re.findall(r"(\S+)==", workstation.check(app, HOME="/home").commands) == named
+
+
+def test_the_frameworks_own_pin_is_kept(workstation):
+    site = workstation.venv()
+    frameworks.torch(workstation, site)
+    workstation.at(f"{site}/nvidia/cuda_runtime/lib/libcudart.so.12").unlink()
+    pin = "nvidia-cuda-runtime-cu12==12.4.127"
+    workstation.write(f"{site}/torch-2.5.1.dist-info/METADATA", f"Requires-Dist: {pin}; x\n")
+    assert workstation.check("/venv").commands == f"{PIP} {pin}"
+
+
+def test_no_driver_is_advised_for_a_cuda_that_has_dropped_the_gpu(machine):
+    assert "upgrade" not in machine.check(machine.app("13.0"), "--driver=535", "--gpu=V100").said
+    assert "570.26" in machine.check(machine.app("12.4"), "--driver=470", "--gpu=12.0").said

@@ -142,3 +142,16 @@ def test_list_walks_named_folders_and_says_what_is_used(workstation):
 def test_a_damaged_rpm_database_names_no_owner(workstation):
     workstation.write("/var/lib/rpm/rpmdb.sqlite", b"SQLite format 3\0" + bytes(range(256)) * 9)
     assert [item["owner"] for item in workstation.ask("list")["installed"]] == [None]
+
+
+@pytest.mark.parametrize(
+    ("needed", "code", "driver"),
+    [
+        ([], "sm_120", "570.26"),
+        ([], "compute_75", "570.26"),
+        (["libcublas.so.13"], "sm_80", "580.65.06"),
+    ],
+)
+def test_the_lowest_driver_can_run_it_on_some_gpu(machine, needed, code, driver):
+    app = machine.app("12.8", needed=needed, sections=vendor.fatbin(code, isa="8.7"))
+    assert machine.ask("needs", app)["needs"]["driver"] == driver

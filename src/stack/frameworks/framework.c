@@ -187,7 +187,7 @@ const char *import_read_package(const struct import *import, const char *names, 
         build->release =
             text_format(import->simulation->world->arena, "%s", build->owner.version.text);
     build->version = version_parse(build->release);
-    return import_read(import, metadata);
+    return build->metadata = import_read(import, metadata);
 }
 
 void import_offer_cudnn(const struct import *import, struct version version, const char *from)
