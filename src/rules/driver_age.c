@@ -148,7 +148,7 @@ static void judge_driver_api(struct trial *trial, const struct demand *demand)
     if (!version_known(demand->cuda) && !driver->library->path && !driver->library->by_dlopen)
         trial_doubt(trial, driver->library->needed_by,
                     "whether an assumed driver has the functions that it calls is not known");
-    if (!library_is_loaded(nvrtc) || driver->cuda_is_lower_bound ||
+    if (!library_is_loaded(nvrtc) || nvrtc->when == LOAD_OPTIONAL || driver->cuda_is_lower_bound ||
         !version_below(driver->cuda, version_cut(nvrtc->version, 1)))
         return;
     struct finding *finding =

@@ -1,6 +1,7 @@
 #include "survey/places.h"
 
 #include "base/path.h"
+#include "base/regex.h"
 #include "loader/ldconfig.h"
 
 #include <string.h>
@@ -131,7 +132,7 @@ static void add_usual(struct search *search)
         add_prefixes(search, matches(search, home, HOMES_ENVIRONMENTS), "python");
         const char *known = tree_read_text(
             world->tree, world->arena, path_join(world->arena, home, ".conda/environments.txt"));
-        add_prefixes(search, text_words(world->arena, known, "\n"), "conda");
+        add_prefixes(search, regex_all(world->arena, "^\\h*(/.*?)\\h*$", known), "conda");
     }
     const char *pyenv = world_variable(world, "PYENV_ROOT");
     if (text_is_set(pyenv))

@@ -202,3 +202,13 @@ def test_some_releases_abort_without_a_link_that_has_no_version(workstation, rel
     workstation.at(f"{LIB}/libcuda.so").unlink(missing_ok=True)
     workstation.at(f"{LIB}/libcuda.so.550.54.14").unlink()
     assert workstation.check(app).codes == ["error driver-missing"]
+
+
+def test_a_new_nvrtc_that_cudnn_opens_in_passing_raises_nothing(workstation):
+    workstation.install(LIB, vendor.cudnn("8.8.1", "12.0"))
+    version = vendor.stores(13)[:6] + vendor.stores(0)
+    workstation.write(
+        f"{LIB}/libnvrtc.so", Elf("libnvrtc.so.13", exports={"nvrtcVersion": version})
+    )
+    result = workstation.check(workstation.app(needed=["libcudnn.so.8"]))
+    assert (result.library("libnvrtc.so")["version"], result.codes) == ("13.0", [])

@@ -139,6 +139,13 @@ def test_list_walks_named_folders_and_says_what_is_used(workstation):
     assert "not a folder" in workstation.ask("list", "/gone")["error"]
 
 
+@pytest.mark.parametrize("text", ["/a b\n", "\ufeff/a b \r\n\r\n/gone"])
+def test_list_reads_condas_register_of_environments(machine, text):
+    machine.write("/home/.conda/environments.txt", text)
+    machine.install("/a b/lib", vendor.cudart("12.4"))
+    assert list(listed(machine.ask("list", HOME="/home"))) == ["/a b/lib/libcudart.so.12"]
+
+
 def test_a_damaged_rpm_database_names_no_owner(workstation):
     workstation.write("/var/lib/rpm/rpmdb.sqlite", b"SQLite format 3\0" + bytes(range(256)) * 9)
     assert [item["owner"] for item in workstation.ask("list")["installed"]] == [None]

@@ -53,9 +53,12 @@ def assert_same_cuda_libraries(prefix, code, *options, env=None):
     predicted = report.check(prefix, *options, env=env)
     cuda = {item["path"] for item in predicted["libraries"] if item["component"] and item["path"]}
     names = {Path(path).name.split(".so")[0] for path in cuda} | {"libcudnn", "libcudart"}
-    at_start = {
-        item["path"] for item in predicted["libraries"] if item["when"] == "start" and item["path"]
-    }
+    first = [
+        item
+        for item in predicted["libraries"]
+        if item["process"] == predicted["processes"][0]["id"]
+    ]
+    at_start = {item["path"] for item in first if item["when"] == "start" and item["path"]}
     assert at_start <= mapped
     assert {path for path in mapped if Path(path).name.split(".so")[0] in names} <= cuda
     return predicted, mapped
