@@ -62,7 +62,9 @@ def main(cudawhy: str) -> int:
     # With a driver and a GPU given, every rule runs and the device code is read.
     check = [cudawhy, "check", "--driver=550.54.14", "--gpu=RTX 3080"]
     healthy, many = [*check, str(torch)], [*check, str(crowded)]
-    faulty = [*healthy, f"--env=LD_LIBRARY_PATH={old_cudnn}"]
+    faulty, many_faulty = (
+        [*words, f"--env=LD_LIBRARY_PATH={old_cudnn}"] for words in (healthy, many)
+    )
     folders = [str(torch), str(crowded), str(conda)]
     results = [
         race(
@@ -79,7 +81,12 @@ def main(cudawhy: str) -> int:
             10,
         ),
         race("one fault with fixes, against --no-fixes", faulty, [*faulty, "--no-fixes"], 0.5),
-        race("500 packages with fixes, against --no-fixes", many, [*many, "--no-fixes"], 0.5),
+        race(
+            "500 packages with fixes, against --no-fixes",
+            many_faulty,
+            [*many_faulty, "--no-fixes"],
+            0.5,
+        ),
         race(
             "list, against find",
             [cudawhy, "list", "--env=HOME=/nonexistent", *folders],

@@ -67,7 +67,9 @@ bool text_contains(const char *text, const char *part)
 
 bool text_matches_glob(const char *text, const char *pattern)
 {
-    return text && fnmatch(pattern, text, 0) == 0;
+    // Most patterns are told from the text by their first few letters, and fnmatch() is slow.
+    return text && strncmp(text, pattern, strcspn(pattern, "*?[\\")) == 0 &&
+           fnmatch(pattern, text, 0) == 0;
 }
 
 static text_list split(struct arena *arena, const char *text, const char *separators,

@@ -4,8 +4,7 @@
 #include "fix/packages.h"
 #include "fix/plan.h"
 
-// Each try is a diagnosis, and a check has to stay quick.
-enum { MAX_TRIES = 6, MAX_PROVEN = 2, MAX_DIAGNOSES = 40 };
+enum { MAX_TRIES = 6, MAX_PROVEN = 2 };
 
 static bool can_be_tried(const struct outcome *outcome, const struct finding *finding)
 {
@@ -40,8 +39,13 @@ static void mend_finding(struct prover *prover, struct outcome *outcome, struct 
             continue;
         }
         if (proven == MAX_PROVEN || (proven && fix->effort == EFFORT_PRELOAD) ||
-            ++tries > MAX_TRIES || prover->tried.count > MAX_DIAGNOSES)
+            ++tries > MAX_TRIES)
             continue;
+        if (prover_is_spent(prover) && !change_was_tried(prover, &fix->change)) {
+            if (tries == 1)
+                VEC_PUSH(arena, kept, *fix);
+            continue;
+        }
         enum proof proof = prove(prover, finding, &fix->change, &fix->faults_left);
         fix->is_proven = proof == PROOF_HOLDS;
         proven += fix->is_proven;

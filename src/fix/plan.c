@@ -22,6 +22,8 @@ static bool add_step_for(struct prover *prover, struct draft *draft, const struc
             ++tries > MAX_TRIES_PER_STEP)
             continue;
         struct change joined = change_join(arena, &draft->fix.change, &step->change);
+        if (prover_is_spent(prover) && !change_was_tried(prover, &joined))
+            continue;
         const struct diagnosis *after = diagnose_changed(prover, &joined, NULL);
         bool undoes = !after || diagnosis_has_finding(after, fault);
         VEC_EACH (old, prover->before->findings)

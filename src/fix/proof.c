@@ -3,6 +3,12 @@
 #include "loader/ldconfig.h"
 #include "stack/python/conda.h"
 
+bool prover_is_spent(const struct prover *prover)
+{
+    enum { MAX_PROCESSES = 32 };
+    return prover->processes >= MAX_PROCESSES;
+}
+
 bool change_is_empty(const struct change *change)
 {
     return !change->variables.count && !change->links.count && !change->runs_ldconfig &&
@@ -81,8 +87,15 @@ static const struct diagnosis *diagnose_imports(struct prover *prover, const str
         if (diagnose(changed_world(prover->world, change), &question, after))
             after->outcomes.count = 0;
         map_put(arena, &prover->tried, key, after);
+        prover->processes += after->outcomes.count;
     }
     return after->outcomes.count ? after : NULL;
+}
+
+bool change_was_tried(const struct prover *prover, const struct change *change)
+{
+    struct arena *arena = prover->world->arena;
+    return map_get(&prover->tried, text_format(arena, "\n%s", change_key(arena, change)));
 }
 
 const struct diagnosis *diagnose_changed(struct prover *prover, const struct change *change,

@@ -9,7 +9,11 @@ struct prover {
     const struct question *question;
     const struct diagnosis *before;
     struct map tried; // diagnoses, by their change
+    size_t processes; // simulated for them
 };
+
+// Each try is a diagnosis, and a check has to stay quick.
+bool prover_is_spent(const struct prover *prover);
 
 enum proof {
     PROOF_REFUTED, // the finding stays
@@ -25,6 +29,7 @@ const char *change_key(struct arena *arena, const struct change *change);
 struct change change_join(struct arena *arena, const struct change *first,
                           const struct change *second);
 
+bool change_was_tried(const struct prover *prover, const struct change *change);
 // NULL if the changed world cannot be examined. `process` is the one whose imports are reordered.
 const struct diagnosis *diagnose_changed(struct prover *prover, const struct change *change,
                                          const char *process);

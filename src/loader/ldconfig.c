@@ -14,16 +14,20 @@ uint32_t ld_cache_flags(uint16_t machine)
 
 text_list ldconfig_folders(const struct world *world)
 {
-    text_list all = {0};
+    text_list *all = map_get(tree_memos(world->tree), "ld.so.conf");
+    if (all)
+        return (text_list){all->items, all->count, all->count};
+    all = ARENA_NEW(world->arena, text_list);
+    map_put(world->arena, tree_memos(world->tree), "ld.so.conf", all);
     text_list files = tree_glob(world->tree, "/etc", "ld.so.conf.d/*.conf");
     VEC_PUSH(world->arena, files, "/etc/ld.so.conf");
     VEC_EACH (file, files) {
         text_list folders = regex_all(world->arena, "^\\h*(/[^#\\n]*[^#\\s])",
                                       tree_read_text(world->tree, world->arena, *file));
         VEC_EACH (folder, folders)
-            text_list_add_once(world->arena, &all, *folder);
+            text_list_add_once(world->arena, all, *folder);
     }
-    return all;
+    return ldconfig_folders(world);
 }
 
 text_list loader_default_folders(struct tree *tree)

@@ -54,8 +54,10 @@ static bool came_together(const struct object *user, const struct object *define
 static bool defines(const struct object *definer, const struct object *user,
                     const struct elf_import *import)
 {
+    // glibc and libstdc++ never drop a name from a version that they define.
+    bool is_stable = import->version && text_starts_with(import->version->name, "GLIBC");
     return binary_satisfies_by_hash(definer->binary, import) &&
-           (came_together(user, definer) || binary_satisfies(definer->binary, import));
+           (is_stable || came_together(user, definer) || binary_satisfies(definer->binary, import));
 }
 
 // Which object defines a symbol does not matter here, so the likeliest is asked first.

@@ -48,7 +48,9 @@ static void describe_file(struct simulation *simulation, struct binary *binary,
     if (!component)
         return;
     // Reading a package's list of files costs more than all else about a library.
-    if (table_has(component->getter) || identity_is(&library->identity, "cusparselt") ||
+    bool is_torchs = text_contains(library->path, "/torch/lib/");
+    if (table_has(component->getter) ||
+        (identity_is(&library->identity, "cusparselt") && !is_torchs) ||
         identity_is(&library->identity, "nvshmem")) {
         // Six letters are enough to tell packages apart, and cuBLASLt comes in cuBLAS's.
         const char *keyword = text_format(simulation->world->arena, "%.6s", component->component);

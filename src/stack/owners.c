@@ -182,8 +182,8 @@ static const char *last_match(struct arena *arena, text_list names, const char *
     return all->count ? all->items[all->count - 1] : NULL;
 }
 
-struct owner owner_of_package(struct owners *owners, const char *folder, const char *names,
-                              const char *binary, const char **metadata)
+static struct owner find_package(struct owners *owners, const char *folder, const char *names,
+                                 const char *binary, const char **metadata)
 {
     struct arena *arena = owners->world->arena;
     const char *site = path_parent(arena, folder);
@@ -211,6 +211,24 @@ struct owner owner_of_package(struct owners *owners, const char *folder, const c
         owner = (struct owner){"conda", regex_first(arena, "(.*)-", record), prefix,
                                .version = version};
     return owner;
+}
+
+struct owner owner_of_package(struct owners *owners, const char *folder, const char *names,
+                              const char *binary, const char **metadata)
+{
+    struct arena *arena = owners->world->arena;
+    const char *key = text_format(arena, "%s %s", names, folder);
+    struct found {
+        struct owner owner;
+        const char *metadata;
+    } *found = map_get(&owners->by_path, key);
+    if (!found) {
+        found = ARENA_NEW(arena, struct found);
+        found->owner = find_package(owners, folder, names, binary, &found->metadata);
+        map_put(arena, &owners->by_path, key, found);
+    }
+    *metadata = found->metadata;
+    return found->owner;
 }
 
 struct version conda_dependency(struct owners *owners, const struct owner *package,

@@ -13,7 +13,7 @@
 enum { MAX_OPEN_FILES = 128 };
 
 // Symbol look-ups make tens of thousands of tiny reads, most of them near an earlier one.
-enum { BLOCK_BYTES = 1024, BLOCK_COUNT = 2048 };
+enum { BLOCK_BYTES = 2048, BLOCK_COUNT = 256 };
 
 struct block {
     const struct open_file *file;

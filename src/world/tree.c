@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 // Linux's own limits (MAXSYMLINKS, PATH_MAX).
@@ -155,7 +154,8 @@ text_list tree_glob(struct tree *tree, const char *folder, const char *pattern)
             bool wild = strpbrk(*part, "*?[");
             text_list names = wild ? tree_list(tree, *parent) : (text_list){part, 1, 1};
             VEC_EACH (name, names) {
-                if ((!wild || fnmatch(*part, *name, FNM_PERIOD) == 0) &&
+                if ((!wild ||
+                     (text_matches_glob(*name, *part) && (**name != '.' || **part == '.'))) &&
                     tree_exists(tree, path_join(arena, *parent, *name)))
                     VEC_PUSH(arena, matches, path_join(arena, *parent, *name));
             }

@@ -27,7 +27,7 @@ static struct binary *telling_binary(const struct world *world, const char *path
                : NULL;
 }
 
-bool general_is_of_interest(const struct world *world, const struct package *package)
+static bool has_telling_binary(const struct world *world, const struct package *package)
 {
     if (text_equal(package->name, "nvidia") || framework_owning(world->arena, package->name))
         return false;
@@ -36,6 +36,18 @@ bool general_is_of_interest(const struct world *world, const struct package *pac
             return true;
     }
     return false;
+}
+
+bool general_is_of_interest(const struct world *world, const struct package *package)
+{
+    static bool answers[] = {false, true};
+    const char *key = text_format(world->arena, "interest %s/%s", package->site, package->name);
+    bool *answer = map_get(tree_memos(world->tree), key);
+    if (!answer) {
+        answer = &answers[has_telling_binary(world, package)];
+        map_put(world->arena, tree_memos(world->tree), key, answer);
+    }
+    return *answer;
 }
 
 bool general_is_a_side_package(const struct world *world, const struct packages *packages,

@@ -100,7 +100,8 @@ static void import_triton(const struct import *import)
         return;
     }
     import->simulation->process.uses_cuda = import->build->compiles_its_kernels = true;
-    import_open(import, extension, 0);
+    if (!import->simulation->process.is_incidental) // it is large, and needs nothing of CUDA's
+        import_open(import, extension, 0);
     if (!driver_py) { // before 3.0
         if (!import->simulation->process.is_incidental)
             simulation_doubt(import->simulation, import->build->folder,
