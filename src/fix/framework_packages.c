@@ -62,18 +62,18 @@ static bool has_command(package *row, const struct build *build)
     return !text_starts_with(row->index, "cu") || text_equal(build->owner.manager, "uv");
 }
 
-// The same release, else the next newer, else the last older; but first one that brings its
-// libraries, which CuPy does only with an extra.
+// The same release, else the next newer, else the last older; but first one on PyPI, which any
+// mirror has, and one that brings its libraries, which CuPy does only with an extra.
 static long distance(package *row, const struct build *build)
 {
-    enum { STEP = 100, OLDER = STEP * STEP * STEP, NO_COMMAND = 10 * OLDER };
+    enum { STEP = 100, OLDER = STEP * STEP * STEP, OTHER_INDEX = 10 * OLDER };
     struct version version = version_parse(row->version);
     long gap = 0;
     for (int i = 0; i < 3; i++)
         gap = gap * STEP + version.part[i] - build->version.part[i];
     bool lacks_libraries = text_equal(row->module, "cupy") && !text_contains(row->requirement, "[");
     return labs(gap) + (lacks_libraries ? 2 * OLDER : 0) + (gap < 0 ? OLDER : 0) +
-           (has_command(row, build) ? 0 : NO_COMMAND);
+           (text_starts_with(row->index, "cu") ? OTHER_INDEX : 0);
 }
 
 static const char *companion_of(struct arena *arena, package *row, const char *module)
