@@ -134,11 +134,6 @@ static struct version floor_of(const struct order *order, const struct library *
     return library->path ? wish->version : (struct version){0};
 }
 
-static bool is_wheels(const struct owner *owner)
-{
-    return text_equal(owner->manager, "pip") || text_equal(owner->manager, "uv");
-}
-
 static bool choose_system_package(const struct order *order, struct fix *fix, const char *apt,
                                   const char *dnf)
 {
@@ -170,11 +165,12 @@ static struct destination destination_for(const struct order *order, const struc
     struct arena *arena = order->world->arena;
     const struct build *build = library->build;
     const struct python *python = order->diagnosis->examination.python;
-    if (library->owner.prefix || (python && is_wheels(&library->owner) && library->path))
+    if (library->owner.prefix || (python && owner_is_wheel(&library->owner) && library->path))
         return (struct destination){.owner = &library->owner};
     if (python && build && build->owner.prefix)
         return (struct destination){.owner = &build->owner};
-    if (python && build && is_wheels(&build->owner) && !text_starts_with(build->folder, "/usr/")) {
+    if (python && build && owner_is_wheel(&build->owner) &&
+        !text_starts_with(build->folder, "/usr/")) {
         const char *site = regex_first(arena, "\\A(.*-packages)/", build->folder);
         if (site)
             return (struct destination){&build->owner, site, library->path || !build->finds_wheels};
@@ -279,7 +275,7 @@ void choose_reinstall(const struct order *order, struct fix *fix)
     const struct owner *owner = &fix->wish.library->owner;
     const char *package = fix->wish.package ? fix->wish.package : owner->package;
     if (choose_system_package(order, fix, "sudo apt install --reinstall", "sudo dnf reinstall") ||
-        !(owner->prefix || (is_wheels(owner) && order->diagnosis->examination.python)))
+        !(owner->prefix || (owner_is_wheel(owner) && order->diagnosis->examination.python)))
         return;
     struct version version = listed_version(
         order, package, text_equal(package, owner->rival) ? owner->rival_version : owner->version);

@@ -1,5 +1,6 @@
 #include "fix/packages.h"
 
+#include "knowledge/drivers.h"
 #include "knowledge/gpus.h"
 #include "loader/glibc.h"
 #include "stack/python/python.h"
@@ -57,7 +58,7 @@ bool cuda_fits(const struct trial *trial, struct version cuda)
              version_below(version_cut(cuda, 1), version_parse(row->first_toolkit))))
             return false;
     }
-    return !version_below(trial->driver.cuda, version_cut(cuda, cuda.part[0] >= 11 ? 1 : 2));
+    return !version_below(trial->driver.cuda, least_driver_cuda(cuda));
 }
 
 bool grant_wish(const struct order *order, struct fix *fix)

@@ -61,6 +61,11 @@ struct version driver_for_all_of(struct version cuda, bool windows)
     return (struct version){0};
 }
 
+struct version least_driver_cuda(struct version runtime)
+{
+    return version_cut(runtime, runtime.part[0] >= 11 ? 1 : 2);
+}
+
 struct version driver_to_start(struct version cuda, bool windows)
 {
     if (cuda.part[0] < 11)

@@ -14,6 +14,8 @@ bool driver_is_newer_than_tables(struct version driver);
 struct cuda_support driver_cuda(struct version driver);
 struct cuda_support windows_driver_cuda(struct version driver);
 
+// From CUDA 11 a runtime starts on any driver of its own major; before that the minor counts too.
+struct version least_driver_cuda(struct version runtime);
 // The lowest driver on which a runtime of this CUDA starts.
 struct version driver_to_start(struct version cuda, bool windows);
 // The lowest driver that has all of this CUDA's features, and compiles its PTX.

@@ -25,12 +25,6 @@ struct version library_cuda(const struct library *library)
     return toolkit_that_shipped(component->component, library->version);
 }
 
-// From CUDA 11 a runtime starts on any driver of its own major; before that the minor counts too.
-static struct version least_driver_cuda(struct version runtime)
-{
-    return version_cut(runtime, runtime.part[0] >= 11 ? 1 : 2);
-}
-
 static void keep_highest(struct demand *highest, struct demand demand)
 {
     if (version_known(demand.cuda) &&

@@ -56,11 +56,6 @@ static void judge_overwritten(struct trial *trial, const struct library *library
     trial_advise(trial, finding, advise_reinstalling(trial, library, owner->rival));
 }
 
-static bool is_from_wheel(const struct owner *owner)
-{
-    return text_equal(owner->manager, "pip") || text_equal(owner->manager, "uv");
-}
-
 // A wheel of a framework over conda's libraries is a documented way to install, and is no mix.
 static void judge_mix(struct trial *trial, const struct build *build)
 {
@@ -68,7 +63,7 @@ static void judge_mix(struct trial *trial, const struct build *build)
     const struct library *from_conda = NULL;
     VEC_EACH (library, trial->process->libraries) {
         bool is_better = library->build == build && library->path;
-        if (is_better && is_from_wheel(&library->owner) &&
+        if (is_better && owner_is_wheel(&library->owner) &&
             (!from_wheel || finding_about(trial, library)))
             from_wheel = library;
         if (is_better && library->owner.prefix && (!from_conda || finding_about(trial, library)))
@@ -106,7 +101,7 @@ static void note_hidden(struct trial *trial, const struct build *build)
 void judge_packages(struct trial *trial)
 {
     VEC_EACH (library, trial->process->libraries) {
-        if (is_from_wheel(&library->owner))
+        if (owner_is_wheel(&library->owner))
             judge_overwritten(trial, library);
     }
     VEC_EACH (build, trial->process->builds) {

@@ -42,8 +42,7 @@ static const char *objection_to(const struct site *site, struct version nvcc)
             return TRIAL_TEXT(trial, "CUDA %s is the first that compiles for the %s",
                               row->first_toolkit, seen->gpu->name);
     }
-    if (site->toolchain->must_work &&
-        version_below(site->driver_cuda, version_cut(nvcc, nvcc.part[0] >= 11 ? 1 : 2)))
+    if (site->toolchain->must_work && version_below(site->driver_cuda, least_driver_cuda(nvcc)))
         return TRIAL_TEXT(trial, "the driver runs CUDA up to %s, and so not what it builds",
                           site->driver_cuda.text);
     return NULL;

@@ -26,3 +26,8 @@ const struct build *process_build(const struct process *process, const char *mod
     }
     return NULL;
 }
+
+bool owner_is_wheel(const struct owner *owner)
+{
+    return text_equal(owner->manager, "pip") || text_equal(owner->manager, "uv");
+}

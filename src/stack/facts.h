@@ -246,3 +246,4 @@ const struct build *process_build(const struct process *process, const char *mod
 // NULL. Of cuDNN it gives the front.
 const struct library *process_library(const struct process *process, const char *component);
 bool library_is_loaded(const struct library *library);
+bool owner_is_wheel(const struct owner *owner);
