@@ -19,17 +19,7 @@ set(generated "${CMAKE_BINARY_DIR}/generated")
 include(cmake/systems.cmake)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  # Before the sanitizers' options, which the target's LD_PRELOAD would upset.
-  add_executable(ask_driver src/probe/ask_driver.c)
-  target_compile_options(ask_driver PRIVATE $<$<BOOL:${CUDAWHY_CHECKED}>:-Werror>)
-  target_link_libraries(ask_driver PRIVATE ${CMAKE_DL_LIBS} -s)
-  add_custom_command(
-    OUTPUT "${generated}/probe_program.h"
-    COMMAND "${CMAKE_COMMAND}" "-DFROM=$<TARGET_FILE:ask_driver>"
-            "-DTO=${generated}/probe_program.h" -DNAME=PROBE_PROGRAM
-            -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-    DEPENDS ask_driver cmake/embed.cmake)
-  list(APPEND sources "${generated}/probe_program.h")
+  include(cmake/probe.cmake) # before the sanitizers, which the target's LD_PRELOAD would upset
 endif()
 
 if(CUDAWHY_TARGET)
@@ -62,7 +52,6 @@ list(FILTER sources EXCLUDE REGEX "^src/(cli|probe)/")
 add_library(cudawhy_core STATIC ${sources} "${generated}/tables.c" "${generated}/findings_manual.h")
 target_include_directories(cudawhy_core PUBLIC src "${generated}")
 if(CUDAWHY_TARGET)
-  target_compile_definitions(cudawhy_core PRIVATE CUDAWHY_WITHOUT_SQLITE)
   target_link_libraries(cudawhy_core PUBLIC fetched)
 else()
   find_package(PkgConfig REQUIRED)

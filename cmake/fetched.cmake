@@ -47,6 +47,12 @@ add_fetched(SOURCES "${zig_lib}/libcxxabi/src/cxa_demangle.cpp"
                     -D_LIBCXXABI_DISABLE_VISIBILITY_ANNOTATIONS
                     "-I${zig_lib}/libcxx/include" "-I${zig_lib}/libcxxabi/include")
 
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  include(cmake/fetched_linux.cmake)
+  return()
+endif()
+target_compile_definitions(fetched INTERFACE CUDAWHY_WITHOUT_SQLITE)
+
 # What src/portable/libc.h takes from musl.
 set(musl "${zig_lib}/libc/musl/src")
 configure_file("${zig_lib}/libc/include/generic-musl/elf.h" "${headers}/elf.h" COPYONLY)

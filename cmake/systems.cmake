@@ -1,11 +1,11 @@
 # What differs by the system that cudawhy runs on. Sets `sources`: all of src/ but the files of
 # other systems. They are listed, since a file that examines Windows is built everywhere.
 set(posix_sources src/cli/platform_posix.c src/world/machine_posix.c)
-set(not_linux_sources src/archive/absent.c src/portable/cxx_runtime.c src/portable/libc.c
-                      src/world/machine_unwatched.c)
+set(not_linux_sources src/archive/absent.c src/world/machine_unwatched.c)
+set(cross_sources src/portable/cxx_runtime.c src/portable/libc.c)
 set(archive_sources src/archive/catalog.c src/archive/image.c src/archive/manifest.c
-                    src/archive/members.c src/archive/quick_ascii.c
-                    src/archive/wheel.c src/archive/wheel_tags.c src/world/machine_spool_linux.c)
+                    src/archive/members.c src/archive/wheel.c src/archive/wheel_tags.c
+                    src/world/machine_spool_linux.c)
 
 set(Linux_sources ${posix_sources} ${archive_sources} src/world/probe_linux.c
                   src/world/process_linux.c src/world/run_linux.c src/world/watch_linux.c)
@@ -24,10 +24,12 @@ set(Windows_sources
     src/world/machine_windows.c)
 
 file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS src/*.c)
-list(REMOVE_ITEM sources ${Linux_sources} ${Darwin_sources} ${Windows_sources})
+list(REMOVE_ITEM sources ${Linux_sources} ${Darwin_sources} ${Windows_sources} ${cross_sources})
 list(APPEND sources ${${CMAKE_SYSTEM_NAME}_sources})
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+if(CUDAWHY_TARGET)
+  list(APPEND sources ${cross_sources})
+  list(REMOVE_ITEM sources src/archive/quick_ascii.c) # for glibc
   add_compile_options("SHELL:-include \"${PROJECT_SOURCE_DIR}/src/portable/libc.h\"")
 endif()
 if(WIN32)

@@ -11,6 +11,7 @@ separate_arguments(row UNIX_COMMAND "${CUDAWHY_TARGETS}")
 list(GET row 1 CMAKE_SYSTEM_NAME)
 list(GET row 2 zig_target)
 list(GET row 3 CUDAWHY_JIT)
+list(GET row 4 zig_probe_target)
 
 set(zig "${CUDAWHY_CROSS}/ziglang/zig")
 set(CMAKE_C_COMPILER "${zig}" cc -target ${zig_target})

@@ -1,12 +1,13 @@
 #include "base/shell.h"
 
+#include "base/glyph.h"
+
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/windows_path.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <wchar.h>
 
 enum shell shell_named(const char *path)
 {
@@ -34,10 +35,9 @@ bool shell_is_of_windows(enum shell shell)
 
 static bool is_printable(const char *text)
 {
-    for (size_t bytes = 0; *text; text += bytes) {
-        wchar_t character = 0;
-        bytes = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});
-        if (bytes > 4 || wcwidth(character) <= 0)
+    for (struct glyph glyph; *text; text += glyph.bytes) {
+        glyph = glyph_at(text);
+        if (glyph.columns <= 0)
             return false;
     }
     return true;

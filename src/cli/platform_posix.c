@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,10 +18,19 @@ char **platform_start(struct arena *arena, int *count, char **words)
     return words;
 }
 
+// musl takes any name but C for UTF-8, and no name too, so the name is judged here.
+static const char *users_locale(void)
+{
+    const char *name = text_is_set(getenv("LC_ALL"))     ? getenv("LC_ALL")
+                       : text_is_set(getenv("LC_CTYPE")) ? getenv("LC_CTYPE")
+                                                         : getenv("LANG");
+    return name && (strcasestr(name, "utf-8") || strcasestr(name, "utf8")) ? name : "C";
+}
+
 void platform_use_locale(bool for_document)
 {
     if (!for_document || !setlocale(LC_CTYPE, "C.UTF-8"))
-        setlocale(LC_CTYPE, "");
+        setlocale(LC_CTYPE, users_locale());
 }
 
 bool platform_is_terminal(FILE *stream)

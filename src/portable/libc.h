@@ -1,4 +1,4 @@
-// What cudawhy uses of glibc, for Windows and macOS. The build includes it before every source.
+// What cudawhy uses of glibc, for musl, Windows and macOS. It is included before every source.
 // Names that the system may have, with another meaning or only in later releases, are replaced.
 #pragma once
 

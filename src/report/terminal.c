@@ -1,27 +1,11 @@
 #include "report/terminal.h"
 
+#include "base/glyph.h"
 #include "base/windows_path.h"
 #include "snapshot/privacy.h"
 
 #include <stdint.h>
 #include <string.h>
-#include <wchar.h>
-
-struct glyph {
-    size_t bytes;
-    int columns; // negative if it must not reach the terminal
-};
-
-static struct glyph glyph_at(const char *text)
-{
-    wchar_t character = 0;
-    size_t bytes = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});
-    if (bytes == 0 || bytes > 4)
-        return (struct glyph){1, -1};
-    // These have no width, and can reverse the order of what follows.
-    bool is_format = character >= 0x200b && character <= 0x206f && wcwidth(character) == 0;
-    return (struct glyph){bytes, is_format ? -1 : wcwidth(character)};
-}
 
 const char *terminal_safe(struct arena *arena, const char *text)
 {

@@ -3,21 +3,42 @@
 #include "probe/ask_driver.h"
 #include "probe_program.h"
 #include "world/machine.h"
+#include "world/machine_spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { MAX_ANSWER_BYTES = 16 << 10 };
+
+static bool write_program(int file)
+{
+    return file >= 0 && write(file, PROBE_PROGRAM, sizeof(PROBE_PROGRAM)) == sizeof(PROBE_PROGRAM);
+}
+
+// For kernels before 3.17, and those that run nothing from memory. The file loses its name at once.
+static int open_temporary_program(struct arena *arena)
+{
+    char *name = text_format(arena, "%s/cudawhy-XXXXXX", spool_folder());
+    int written = mkstemp(name);
+    if (written < 0)
+        return -1;
+    int program = open(name, O_RDONLY | O_CLOEXEC);
+    unlink(name);
+    bool is_whole = fchmod(written, S_IRWXU) == 0 && write_program(written);
+    return close(written) == 0 && is_whole ? program : -1;
+}
 
 static void become_probe(struct arena *arena, const char *driver, struct environment environment,
                          int out)
@@ -33,9 +54,12 @@ static void become_probe(struct arena *arena, const char *driver, struct environ
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         dup2(nothing, stream);
-    int program = memfd_create("cudawhy-probe", MFD_CLOEXEC);
-    if (program >= 0 && write(program, PROBE_PROGRAM, sizeof(PROBE_PROGRAM)) > 0)
-        fexecve(program, (char *[]){"cudawhy-probe", (char *)driver, NULL}, variables);
+    char *words[] = {"cudawhy-probe", (char *)driver, NULL};
+    int program = memfd_create(words[0], MFD_CLOEXEC);
+    if (write_program(program))
+        fexecve(program, words, variables);
+    if ((program = open_temporary_program(arena)) >= 0)
+        fexecve(program, words, variables);
     dprintf(ANSWER_DESCRIPTOR, "unstarted %s\n", strerror(errno));
     _exit(1);
 }

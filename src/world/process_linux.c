@@ -145,7 +145,8 @@ static time_t start_time(struct arena *arena, int pid)
     const char *ticks = regex_first(arena, "(?s).*\\)(?: \\S+){19} (\\d+)",
                                     process_read_file(arena, pid, "stat", &size));
     struct timespec up = {0};
-    clock_gettime(CLOCK_BOOTTIME, &up);
+    if (clock_gettime(CLOCK_BOOTTIME, &up) != 0) // before Linux 2.6.39
+        clock_gettime(CLOCK_MONOTONIC, &up);
     return time(NULL) - (ticks ? up.tv_sec - strtol(ticks, NULL, 10) / sysconf(_SC_CLK_TCK) : 0);
 }
 
@@ -181,8 +182,8 @@ const char *machine_observe(struct arena *arena, int pid, struct observation *ob
     process_read_maps(arena, pid, observation);
     const char *folder = text_format(arena, "/proc/%d/root", pid);
     const char *outside = process_read_link(arena, pid, "root");
-    bool shares_mounts = text_equal(process_read_link(arena, pid, "ns/mnt"),
-                                    process_read_link(arena, getpid(), "ns/mnt"));
+    const char *mounts = process_read_link(arena, getpid(), "ns/mnt"); // none before Linux 3.8
+    bool shares_mounts = !mounts || text_equal(mounts, process_read_link(arena, pid, "ns/mnt"));
     *root = shares_mounts && shares_root(folder) ? NULL : folder;
     observation->program = inside(outside, observation->program);
     observation->working_folder = inside(outside, observation->working_folder);

@@ -80,7 +80,7 @@ const char *machine_run_watched(struct arena *arena, text_list command, int repo
         return text_format(arena,
                            "the command was not started, since ptrace is refused here (%s); start "
                            "it yourself, and use --pid",
-                           strerror(refusal));
+                           refusal == EIO ? "it takes Linux 3.4" : strerror(refusal));
     char **words = arena_alloc(arena, (command.count + 1) * sizeof(*words));
     memcpy(words, command.items, command.count * sizeof(*words));
     execvp(words[0], words);

@@ -22,6 +22,11 @@
 
 #include <linux/ptrace.h>
 
+// Loaders before glibc 2.26 call open(), which AArch64 does not have.
+#ifndef SYS_open
+#define SYS_open SYS_openat
+#endif
+
 enum { LOADER_CODE_BYTES = 256 << 10, SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
 // A new process is followed this far in any case, to see which program it is about to become.
 enum { CALLS_BEFORE_EXEC = 5000 };
@@ -213,9 +218,10 @@ static void note_loading(struct watch *watch, struct thread *thread,
     program->is_searching &= is_loaders;
     if (call->entry.nr == SYS_mmap)
         note_mapping(watch, thread, call->entry.args);
-    if (call->entry.nr == SYS_openat && is_loaders) {
+    bool is_openat = call->entry.nr == SYS_openat;
+    if ((is_openat || call->entry.nr == SYS_open) && is_loaders) {
         char buffer[PATH_MAX];
-        const char *name = path_name(read_path(thread->id, call->entry.args[1], buffer));
+        const char *name = path_name(read_path(thread->id, call->entry.args[is_openat], buffer));
         if (!text_starts_with(name, "ld.so.") && text_contains(name, ".so"))
             thread->opening = text_copy(watch->arena, name, strlen(name));
     }

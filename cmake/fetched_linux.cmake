@@ -1,0 +1,43 @@
+# What only the static Linux builds add to `fetched`: the readers of archives and of rpm's database.
+set(zlib "${CUDAWHY_CROSS}/zlib")
+set(sources adler32 crc32 inffast inflate inftrees zutil)
+list(TRANSFORM sources REPLACE ".+" "${zlib}/\\0.c")
+add_fetched(SOURCES ${sources} OPTIONS -O3)
+
+set(zstd "${CUDAWHY_CROSS}/libzstd/lib")
+file(GLOB sources "${zstd}/common/*.c" "${zstd}/decompress/*.c")
+add_fetched(SOURCES ${sources} OPTIONS -O3 -DZSTD_LEGACY_SUPPORT=0 -DZSTD_TRACE=0)
+add_fetched(SOURCES "${zstd}/decompress/huf_decompress_amd64.S" OPTIONS -xassembler-with-cpp)
+
+set(archive "${CUDAWHY_CROSS}/libarchive/libarchive")
+set(features
+    CTYPE_H ERRNO_H FCNTL_H INTTYPES_H LANGINFO_H LIMITS_H LOCALE_H POLL_H SIGNAL_H STDARG_H
+    STDINT_H STDLIB_H STRING_H SYS_STAT_H SYS_SYSMACROS_H SYS_TIME_H SYS_TYPES_H SYS_WAIT_H TIME_H
+    UNISTD_H WCHAR_H ZLIB_H ZSTD_H LIBZ LIBZSTD
+    DECL_INT32_MAX DECL_INT32_MIN DECL_INT64_MAX DECL_INT64_MIN
+    DECL_INTMAX_MAX DECL_INTMAX_MIN DECL_SIZE_MAX DECL_SSIZE_MAX DECL_UINT32_MAX DECL_UINT64_MAX
+    DECL_UINTMAX_MAX EILSEQ INTMAX_T UINTMAX_T WCHAR_T FCNTL FORK PIPE POLL LOCALTIME_R MBRTOWC
+    MEMMOVE MKSTEMP NL_LANGINFO STRCHR STRDUP STRRCHR WCRTOMB WCSCMP WCSCPY WCSLEN WMEMCMP WMEMCPY
+    WMEMMOVE)
+list(TRANSFORM features REPLACE ".+" "#define HAVE_\\0 1\n")
+list(APPEND features "#define __LIBARCHIVE_CONFIG_H_INCLUDED 1\n" "#define SIZEOF_WCHAR_T 4\n"
+     "#define MAJOR_IN_SYSMACROS 1\n")
+file(GENERATE OUTPUT "${headers}/archive/config.h" CONTENT "$<JOIN:${features},>")
+set(sources
+    acl check_magic cmdline cryptor entry entry_sparse entry_xattr hmac ppmd8 random rb read
+    read_add_passphrase read_support_filter_gzip read_support_filter_zstd read_support_format_empty
+    read_support_format_tar read_support_format_zip string string_sprintf util virtual)
+list(TRANSFORM sources REPLACE ".+" "${archive}/archive_\\0.c")
+add_fetched(SOURCES ${sources} OPTIONS -DHAVE_CONFIG_H "-I${headers}/archive" "-I${zlib}"
+                                       "-I${zstd}")
+foreach(header archive.h archive_entry.h)
+  configure_file("${archive}/${header}" "${headers}/${header}" COPYONLY)
+endforeach()
+
+# It runs one query on a copy in memory.
+set(omitted AUTHORIZATION DEPRECATED LOAD_EXTENSION PROGRESS_CALLBACK SHARED_CACHE TRACE UTF16 WAL
+            JSON DATETIME_FUNCS)
+list(TRANSFORM omitted PREPEND -DSQLITE_OMIT_)
+configure_file("${CUDAWHY_CROSS}/sqlite3/sqlite3.h" "${headers}/sqlite3.h" COPYONLY)
+add_fetched(SOURCES "${CUDAWHY_CROSS}/sqlite3/sqlite3.c"
+            OPTIONS -Oz -DSQLITE_THREADSAFE=0 -DSQLITE_TEMP_STORE=3 ${omitted})
