@@ -7,6 +7,9 @@ set(archive_sources src/archive/catalog.c src/archive/image.c src/archive/manife
                     src/archive/members.c src/archive/wheel.c src/archive/wheel_tags.c
                     src/world/machine_spool_linux.c)
 
+set(musl_sources src/portable/musl/malloc.c src/portable/musl/strings.c)
+set_source_files_properties(${musl_sources} PROPERTIES COMPILE_OPTIONS -fno-builtin)
+
 set(Linux_sources ${posix_sources} ${archive_sources} src/world/probe_linux.c
                   src/world/process_linux.c src/world/run_linux.c src/world/watch_linux.c)
 set(Darwin_sources ${posix_sources} ${not_linux_sources})
@@ -24,7 +27,8 @@ set(Windows_sources
     src/world/machine_windows.c)
 
 file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS src/*.c)
-list(REMOVE_ITEM sources ${Linux_sources} ${Darwin_sources} ${Windows_sources} ${cross_sources})
+list(REMOVE_ITEM sources ${Linux_sources} ${Darwin_sources} ${Windows_sources} ${cross_sources}
+     ${musl_sources})
 list(APPEND sources ${${CMAKE_SYSTEM_NAME}_sources})
 
 if(CUDAWHY_TARGET)
@@ -32,7 +36,9 @@ if(CUDAWHY_TARGET)
   list(REMOVE_ITEM sources src/archive/quick_ascii.c) # for glibc
   add_compile_options("SHELL:-include \"${PROJECT_SOURCE_DIR}/src/portable/libc.h\"")
 endif()
-if(WIN32)
+if(CUDAWHY_TARGET MATCHES ^linux)
+  list(APPEND sources ${musl_sources})
+elseif(WIN32)
   include_directories(src/portable/windows)
   add_compile_definitions(WIN32_LEAN_AND_MEAN)
   add_link_options(LINKER:--stack,8388608) # as on Linux

@@ -21,6 +21,13 @@ char *strchrnul(const char *text, int byte);
 void qsort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 int strverscmp(const char *text, const char *other); // musl's
 
+#ifdef __linux__
+// From musl/strings.c. zig's share an object with much else, so they cannot simply be replaced.
+size_t strlen(const char *text) __asm__("quick_strlen");
+int strcmp(const char *left, const char *right) __asm__("quick_strcmp");
+int strncmp(const char *left, const char *right, size_t size) __asm__("quick_strncmp");
+#endif
+
 #ifdef _WIN32
 
 #define stpcpy portable_stpcpy
