@@ -234,7 +234,9 @@ static file_handle open_handle(void *owner, const char *path, uint64_t *size)
 static size_t read_handle(file_handle file, uint64_t offset, void *buffer, size_t size)
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return content_read((const struct content *)file, offset, buffer, size);
+    const struct content *content = (const struct content *)file;
+    size_t count = content_read(content, offset, buffer, size);
+    return !count && content->is_cut ? REST_NOT_KEPT : count;
 }
 
 static void close_handle(file_handle file)
@@ -259,10 +261,10 @@ struct catalog *catalog_new(struct arena *arena)
 {
     struct catalog *catalog = ARENA_NEW(arena, struct catalog);
     *catalog =
-        (struct catalog){{describe, list, open_file, may_use}, arena, .root.kind = NODE_FOLDER};
+        (struct catalog){{describe, list, open_file, may_use, mishaps_new(arena)}, arena, .root.kind = NODE_FOLDER};
     catalog->root.parent = &catalog->root;
     catalog->files =
-        file_pool_new(arena, (struct file_calls){open_handle, read_handle, close_handle}, catalog);
+        file_pool_new(catalog->storage.mishaps, (struct file_calls){open_handle, read_handle, close_handle}, catalog);
     return catalog;
 }
 

@@ -171,7 +171,7 @@ const char *wheel_open(struct world *world, const char *path, const char *python
     settle_place(world, python, python_word, wheel);
 
     struct installed *installed = ARENA_NEW(arena, struct installed);
-    *installed = (struct installed){{describe, list, open_file, may_use},
+    *installed = (struct installed){{describe, list, open_file, may_use, tree_mishaps(world->tree)},
                                     arena,
                                     world->tree->storage,
                                     catalog_new(arena),

@@ -143,10 +143,15 @@ text_list wheel_pending(const struct world *world, const struct python *python,
     enum { MAX_REQUIREMENTS = 500 };
     text_list all = regex_all(world->arena, "^Requires-Dist: *(.*)", metadata);
     text_list pending = {0};
-    for (size_t i = 0; i < all.count && i < MAX_REQUIREMENTS; i++) {
+    for (size_t i = 0, applying = 0; i < all.count; i++) {
         const char *requirement = regex_first(world->arena, "\\A([^;@]*[^;@\\s])", all.items[i]);
-        if (requirement && applies_here(world, all.items[i]) &&
-            !is_installed(world, python, requirement))
+        if (!requirement || !applies_here(world, all.items[i]))
+            continue;
+        if (++applying > MAX_REQUIREMENTS) {
+            tree_note_limit(world->tree, "the wheel", MAX_REQUIREMENTS, "requirements");
+            break;
+        }
+        if (!is_installed(world, python, requirement))
             VEC_PUSH(world->arena, pending, requirement);
     }
     return pending;

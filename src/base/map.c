@@ -52,6 +52,15 @@ void map_put(struct arena *arena, struct map *map, const char *key, void *value)
     *slot = (struct map_slot){key, value, hash};
 }
 
+bool map_add_once(struct arena *arena, struct map *seen, text_list *list, const char *text)
+{
+    if (map_get(seen, text))
+        return false;
+    map_put(arena, seen, text, (void *)text);
+    VEC_PUSH(arena, *list, text);
+    return true;
+}
+
 text_list map_keys(struct arena *arena, const struct map *map)
 {
     text_list keys = {0};

@@ -38,6 +38,7 @@ static const char *open_side(struct arena *arena, struct options options, const 
         return error;
     *side = (struct side){word, subject->world, .question = subject->question};
     error = diagnose(&side->world, &side->question, &side->diagnosis);
+    error = error ? error : mishaps_first(tree_mishaps(side->world.tree));
     if (error)
         subject_close(subject);
     else

@@ -96,6 +96,14 @@ const char *options_command_hint(struct arena *arena, const char *word)
         arena, word, (text_list){(const char **)COMMANDS, COUNT_OF(COMMANDS), COUNT_OF(COMMANDS)});
 }
 
+enum { MAX_GPUS = 256, MAX_CHANGES = 1000, MAX_IMPORTS = 100 };
+
+static const char *past_limit(struct arena *arena, const char *option, size_t count, int most)
+{
+    return count > (size_t)most ? text_format(arena, "%s passes the limit of %d values", option, most)
+                                : NULL;
+}
+
 static const char *parse_gpu(struct arena *arena, const char *text, struct options *options)
 {
     bool ambiguous = false;
@@ -105,7 +113,7 @@ static const char *parse_gpu(struct arena *arena, const char *text, struct optio
                            text, ambiguous ? "is sold with different chips" : "is not known",
                            ambiguous ? "" : gpu_hint(arena, text));
     VEC_PUSH(arena, options->gpus, gpu);
-    return NULL;
+    return past_limit(arena, "--gpu", options->gpus.count, MAX_GPUS);
 }
 
 static const char *parse_change(struct arena *arena, const char *text, bool sets,
@@ -118,7 +126,7 @@ static const char *parse_change(struct arena *arena, const char *text, bool sets
     VEC_PUSH(
         arena, options->changes,
         (struct variable_change){text_copy(arena, text, length), sets ? text + length + 1 : NULL});
-    return NULL;
+    return past_limit(arena, "--env, with --unset,", options->changes.count, MAX_CHANGES);
 }
 
 static const char *parse_imports(struct arena *arena, const char *text, struct options *options)
@@ -128,9 +136,9 @@ static const char *parse_imports(struct arena *arena, const char *text, struct o
                            text);
     // Importing a submodule imports its package first.
     text_list packages = regex_all(arena, "(?<![\\w.])(\\w+)", text);
-    VEC_EACH (package, packages)
-        text_list_add_once(arena, &options->imports, *package);
-    return NULL;
+    for (size_t i = 0; i < packages.count && options->imports.count <= MAX_IMPORTS; i++)
+        text_list_add_once(arena, &options->imports, packages.items[i]);
+    return past_limit(arena, "--import", options->imports.count, MAX_IMPORTS);
 }
 
 static const char *parse_format(struct arena *arena, const char *text, struct options *options)

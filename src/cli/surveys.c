@@ -9,7 +9,9 @@ static const char *diagnose_quickly(const struct world *world, struct question q
                                     struct diagnosis *diagnosis)
 {
     question.is_trial = true;
-    return diagnose(world, &question, diagnosis);
+    const char *error = diagnose(world, &question, diagnosis);
+    // These answers have no verdict that could be unknown.
+    return error ? error : mishaps_first(tree_mishaps(world->tree));
 }
 
 enum exit_status tell_why(const struct world *world, const struct question *question,

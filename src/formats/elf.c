@@ -4,7 +4,14 @@
 #include <string.h>
 
 // Far above anything a linker writes; they bound the work that a damaged file can cause.
-enum { MAX_DYNAMIC_BYTES = 64 << 10, MAX_VERSIONS = 4096, MAX_STRING_BYTES = 256 << 10 };
+enum { MAX_DYNAMIC_BYTES = 1 << 20, MAX_VERSIONS = 4096, MAX_STRING_BYTES = 256 << 10 };
+enum { MAX_NAME_BYTES = 4 << 20 };
+
+static void keep_within(struct elf *elf, size_t amount, size_t most)
+{
+    elf->is_oversized |= amount > most;
+    elf->status = elf->is_oversized ? ELF_DAMAGED : elf->status;
+}
 
 const char *elf_string(struct arena *arena, const struct elf *elf, uint64_t offset)
 {
@@ -30,7 +37,12 @@ const char *elf_string(struct arena *arena, const struct elf *elf, uint64_t offs
 static const char *required_string(struct arena *arena, struct elf *elf, uint64_t offset)
 {
     const char *text = elf->status == ELF_OK ? elf_string(arena, elf, offset) : NULL;
-    if (!text)
+    struct extent table = elf->tables.strings;
+    if (!text && elf->status == ELF_OK && offset < table.size)
+        keep_within(elf, table.size - offset, MAX_STRING_BYTES);
+    if (text)
+        keep_within(elf, elf->name_bytes += strlen(text), MAX_NAME_BYTES);
+    else
         elf->status = ELF_DAMAGED;
     return text ? text : "";
 }
@@ -107,7 +119,8 @@ static void read_version_needs(struct arena *arena, struct elf *elf, uint64_t of
             version.name = required_string(arena, elf, cursor_u32(&aux));
             step = cursor_u32(&aux);
             VEC_PUSH(arena, elf->version_needs, version);
-            if (need.overrun || aux.overrun || elf->version_needs.count > MAX_VERSIONS)
+            keep_within(elf, elf->version_needs.count, MAX_VERSIONS);
+            if (need.overrun || aux.overrun)
                 elf->status = ELF_DAMAGED;
         }
         offset = next ? offset + next : 0;
@@ -116,7 +129,7 @@ static void read_version_needs(struct arena *arena, struct elf *elf, uint64_t of
 
 static void read_version_definitions(struct arena *arena, struct elf *elf, uint64_t offset)
 {
-    for (size_t count = 0; offset && elf->status == ELF_OK; count++) {
+    while (offset && elf->status == ELF_OK) {
         uint8_t buffer[sizeof(Elf64_Verdef)];
         struct cursor record = source_peek(elf->source, offset + 2, buffer, 18);
         bool names_the_file = cursor_u16(&record) & VER_FLG_BASE;
@@ -128,7 +141,8 @@ static void read_version_definitions(struct arena *arena, struct elf *elf, uint6
         const char *name = required_string(arena, elf, cursor_u32(&aux));
         VEC_PUSH(arena, elf->version_definitions,
                  (struct elf_version_definition){name, names_the_file ? 0 : index});
-        if (record.overrun || aux.overrun || count > MAX_VERSIONS)
+        keep_within(elf, elf->version_definitions.count, MAX_VERSIONS);
+        if (record.overrun || aux.overrun)
             elf->status = ELF_DAMAGED;
         offset = next ? offset + next : 0;
     }
@@ -241,9 +255,14 @@ static void read_body(struct arena *arena, struct arena *scratch, struct cursor 
         elf->status = ELF_DAMAGED;
     if (elf->status != ELF_OK || !dynamic.size)
         return;
-    if (dynamic.size > MAX_DYNAMIC_BYTES)
-        dynamic.size = MAX_DYNAMIC_BYTES;
-    read_dynamic(arena, source_load(scratch, elf->source, dynamic), elf);
+    // The table ends at its DT_NULL, whatever size its segment has.
+    struct extent start = {dynamic.offset, dynamic.size > MAX_DYNAMIC_BYTES ? MAX_DYNAMIC_BYTES : dynamic.size};
+    struct cursor entries = source_load(scratch, elf->source, start);
+    struct cursor end = entries;
+    while (cursor_u64(&end) != DT_NULL)
+        cursor_take(&end, 8);
+    keep_within(elf, end.overrun ? dynamic.size : 0, MAX_DYNAMIC_BYTES);
+    read_dynamic(arena, entries, elf);
 }
 
 void elf_read(struct arena *arena, struct source *source, struct elf *elf)

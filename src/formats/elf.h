@@ -43,6 +43,7 @@ struct elf {
     enum elf_status status;
     uint16_t machine; // 0 if the header does not get that far
 
+    bool is_oversized; // and so called damaged, although a loader may take it
     bool is_program; // cannot be loaded as a library
     bool is_dynamic;
     bool binds_now;
@@ -54,6 +55,7 @@ struct elf {
     const char *rpath; // NULL beside a runpath, which voids it
     const char *runpath;
     text_list needed;
+    size_t name_bytes; // of all the names that have been read
     VEC(struct elf_version_need) version_needs;
     VEC(struct elf_version_definition) version_definitions;
 

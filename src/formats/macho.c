@@ -150,7 +150,8 @@ static void read_command(struct arena *arena, struct macho *macho, struct extent
         else
             VEC_PUSH(arena, macho->needs, dylib);
     }
-    macho->is_damaged |= macho->needs.count + macho->rpaths.count > MAX_NEEDS;
+    macho->is_oversized = macho->needs.count + macho->rpaths.count > MAX_NEEDS;
+    macho->is_damaged |= macho->is_oversized;
 }
 
 static void read_commands(struct arena *arena, struct macho *macho, struct extent slice,

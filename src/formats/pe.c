@@ -90,7 +90,8 @@ static void read_needs(struct arena *arena, struct pe *pe, uint64_t address)
         struct pe_need need = {name_at(arena, pe, pe_u32(pe, address + NAME_AT)),
                                pe_u32(pe, address)};
         need.thunks = need.thunks ? need.thunks : pe_u32(pe, address + ADDRESSES_AT);
-        pe->is_damaged = !need.name || pe->needs.count == MAX_NEEDS;
+        pe->is_oversized = need.name && pe->needs.count == MAX_NEEDS;
+        pe->is_damaged = !need.name || pe->is_oversized;
         // The loader passes over a DLL of which nothing is imported.
         if (!pe->is_damaged && (pe_u32(pe, need.thunks) || pe_u32(pe, need.thunks + 4ULL)))
             VEC_PUSH(arena, pe->needs, need);
@@ -101,10 +102,12 @@ static void read_needs(struct arena *arena, struct pe *pe, uint64_t address)
 static void read_delayed(struct arena *arena, struct pe *pe, uint64_t address)
 {
     enum { ENTRY_BYTES = 32, NAME_AT = 4 };
-    for (const char *name; address && pe->delayed.count < MAX_NEEDS &&
+    for (const char *name; address && !pe->is_oversized &&
                            (name = name_at(arena, pe, pe_u32(pe, address + NAME_AT)));
-         address += ENTRY_BYTES)
+         address += ENTRY_BYTES) {
         VEC_PUSH(arena, pe->delayed, name);
+        pe->is_oversized = pe->delayed.count > MAX_NEEDS;
+    }
 }
 
 static void read_directories(struct arena *arena, struct cursor optional, struct pe *pe)

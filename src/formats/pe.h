@@ -12,6 +12,7 @@ struct pe_need {
 struct pe {
     struct source *source;
     bool is_damaged;
+    bool is_oversized; // it names more DLLs than are read
     uint16_t machine;
     bool is_wide; // PE32+
     bool is_program;

@@ -56,6 +56,18 @@ const pe_import_list *pe_read_imports(struct arena *arena, const struct pe *pe)
     return lists;
 }
 
+bool pe_imports_are_cut(const struct pe *pe, const pe_import_list *lists)
+{
+    size_t count = 0;
+    size_t bytes = 0;
+    for (size_t i = 0; i < pe->needs.count; i++) {
+        count += lists[i].count + 1;
+        VEC_EACH (import, lists[i])
+            bytes += import->name ? strlen(import->name) : 0;
+    }
+    return count > MAX_IMPORTS || bytes >= MAX_IMPORT_BYTES;
+}
+
 static struct export_table export_table(const struct pe *pe)
 {
     uint8_t buffer[24];

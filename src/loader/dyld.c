@@ -144,9 +144,13 @@ static void adopt(struct loader *loader, struct object *object)
 static void map_needs(struct loader *loader, struct object *user, int depth)
 {
     // The driver's file only leads to the framework, which the host describes.
-    if (user->is_systems || user->header->problem || depth > MAX_DEPTH ||
-        identity_is(binary_identity(user->binary), "driver"))
+    if (user->is_systems || user->header->problem || identity_is(binary_identity(user->binary), "driver"))
         return;
+    if (depth > MAX_DEPTH) {
+        loader->passed_limit =
+            text_format(loader->world->arena, "%d libraries in a chain", MAX_DEPTH);
+        return;
+    }
     size_t first = loader->map.objects.count;
     VEC_EACH (need, user->header->macho.needs)
         loader_map_need(loader, (struct request){need->name, user,

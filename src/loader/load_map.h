@@ -35,6 +35,8 @@ struct object {
     struct binary *binary;
     const struct executable *header;
     struct object *parent; // whose DT_NEEDED first loaded it; NULL after dlopen()
+    struct object *origin; // the last of its parents, or itself
+    struct object *heeded; // the nearest of its parents that has an RPATH; may be NULL
     search_path rpath;
     search_path runpath;
     VEC(struct object *) needs;

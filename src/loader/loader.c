@@ -1,7 +1,11 @@
 #include "base/path.h"
 #include "loader/kind.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+// Many libraries and long search paths multiply, here as in the real loader.
+enum { MAX_PLACES = 500000 };
 
 // Windows ignores case, and adds ".dll" to a name that has no ending.
 static const char *key_of(const struct loader *loader, const char *name)
@@ -25,15 +29,29 @@ static void add_name(struct loader *loader, struct object *object, const char *n
         map_put(loader->world->arena, &loader->names, key_of(loader, name), object);
 }
 
+static const char *inode_of(const struct loader *loader, const struct node *file)
+{
+    return text_format(loader->world->arena, "%" PRIx64 " %" PRIx64, file->device, file->inode);
+}
+
+static struct object *find_same_file(const struct loader *loader, const char *inode)
+{
+    struct object *object = map_get(&loader->files, inode);
+    return object && object != loader->program && !object->was_unloaded ? object : NULL;
+}
+
 struct object *loader_add_object(struct loader *loader, const char *opened_as, struct node *file,
                                  enum load_time when)
 {
     const struct world *world = loader->world;
     struct object *object = ARENA_NEW(world->arena, struct object);
-    *object = (struct object){.opened_as = opened_as, .file = file, .when = when};
+    *object = (struct object){.opened_as = opened_as, .file = file, .origin = object, .when = when};
     object->binary = binary_of(world->tree, file);
     object->header = binary_header(object->binary);
     VEC_PUSH(world->arena, loader->map.objects, object);
+    const char *inode = inode_of(loader, file);
+    if (!find_same_file(loader, inode))
+        map_put(world->arena, &loader->files, inode, object);
     add_name(loader, object, opened_as);
     // Windows knows a loaded DLL by its file's name, wherever it came from.
     add_name(loader, object,
@@ -41,21 +59,15 @@ struct object *loader_add_object(struct loader *loader, const char *opened_as, s
     return object;
 }
 
-static struct object *find_same_file(const struct loader *loader, const struct node *file)
-{
-    VEC_EACH (object, loader->map.objects) {
-        if (*object != loader->program && (*object)->file->inode == file->inode &&
-            (*object)->file->device == file->device)
-            return *object;
-    }
-    return NULL;
-}
-
 // A place that a snapshot does not record may hold the very file.
 static void search(struct loader *loader, struct request *request)
 {
     size_t earlier_gaps = tree_gaps(loader->world->tree).count;
     loader->kind->search(loader, request);
+    loader->places += request->reach.count ? request->reach.count : request->attempts.count;
+    if (loader->places > MAX_PLACES)
+        loader->passed_limit =
+            text_format(loader->world->arena, "%d places to search for libraries", MAX_PLACES);
     if (tree_gaps(loader->world->tree).count == earlier_gaps)
         return;
     request->status = LOAD_UNKNOWN;
@@ -64,12 +76,19 @@ static void search(struct loader *loader, struct request *request)
     request->file = NULL;
 }
 
+static void set_parent(struct object *object, struct object *parent)
+{
+    object->parent = parent;
+    object->origin = parent->origin;
+    object->heeded = parent->rpath.count ? parent : parent->heeded;
+}
+
 struct object *loader_map(struct loader *loader, struct request wanted)
 {
     struct arena *arena = loader->world->arena;
     struct object *object = loader_find(loader, wanted.name);
     const struct request *earlier = map_get(&loader->misses, key_of(loader, wanted.name));
-    if (object || (earlier && (!wanted.by_dlopen || earlier->status >= LOAD_ASSUMED)))
+    if (object || loader->passed_limit || (earlier && (!wanted.by_dlopen || earlier->status >= LOAD_ASSUMED)))
         return object;
 
     struct request *request = ARENA_NEW(arena, struct request);
@@ -79,14 +98,15 @@ struct object *loader_map(struct loader *loader, struct request wanted)
     if (loader->hook.revise)
         loader->hook.revise(&loader->hook, loader, request);
     bool usable = request->file && request->status != LOAD_UNUSABLE;
-    object = usable ? find_same_file(loader, request->file) : NULL;
+    object = usable ? find_same_file(loader, inode_of(loader, request->file)) : NULL;
     if (!object)
         VEC_PUSH(arena, loader->map.requests, request);
     if (!object && usable) {
         object = request->object =
             loader_add_object(loader, request->opened_as, request->file, request->when);
         object->phase = request->phase;
-        object->parent = request->by_dlopen ? NULL : request->requester;
+        if (!request->by_dlopen)
+            set_parent(object, request->requester);
         object->is_systems = request->is_systems;
         if (loader->kind->adopt)
             loader->kind->adopt(loader, object);

@@ -22,6 +22,12 @@ struct dll_search {
     const char *own_folder;  // of the DLL that is being opened by its path
 };
 
+// Of ld.so.cache. It pays only after many look-ups.
+struct cache_index {
+    size_t lookups;
+    struct map by_name;
+};
+
 struct loader {
     const struct world *world;
     const struct loader_kind *kind;
@@ -41,6 +47,11 @@ struct loader {
 
     struct map names;  // every name, path and SONAME by which an object is known
     struct map misses; // names that DT_NEEDED missed, or that are assumed
+    struct map files;  // objects by their device and inode
+    struct cache_index cache;
+
+    size_t places;            // that its searches have come to, undone ones too
+    const char *passed_limit; // "256 libraries within one another"; it then loads nothing more
 };
 
 // A loader ignores those of another system.

@@ -13,22 +13,24 @@ static void set_aside(struct outcome *outcome, const char *why)
     }
 }
 
-static const struct outcome *better_back_end(outcome_list outcomes, const struct outcome *outcome)
+static const struct outcome *better_back_end(const struct map *best_of, const struct outcome *outcome)
 {
     const char *choice = outcome->trial.process->choice;
-    const struct outcome *best = outcome;
-    VEC_EACH (other, outcomes) {
-        if (choice && text_equal(other->trial.process->choice, choice) &&
-            other->verdict != VERDICT_UNKNOWN && other->verdict < best->verdict)
-            best = other;
-    }
-    return best == outcome ? NULL : best;
+    const struct outcome *best = choice ? map_get(best_of, choice) : NULL;
+    return best && best->verdict < outcome->verdict ? best : NULL;
 }
 
 static void set_aside_the_unneeded(struct arena *arena, outcome_list outcomes)
 {
+    struct map best_of = {0};
     VEC_EACH (outcome, outcomes) {
-        const struct outcome *better = better_back_end(outcomes, outcome);
+        const char *choice = outcome->trial.process->choice;
+        const struct outcome *best = choice ? map_get(&best_of, choice) : NULL;
+        if (choice && outcome->verdict != VERDICT_UNKNOWN && (!best || outcome->verdict < best->verdict))
+            map_put(arena, &best_of, choice, outcome);
+    }
+    VEC_EACH (outcome, outcomes) {
+        const struct outcome *better = better_back_end(&best_of, outcome);
         if (better)
             set_aside(outcome,
                       text_format(arena, "that rules out `%s`; the application can take `%s`",
@@ -60,6 +62,8 @@ static bool is_an_echo(finding_list told, const struct outcome *outcome,
 {
     const struct process *process = outcome->trial.process;
     bool imports_another = process->builds.count && process->builds.items[0].is_implied;
+    if (!finding->is_all && !process->is_incidental && !imports_another && !outcome->is_set_aside)
+        return false;
     VEC_EACH (earlier, told) {
         if ((*earlier)->is_all && finding->is_all)
             return true;
@@ -142,8 +146,9 @@ const char *diagnose(const struct world *world, const struct question *question,
     *diagnosis = (struct diagnosis){0};
     size_t earlier_gaps = tree_gaps(world->tree).count;
     const char *error = examine(world, question, &diagnosis->examination);
+    const char *mishap = error ? mishaps_first(tree_mishaps(world->tree)) : NULL;
     if (error)
-        return error;
+        return mishap ? mishap : error;
     add_doubts(arena, &diagnosis->unchecked, diagnosis->examination.doubts);
     VEC_EACH (process, diagnosis->examination.processes)
         VEC_PUSH(arena, diagnosis->outcomes, judge(arena, &diagnosis->examination, process));

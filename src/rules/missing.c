@@ -185,8 +185,9 @@ static void report_absent(struct trial *trial, library_list libraries, enum seve
     if (!libraries.count)
         return;
     text_list names = {0};
+    struct map named = {0};
     VEC_EACH (library, libraries)
-        text_list_add_once(trial->arena, &names,
+        map_add_once(trial->arena, &named, &names,
                            TRIAL_TEXT(trial, "`%s`", usual_name(trial, *library)));
     struct finding *finding =
         trial_report(trial, "library-missing", severity, "%s %s not found",

@@ -77,8 +77,10 @@ struct outcome judge(struct arena *arena, const struct examination *examination,
             RULES[i].apply(&trial);
     }
     bool beside_cuda = false;
-    VEC_EACH (other, examination->processes)
-        beside_cuda |= other->uses_cuda && !other->is_machine && !other->is_incidental;
+    for (size_t i = 0; !beside_cuda && i < examination->processes.count; i++) {
+        const struct process *other = &examination->processes.items[i];
+        beside_cuda = other->uses_cuda && !other->is_machine && !other->is_incidental;
+    }
     judge_cpu_only(&trial, beside_cuda);
     judge_packages(&trial);
     soften_dispensable(&trial);

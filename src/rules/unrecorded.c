@@ -11,6 +11,11 @@ void doubt_gaps(const struct world *world, size_t first, doubt_list *doubts)
     if (world->caveat)
         doubt_add(world->arena, doubts, "the snapshot", world->caveat);
     size_t limit = doubts->count + MAX_NAMED;
+    VEC_EACH (mishap, tree_mishaps(world->tree)->list) {
+        if (mishap - tree_mishaps(world->tree)->list.items < MAX_NAMED)
+            doubt_add(world->arena, doubts, mishap->path,
+                      text_format(world->arena, "it %s", mishap->problem));
+    }
     for (size_t i = first; i < gaps.count && doubts->count < limit; i++)
         doubt_add(world->arena, doubts, gaps.items[i], "the snapshot does not record it");
 }
@@ -30,7 +35,8 @@ static bool gaps_matter(const struct world *world, size_t first)
 void judge_gaps(const struct world *world, size_t first, struct diagnosis *diagnosis)
 {
     doubt_gaps(world, first, &diagnosis->unchecked);
-    bool is_unknown = world->caveat || gaps_matter(world, first);
+    // What was read in a mishap's place is kept, so one from an earlier diagnosis counts too.
+    bool is_unknown = world->caveat || tree_mishaps(world->tree)->list.count || gaps_matter(world, first);
     VEC_EACH (process, diagnosis->examination.processes) {
         VEC_EACH (library, process->libraries)
             is_unknown |= library->status == LOAD_UNKNOWN && tree_gaps(world->tree).count > first &&

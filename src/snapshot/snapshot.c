@@ -55,13 +55,18 @@ const char *snapshot_take(const struct world *world, const struct question *ques
     const char *error = answer(&watched, question, &diagnosis);
     if (error)
         return error;
-    explore(&watched, question, &diagnosis, progress);
+    const struct mishaps *mishaps = tree_mishaps(world->tree);
+    if (!mishaps->list.count)
+        explore(&watched, question, &diagnosis, progress);
 
     struct privacy privacy = privacy_of(&watched);
     struct stored_snapshot stored = {SNAPSHOT_FORMAT, CUDAWHY_VERSION, question->target,
                                      question->imports, .world = watched};
     stored.world.environment.assignments = public_variables(arena, world->environment);
     store_tree(&watched, &privacy, &stored);
+    // It would be recorded as a damaged or forbidden file.
+    if (mishaps->list.count)
+        return mishaps_first(mishaps);
     *document = fields_write(&privacy, SNAPSHOT_FIELDS, &stored);
     *caveat = NULL;
     if (replays_as(arena, *document, &diagnosis))

@@ -4,6 +4,8 @@
 #include "base/regex.h"
 #include "knowledge/libraries.h"
 
+enum { MAX_ENTRIES = 500000 };
+
 struct member {
     const char *path;
     struct binary *binary;
@@ -67,8 +69,10 @@ static void visit_file(struct walk *walk, const char *path, struct node *file)
     struct binary *binary = binary_of(world->tree, file);
     const struct executable *header = binary ? binary_header(binary) : NULL;
     const char *problem = header ? executable_problem_on(header, world->system) : NULL;
+    if (tree_mishap_at(world->tree, path))
+        return;
     if (!header || problem) {
-        bool is_lost = header ? header->is_damaged : file->kind == NODE_FILE && file->executable;
+        bool is_lost = header ? header->is_damaged : file->presence == UNREADABLE || (file->kind == NODE_FILE && file->executable);
         // A text file named libx.so is a script for the linker.
         bool is_harmless =
             header && (header->elf.status == ELF_OTHER_CLASS ||
@@ -92,32 +96,42 @@ static void visit_file(struct walk *walk, const char *path, struct node *file)
 }
 
 // Links to folders are not followed, so the walk cannot circle or leave the application.
-static bool walk_folders(struct walk *walk)
+static const char *walk_folders(struct walk *walk)
 {
     const struct world *world = walk->world;
     text_list folders = {0};
     VEC_PUSH(world->arena, folders, walk->app->path);
     size_t entries = 0;
-    for (size_t i = 0; i < folders.count; i++) {
+    for (size_t i = 0, depth = 0, level_end = 1; i < folders.count; i++) {
+        if (i == level_end) {
+            level_end = folders.count;
+            depth++;
+        }
+        if (depth > TREE_MAX_WALK_DEPTH)
+            return text_format(world->arena, "`%s` passes the limit of %d folders within one another",
+                               walk->app->path, TREE_MAX_WALK_DEPTH);
         text_list names = tree_list(world->tree, folders.items[i]);
         entries += names.count;
-        if (entries > APP_FOLDER_MAX_ENTRIES)
-            return false;
-        if (tree_hides(world->tree, folders.items[i]))
+        if (entries > MAX_ENTRIES)
+            return text_format(world->arena, "`%s` holds more than %d files; name a folder inside it",
+                               walk->app->path, MAX_ENTRIES);
+        if (tree_hides(world->tree, folders.items[i]) && !tree_mishap_at(world->tree, folders.items[i]))
             doubt_add(world->arena, walk->doubts, folders.items[i],
                       "it cannot be read by this user");
         names = text_list_sorted(world->arena, names);
         VEC_EACH (name, names) {
             const char *path = path_join(world->arena, folders.items[i], *name);
             struct node *node = tree_find_link(world->tree, path);
-            if (node->presence != PRESENT || node->kind != NODE_FOLDER)
+            if (node->presence == ABSENT)
+                doubt_add(world->arena, walk->doubts, path, "it is gone, or its path is too long");
+            else if (node->presence != PRESENT || node->kind != NODE_FOLDER)
                 visit_file(walk, path, node);
             else if (!text_equal(path, "/proc") && !text_equal(path, "/sys") &&
                      !text_equal(path, "/dev"))
                 VEC_PUSH(world->arena, folders, path);
         }
     }
-    return true;
+    return NULL;
 }
 
 // A linked-in runtime imports dlmopen(). The header rules that out for most files.
@@ -193,13 +207,14 @@ static void mark_cuda_users(struct walk *walk)
     }
 }
 
-bool app_folder_read(const struct world *world, const char *path, struct app_folder *app,
+const char *app_folder_read(const struct world *world, const char *path, struct app_folder *app,
                      text_list *programs, doubt_list *doubts)
 {
     struct walk walk = {world, app, doubts, .machine = loader_native_machine(world)};
     *app = (struct app_folder){.path = path};
-    if (!walk_folders(&walk))
-        return false;
+    const char *error = walk_folders(&walk);
+    if (error)
+        return error;
     link_members(&walk);
     mark_cuda_users(&walk);
     text_list stand_ins = {0};
@@ -213,5 +228,5 @@ bool app_folder_read(const struct world *world, const char *path, struct app_fol
     // None stands alone if the runtime is opened by name, or if its users need one another.
     if (!programs->count)
         *programs = stand_ins;
-    return true;
+    return NULL;
 }

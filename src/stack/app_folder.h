@@ -14,8 +14,7 @@ void app_folder_offer(const struct world *world, struct app_folder *app, const c
 const text_list *app_folder_offers(const struct world *world, const struct app_folder *app,
                                    const char *name);
 
-enum { APP_FOLDER_MAX_ENTRIES = 500000 };
-
-// Stores the paths of the binaries that are each a process. Returns false past the limit.
-bool app_folder_read(const struct world *world, const char *path, struct app_folder *app,
+// Stores the paths of the binaries that are each a process. Returns NULL, or one line that names a
+// limit.
+const char *app_folder_read(const struct world *world, const char *path, struct app_folder *app,
                      text_list *programs, doubt_list *doubts);

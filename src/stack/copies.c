@@ -20,29 +20,33 @@ struct folder {
 
 struct survey {
     struct simulation *simulation;
-    VEC(struct folder) folders;
+    VEC(struct folder *) folders; // those that may hold a copy
+    struct map met;               // all of them, by their resolved paths
 };
 
 static void add_folder(struct survey *survey, const char *path, bool is_configured)
 {
     const struct world *world = survey->simulation->world;
     const struct node *node = tree_find(world->tree, path);
-    VEC_EACH (known, survey->folders) {
-        known->is_configured |= known->node == node && is_configured;
-        if (known->node == node)
-            return;
+    if (node->presence != PRESENT)
+        return;
+    struct folder *folder = map_get(&survey->met, node->path);
+    if (folder) {
+        folder->is_configured |= is_configured;
+        return;
     }
-    struct folder folder = {
-        text_contains(path, "/..") ? node->path : path, node, is_configured, {0}};
+    folder = ARENA_NEW(world->arena, struct folder);
+    *folder = (struct folder){text_contains(path, "/..") ? node->path : path, node, is_configured, {0}};
+    map_put(world->arena, &survey->met, node->path, folder);
     text_list names = tree_list(world->tree, path);
     VEC_EACH (name, names) {
         if (world->system == SYSTEM_WINDOWS
                 ? library_is_named_for(world->system, *name) && strchr("cnCN", **name)
                 : may_be_nvidias(*name))
-            VEC_PUSH(world->arena, folder.libraries, *name);
+            VEC_PUSH(world->arena, folder->libraries, *name);
     }
-    folder.libraries = text_list_sorted(world->arena, folder.libraries);
-    if (folder.libraries.count || (world->system == SYSTEM_WINDOWS && names.count))
+    folder->libraries = text_list_sorted(world->arena, folder->libraries);
+    if (folder->libraries.count || (world->system == SYSTEM_WINDOWS && names.count))
         VEC_PUSH(world->arena, survey->folders, folder);
 }
 
@@ -242,7 +246,8 @@ static void add_copy(const struct survey *survey, struct library *library,
 
 static void find_copies_of(const struct survey *survey, struct library *library)
 {
-    VEC_EACH (folder, survey->folders) {
+    VEC_EACH (each, survey->folders) {
+        const struct folder *folder = *each;
         if (!library->identity.component)
             add_copy(survey, library, folder, path_name(library->name));
         VEC_EACH (name, folder->libraries) {

@@ -67,14 +67,6 @@ static const char *wheel_path(const struct world *world, const char *path)
     return text_format(world->arena, "%s%s", site, rest);
 }
 
-static const char *first_of_chain(const struct request *request)
-{
-    const struct object *user = request->requester;
-    while (user->parent)
-        user = user->parent;
-    return request->by_dlopen ? NULL : user->file->path;
-}
-
 static void note_what_is_open(struct simulation *simulation, const struct request *request)
 {
     struct arena *arena = simulation->world->arena;
@@ -116,7 +108,7 @@ static struct library describe_request(struct simulation *simulation, const stru
         .is_preload = request->is_preload,
         .is_interpreter = text_equal(request->name, simulation->root->header->elf.interpreter),
         .needed_by = request->requester->file->path,
-        .asked_for = first_of_chain(request),
+        .asked_for = request->by_dlopen ? NULL : request->requester->origin->file->path,
         .is_systems = request->is_systems,
         .skips_path = request->skips_path,
         .is_protected = world->system == SYSTEM_MACOS && simulation->loader.is_secure,
@@ -200,16 +192,19 @@ static const char *newer_provider(struct simulation *simulation, const struct li
 static void describe_link_faults(struct simulation *simulation)
 {
     struct process *process = &simulation->process;
+    struct map by_path = {0};
+    VEC_EACH (library, process->libraries) {
+        if (library->path && simulation->loader.map.link_faults.count)
+            map_put(simulation->world->arena, &by_path, library->path, library);
+    }
     VEC_EACH (fault, simulation->loader.map.link_faults) {
         struct symbol_fault described = {
             fault->user->file->path, NULL,
             fault->version,          fault->symbol,
             fault->further_symbols,  fault->fails_at_load,
             fault->toolset,          newer_provider(simulation, fault)};
-        VEC_EACH (library, process->libraries) {
-            if (fault->provider && text_equal(library->path, fault->provider->file->path))
-                described.provider = library;
-        }
+        if (fault->provider)
+            described.provider = map_get(&by_path, fault->provider->file->path);
         bool matters = fault->user->when != LOAD_OPTIONAL;
         if (matters)
             VEC_PUSH(simulation->world->arena, process->symbol_faults, described);

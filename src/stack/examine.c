@@ -5,6 +5,9 @@
 #include "stack/target.h"
 #include "stack/toolchain.h"
 
+// For all the processes of one target together.
+enum { MAX_LIBRARIES = 250000, MAX_PLACES = 5000000 };
+
 struct simulation *examiner_simulate(struct examiner *examiner, const struct app_folder *app)
 {
     struct simulation *simulation = ARENA_NEW(examiner->world->arena, struct simulation);
@@ -18,8 +21,23 @@ struct simulation *examiner_simulate(struct examiner *examiner, const struct app
 
 void examiner_finish(struct examiner *examiner, struct simulation *simulation)
 {
-    struct process process = simulation_finish(simulation);
-    VEC_PUSH(examiner->world->arena, examiner->examination->processes, process);
+    struct arena *arena = examiner->world->arena;
+    struct examination *examination = examiner->examination;
+    const struct loader *loader = &simulation->loader;
+    struct process process =
+        loader->passed_limit ? simulation->process : simulation_finish(simulation);
+    VEC_PUSH(arena, examination->processes, process);
+    examination->places += loader->places;
+    examination->libraries += process.libraries.count;
+    if (loader->passed_limit)
+        examination->refusal = text_format(arena, "`%s` passes the limit of %s", process.program,
+                                           loader->passed_limit);
+    else if (examination->libraries > MAX_LIBRARIES || examination->places > MAX_PLACES)
+        examination->refusal =
+            text_format(arena,
+                        "the target's processes pass the limit of %d libraries, or %d places to "
+                        "search, in all; name one program, or one module with --import",
+                        MAX_LIBRARIES, MAX_PLACES);
 }
 
 void examiner_doubt(struct examiner *examiner, const char *what, const char *reason)
@@ -102,7 +120,7 @@ static void examine_toolchain(const struct world *world, const struct question *
     toolchain_read(world, for_torch, toolchain);
 }
 
-const char *examine(const struct world *world, const struct question *question,
+static const char *examine_question(const struct world *world, const struct question *question,
                     struct examination *examination)
 {
     *examination = (struct examination){.subject = "machine", .host = world->host};
@@ -135,6 +153,9 @@ const char *examine(const struct world *world, const struct question *question,
             &examiner, world->launcher,
             "the image starts through it, which may override variables or choose another "
             "program");
+    if (text_equal(world->working_folder, LOST_WORKING_FOLDER))
+        examiner_doubt(&examiner, "the working folder",
+                       "it has been deleted, so relative paths are taken to lead nowhere");
     bool is_named = question->target || question->imports.count;
     if (error && is_named)
         return error;
@@ -144,4 +165,11 @@ const char *examine(const struct world *world, const struct question *question,
         examine_machine(&examiner);
     examine_toolchain(inside, question, examination);
     return NULL;
+}
+
+const char *examine(const struct world *world, const struct question *question,
+                    struct examination *examination)
+{
+    const char *error = examine_question(world, question, examination);
+    return examination->refusal ? examination->refusal : error;
 }

@@ -10,7 +10,7 @@
 void examine_binary(struct examiner *examiner, const struct app_folder *app, const char *id,
                     const char *path)
 {
-    if (!examiner_models_loader_of(examiner, path))
+    if (examiner->examination->refusal || !examiner_models_loader_of(examiner, path))
         return;
     struct simulation *simulation = examiner_simulate(examiner, app);
     simulation_start(simulation, id, path);
@@ -23,9 +23,10 @@ const char *examine_folder(struct examiner *examiner, const char *path)
     struct arena *arena = examiner->world->arena;
     struct app_folder *app = ARENA_NEW(arena, struct app_folder);
     text_list programs = {0};
-    if (!app_folder_read(examiner->world, path, app, &programs, &examiner->examination->doubts))
-        return text_format(arena, "`%s` holds more than %d files; name a folder inside it", path,
-                           APP_FOLDER_MAX_ENTRIES);
+    const char *error =
+        app_folder_read(examiner->world, path, app, &programs, &examiner->examination->doubts);
+    if (error)
+        return error;
     VEC_EACH (program, programs)
         examine_binary(examiner, app, *program + strlen(path) + !text_equal(path, "/"), *program);
     if (!programs.count)
@@ -47,8 +48,12 @@ void examine_back_ends(struct examiner *examiner, const char *program)
                                    : text_format(world->arena, "%s/../lib/%s", folder, name));
     struct app_folder *app = ARENA_NEW(world->arena, struct app_folder);
     text_list back_ends = {0};
-    if (own->presence != PRESENT || own->kind != NODE_FOLDER ||
-        !app_folder_read(world, own->path, app, &back_ends, &(doubt_list){0}) || !back_ends.count) {
+    const char *error = own->presence == PRESENT && own->kind == NODE_FOLDER
+                            ? app_folder_read(world, own->path, app, &back_ends, &(doubt_list){0})
+                            : NULL;
+    if (error)
+        examiner_doubt(examiner, "its back ends", error);
+    if (!back_ends.count) {
         bool uses_ggml = false;
         VEC_EACH (library, examiner->examination->processes.items[0].libraries)
             uses_ggml |= library_name_starts(library->name, "libggml");

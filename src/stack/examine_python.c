@@ -15,10 +15,10 @@ static const char *import_module(struct import import, const char *module, bool 
     const char *found = framework ? framework_find(world, import.python, framework)
                                   : python_find_module(world, import.python, module);
     // flash_attn keeps its binary in flash_attn_2_cuda.
-    VEC_EACH (other, import.packages->list) {
-        if (!package && found && (*other)->info &&
-            text_starts_with(path_name((*other)->info), text_format(world->arena, "%s-", module)))
-            package = *other;
+    const char *start = text_format(world->arena, "%s-", module);
+    for (size_t i = 0; !package && found && i < import.packages->list.count; i++) {
+        const struct package *other = import.packages->list.items[i];
+        package = other->info && text_starts_with(path_name(other->info), start) ? other : NULL;
     }
     if (!found && framework)
         return text_format(world->arena, "`%s` has no module `%s`", import.python->executable,
@@ -40,6 +40,8 @@ static const char *examine_imports(struct examiner *examiner, const struct pytho
                                    const struct packages *packages, text_list modules,
                                    bool is_incidental)
 {
+    if (examiner->examination->refusal)
+        return NULL;
     struct simulation *simulation = examiner_simulate(examiner, NULL);
     struct import import = import_prepare(simulation, python, packages,
                                           text_join(examiner->world->arena, modules, ","));

@@ -264,6 +264,9 @@ struct examination {
     struct toolkit toolkit; // looked for only when no target is given
     struct toolchain toolchain;
     VEC(struct process) processes;
+    size_t places;       // that their searches have come to
+    size_t libraries;    // that they have asked for
+    const char *refusal; // one line that names the limit at which it was given up
     doubt_list doubts;
 };
 

@@ -9,7 +9,7 @@ const char *inspect_file(const struct world *world, const char *path, struct ins
         return text_format(arena, "`%s` %s", path,
                            tree_problem_text(world->tree, world_path(world, path)));
     const struct executable *header = binary_header(binary);
-    if (header->problem)
+    if (header->problem && !tree_mishap_at(world->tree, file->path))
         return text_format(arena, "`%s` is %s", path, header->problem);
     const struct fatbin *code = binary_device_code(binary);
     *inspection = (struct inspection){
@@ -30,5 +30,6 @@ const char *inspect_file(const struct world *world, const char *path, struct ins
         VEC_PUSH(arena, inspection->processors, processor_name(*slice));
     if (!inspection->processors.count)
         VEC_PUSH(arena, inspection->processors, processor_name(header->machine));
-    return NULL;
+    const char *mishap = tree_mishap_at(world->tree, file->path);
+    return mishap ? text_format(arena, "`%s` %s", path, mishap) : NULL;
 }

@@ -132,7 +132,8 @@ static void read_folder(struct taking *taking, const char *folder,
         const char *key =
             tree_exists(world->tree, path) ? tree_find(world->tree, path)->path : path;
         struct item item;
-        if (!map_get(&taking->seen, key) && read_item(taking, path, &item)) {
+        if (!map_get(&taking->seen, key) && read_item(taking, path, &item) &&
+            !tree_mishap_at(world->tree, path)) {
             find_owner_and_removal(world, installation->root, &item);
             VEC_PUSH(world->arena, installation->items, item);
         }
@@ -192,13 +193,15 @@ const char *take_inventory(const struct world *world, text_list named, struct pr
         world,
         &(struct question){only && environment_kind(world, only) ? only : NULL, .is_trial = true},
         user);
+    if (user->refusal)
+        doubt_add(world->arena, &inventory->unchecked, "what is in use", user->refusal);
     inventory->user = user;
     struct taking taking = {world, .machine = loader_native_machine(world)};
     VEC_EACH (place, places) {
         struct installation installation = {place->root, .kind = place->kind};
         VEC_EACH (folder, place->folders) {
             progress->tell(progress, *folder);
-            if (tree_hides(world->tree, *folder))
+            if (tree_hides(world->tree, *folder) && !tree_mishap_at(world->tree, *folder))
                 doubt_add(world->arena, &inventory->unchecked, *folder,
                           "it cannot be read by this user");
             read_folder(&taking, *folder, &installation);

@@ -14,6 +14,7 @@ struct gathering {
     const struct examination *examination;
     struct needs *needs;
     struct map listed;
+    struct map *by_path; // for each process, its libraries
 };
 
 static void raise_to(struct version *highest, struct version version)
@@ -49,11 +50,10 @@ static bool is_brought(const struct gathering *gathering, const struct library *
 static bool brings_path(const struct gathering *gathering, const struct process *process,
                         const char *path)
 {
-    VEC_EACH (library, process->libraries) {
-        if (text_equal(library->path, path))
-            return is_brought(gathering, library);
-    }
-    return !gathering->examination->python; // the program itself
+    const struct library *library =
+        path ? map_get(&gathering->by_path[process - gathering->examination->processes.items], path) : NULL;
+    // Otherwise it is the program itself.
+    return library ? is_brought(gathering, library) : !gathering->examination->python;
 }
 
 static struct version first_cuda_with(const char *soname)
@@ -196,14 +196,22 @@ static bool counts(const struct process *process)
 static enum gpu_fit overall_fit(const struct gathering *gathering,
                                 const struct architectures_row *row)
 {
+    struct arena *arena = gathering->world->arena;
+    struct map best_of = {0};
+    VEC_EACH (process, gathering->examination->processes) {
+        if (!process->choice)
+            continue;
+        enum gpu_fit *fit = ARENA_NEW(arena, enum gpu_fit);
+        *fit = fit_on(gathering, process, row);
+        const enum gpu_fit *best = map_get(&best_of, process->choice);
+        if (!best || *fit < *best)
+            map_put(arena, &best_of, process->choice, fit);
+    }
     enum gpu_fit worst = FIT_NOT_JUDGED;
     VEC_EACH (process, gathering->examination->processes) {
         enum gpu_fit best = counts(process) ? fit_on(gathering, process, row) : FIT_NOT_JUDGED;
-        VEC_EACH (other, gathering->examination->processes) {
-            enum gpu_fit fit =
-                text_equal(other->choice, process->choice) ? fit_on(gathering, other, row) : best;
-            best = fit < best ? fit : best;
-        }
+        const enum gpu_fit *of_any = process->choice ? map_get(&best_of, process->choice) : NULL;
+        best = of_any && *of_any < best ? *of_any : best;
         worst = best > worst ? best : worst;
     }
     return worst;
@@ -211,6 +219,8 @@ static enum gpu_fit overall_fit(const struct gathering *gathering,
 
 static bool has_humbler_choice(const struct gathering *gathering, const struct process *process)
 {
+    if (!process->choice)
+        return false;
     VEC_EACH (other, gathering->examination->processes) {
         if (text_equal(other->choice, process->choice) &&
             version_below(cuda_of(gathering, other), cuda_of(gathering, process)))
@@ -232,10 +242,23 @@ static void raise_driver_for_gpus(struct needs *needs)
         raise_to(&needs->driver, needs->driver_for_ptx);
 }
 
+static struct map *index_libraries(struct arena *arena, const struct examination *examination)
+{
+    struct map *maps = arena_alloc(arena, examination->processes.count * sizeof(*maps));
+    VEC_EACH (process, examination->processes) {
+        struct map *by_path = &maps[process - examination->processes.items];
+        VEC_EACH (library, process->libraries) {
+            if (library->path && !map_get(by_path, library->path))
+                map_put(arena, by_path, library->path, library);
+        }
+    }
+    return maps;
+}
+
 void needs_of(const struct world *world, const struct diagnosis *diagnosis, struct needs *needs)
 {
     *needs = (struct needs){.system = world->system};
-    struct gathering gathering = {world, &diagnosis->examination, .needs = needs};
+    struct gathering gathering = {world, &diagnosis->examination, .needs = needs, .by_path = index_libraries(world->arena, &diagnosis->examination)};
     VEC_EACH (process, diagnosis->examination.processes) {
         if (process->is_incidental || has_humbler_choice(&gathering, process))
             continue;

@@ -162,18 +162,32 @@ static bool is_named_as_a_file(const char *name)
     return match && match[strlen(dot)] == '.';
 }
 
-// Links to folders are not followed, so the walk cannot circle.
-static bool walk(struct search *search, const char *start)
+static size_t count_slashes(const char *path)
+{
+    size_t count = 0;
+    for (; *path; path++)
+        count += *path == '/';
+    return count;
+}
+
+// Links to folders are not followed, so the walk cannot circle. Returns the limit that it passes.
+static const char *walk(struct search *search, const char *start)
 {
     const struct world *world = search->world;
     struct place place = {start, .kind = "folder"};
     text_list pending = {0};
     VEC_PUSH(world->arena, pending, start);
-    while (pending.count && search->entries <= PLACES_MAX_ENTRIES) {
+    while (pending.count) {
         const char *folder = pending.items[--pending.count];
         text_list names = tree_list(world->tree, folder);
         search->progress->tell(search->progress, folder);
         search->entries += names.count;
+        if (search->entries > PLACES_MAX_ENTRIES)
+            return text_format(world->arena, "holds more than %d files; name folders inside it",
+                               PLACES_MAX_ENTRIES);
+        if (count_slashes(folder + strlen(start)) > TREE_MAX_WALK_DEPTH)
+            return text_format(world->arena, "passes the limit of %d folders within one another",
+                               TREE_MAX_WALK_DEPTH);
         if (text_list_has(names, "conda-meta") || text_list_has(names, "pyvenv.cfg")) {
             add_prefix(search, folder, "python");
             continue;
@@ -191,7 +205,7 @@ static bool walk(struct search *search, const char *start)
     }
     place.folders = text_list_sorted(world->arena, place.folders);
     VEC_PUSH(world->arena, *search->places, place);
-    return !pending.count;
+    return NULL;
 }
 
 const char *find_places(const struct world *world, text_list named, struct progress *progress,
@@ -201,14 +215,14 @@ const char *find_places(const struct world *world, text_list named, struct progr
     add_usual(&search);
     VEC_EACH (word, named) {
         const char *path = world_path(world, *word);
-        if (tree_find(world->tree, path)->presence == UNRECORDED)
+        tree_list(world->tree, path);
+        if (tree_find(world->tree, path)->presence == UNRECORDED || tree_mishap_at(world->tree, path))
             return text_format(world->arena, "`%s` %s", path, tree_problem_text(world->tree, path));
         if (!tree_is_folder(world->tree, path) || tree_hides(world->tree, path))
             return text_format(world->arena, "`%s` is not a folder that this user can read", path);
-        if (!walk(&search, tree_find(world->tree, path)->path))
-            return text_format(world->arena,
-                               "`%s` holds more than %d files; name folders inside it", path,
-                               PLACES_MAX_ENTRIES);
+        const char *limit = walk(&search, tree_find(world->tree, path)->path);
+        if (limit)
+            return text_format(world->arena, "`%s` %s", path, limit);
     }
     add_search_paths(&search);
     return NULL;

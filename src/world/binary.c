@@ -56,12 +56,21 @@ struct binary *binary_of(struct tree *tree, struct node *node)
     binary->path = node->path;
     binary->symbols.elf = &binary->file.elf;
     executable_read(tree->arena, source, &binary->file);
+    const struct executable *file = &binary->file;
+    if (file->elf.is_oversized || file->pe.is_oversized || file->macho.is_oversized)
+        mishaps_add(tree_mishaps(tree), node->path,
+                    "passes the limit on the libraries, versions and paths that a binary names");
     return binary;
 }
 
 struct binary *binary_at(struct tree *tree, const char *path)
 {
     return binary_of(tree, tree_find(tree, path));
+}
+
+const char *binary_path(const struct binary *binary)
+{
+    return binary->path;
 }
 
 const struct executable *binary_header(const struct binary *binary)
@@ -196,8 +205,11 @@ enum elf_binding binary_binding(struct binary *binary, const struct elf_import *
 
 static pe_import_list imports_from(struct binary *binary, size_t need)
 {
-    if (!binary->dll_imports)
-        binary->dll_imports = pe_read_imports(binary->tree->arena, &binary->file.pe);
+    if (binary->dll_imports)
+        return binary->dll_imports[need];
+    binary->dll_imports = pe_read_imports(binary->tree->arena, &binary->file.pe);
+    if (pe_imports_are_cut(&binary->file.pe, binary->dll_imports))
+        mishaps_add(tree_mishaps(binary->tree), binary->path, "passes the limit on imports");
     return binary->dll_imports[need];
 }
 
@@ -294,6 +306,8 @@ ldcache binary_ld_cache(struct binary *binary)
 {
     struct arena *arena = binary->tree->arena;
     struct source *source = binary->file.source;
+    if (source->size > SOURCE_LOAD_LIMIT && !binary->is_recorded)
+        tree_note_limit(binary->tree, binary->path, SOURCE_LOAD_LIMIT >> 20, "MB");
     if (is_new(binary, FACET_LD_CACHE))
         binary->ld_cache =
             ldcache_parse(arena, source_load(arena, source, (struct extent){0, source->size}));

@@ -17,6 +17,7 @@
 struct binary *binary_of(struct tree *tree, struct node *node);
 struct binary *binary_at(struct tree *tree, const char *path);
 
+const char *binary_path(const struct binary *binary);
 const struct executable *binary_header(const struct binary *binary);
 // What follows "#!" on the first line of a script, or NULL.
 const char *binary_shebang(struct binary *binary);

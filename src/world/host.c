@@ -26,7 +26,7 @@ static void read_module(struct tree *tree, struct host *host)
     host->module_is_proprietary = text_contains(line, "Kernel Module") && !host->module_is_open;
     if (!version_known(host->module))
         host->module = version_parse(field(tree, "/sys/module/nvidia", "version", "(\\S+)"));
-    host->module_is_unreadable = !version_known(host->module) && tree_exists(tree, path);
+    host->module_is_unreadable = !version_known(host->module) && (tree_exists(tree, path) || tree_find(tree, path)->presence == UNREADABLE);
 }
 
 // The PCI id decides, since one product name may cover chips of several generations.
@@ -86,10 +86,14 @@ static void read_gpus(struct tree *tree, struct host *host)
     text_list addresses = text_list_sorted(arena, tree_list(tree, DRIVER_GPUS));
     text_list devices =
         addresses.count ? (text_list){0} : text_list_sorted(arena, tree_list(tree, PCI_DEVICES));
+    bool bus_is_read = tree_is_folder(tree, PCI_DEVICES) && !tree_hides(tree, PCI_DEVICES);
     VEC_EACH (address, devices) {
-        const char *vendor = text_format(arena, "%s/%s/vendor", PCI_DEVICES, *address);
-        if (text_starts_with(tree_read_text(tree, arena, vendor), "0x10de") &&
-            field(tree, path_parent(arena, vendor), "class", "^(0x03)"))
+        const char *device = path_join(arena, PCI_DEVICES, *address);
+        const char *vendor = tree_read_text(tree, arena, path_join(arena, device, "vendor"));
+        const char *class =
+            text_starts_with(vendor, "0x10de") ? field(tree, device, "class", "(\\S+)") : "other";
+        bus_is_read &= text_is_set(vendor) && class;
+        if (text_starts_with(class, "0x03"))
             VEC_PUSH(arena, addresses, *address);
     }
 
@@ -98,7 +102,7 @@ static void read_gpus(struct tree *tree, struct host *host)
     // A sandbox may pass the device nodes through and show neither list.
     host->has_gpu_node = tree_glob(tree, "/dev", "nvidia[0-9]*").count > 0;
     host->shows_gpus =
-        host->gpus.count || (tree_is_folder(tree, PCI_DEVICES) && !host->has_gpu_node);
+        host->gpus.count || (bus_is_read && !host->has_gpu_node);
 }
 
 static void read_nodes(struct tree *tree, struct host *host)
@@ -106,6 +110,7 @@ static void read_nodes(struct tree *tree, struct host *host)
     host->shows_devices = tree_exists(tree, "/dev/null") || tree_list(tree, "/dev").count;
     host->has_control_node =
         tree_exists(tree, host->kind == HOST_WSL ? "/dev/dxg" : "/dev/nvidiactl");
+    host->shows_devices &= tree_find(tree, "/dev/nvidiactl")->presence != UNREADABLE;
     host->has_memory_node = tree_exists(tree, "/dev/nvidia-uvm");
     host->can_create_nodes = tree_exists(tree, "/usr/bin/nvidia-modprobe");
     const struct node *control = tree_find(tree, "/dev/nvidiactl");

@@ -1,5 +1,7 @@
 #include "world/machine_files.h"
 
+#include "base/path.h"
+
 #include <string.h>
 
 // A folder may hold more binaries than a process may have open, so handles are reused.
@@ -16,7 +18,7 @@ struct block {
 };
 
 struct file_pool {
-    struct arena *arena;
+    struct mishaps *mishaps;
     struct file_calls calls;
     void *owner;
     struct open_file *open_files[MAX_OPEN_FILES];
@@ -51,14 +53,27 @@ static bool acquire(struct open_file *file, uint64_t *size)
     return file->handle != NO_FILE;
 }
 
+// The kernel's files claim a size that they do not have.
+static void note_change(const struct open_file *file, const char *problem)
+{
+    if (!path_is_under(file->path, "/proc") && !path_is_under(file->path, "/sys"))
+        mishaps_add(file->pool->mishaps, file->path, problem);
+}
+
 static size_t read_directly(struct open_file *file, uint64_t offset, void *buffer, size_t size)
 {
-    if (file->handle == NO_FILE && !acquire(file, &(uint64_t){0}))
-        return 0;
+    uint64_t size_now = file->source.size;
+    if (file->handle == NO_FILE && (!acquire(file, &size_now) || size_now != file->source.size))
+        note_change(file, "changed while it was being read");
     size_t done = 0;
-    for (size_t count = 1; count && done < size; done += count)
+    for (size_t count = file->handle != NO_FILE; count && done < size; done += count) {
         count =
             file->pool->calls.read(file->handle, offset + done, (char *)buffer + done, size - done);
+        if (count == REST_NOT_KEPT)
+            return done;
+    }
+    if (done < size && offset + done < file->source.size)
+        note_change(file, "shrank, or its device failed, while it was being read");
     return done;
 }
 
@@ -81,10 +96,10 @@ static size_t read_file(struct source *source, uint64_t offset, void *buffer, si
     return size;
 }
 
-struct file_pool *file_pool_new(struct arena *arena, struct file_calls calls, void *owner)
+struct file_pool *file_pool_new(struct mishaps *mishaps, struct file_calls calls, void *owner)
 {
-    struct file_pool *pool = ARENA_NEW(arena, struct file_pool);
-    pool->arena = arena;
+    struct file_pool *pool = ARENA_NEW(mishaps->arena, struct file_pool);
+    pool->mishaps = mishaps;
     pool->calls = calls;
     pool->owner = owner;
     return pool;
@@ -92,7 +107,7 @@ struct file_pool *file_pool_new(struct arena *arena, struct file_calls calls, vo
 
 struct source *file_pool_open(struct file_pool *pool, const char *path)
 {
-    struct open_file *file = ARENA_NEW(pool->arena, struct open_file);
+    struct open_file *file = ARENA_NEW(pool->mishaps->arena, struct open_file);
     *file = (struct open_file){.source.read = read_file, .pool = pool, .path = path};
     file->first_block = 131 * pool->files_opened++; // keeps the starts of files apart
     return acquire(file, &file->source.size) ? &file->source : NULL;

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,12 +24,36 @@ static const char *below_root(const char *path)
     return path[1] ? path + 1 : ".";
 }
 
+// After a call that failed. Only a lack of rights says something about the target's own reading.
+static void note_failure(const struct folder_storage *folder, const char *path)
+{
+    if (errno == EACCES || errno == EPERM)
+        return;
+    mishaps_add(folder->storage.mishaps, path,
+                errno == ENOENT ? "vanished while it was being read"
+                                : text_format(folder->arena, "could not be read: %s", strerror(errno)));
+}
+
+static int open_below_root(const struct folder_storage *folder, const char *path, int flags)
+{
+    int descriptor = openat(folder->root, below_root(path), flags | O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 && errno == EMFILE) {
+        file_pool_close(folder->files);
+        descriptor = openat(folder->root, below_root(path), flags | O_RDONLY | O_CLOEXEC);
+    }
+    if (descriptor < 0)
+        note_failure(folder, path);
+    return descriptor;
+}
+
 static void describe(struct storage *storage, struct node *node)
 {
     struct folder_storage *folder = (struct folder_storage *)storage;
     struct stat status;
     if (fstatat(folder->root, below_root(node->path), &status, AT_SYMLINK_NOFOLLOW) != 0) {
         node->presence = errno == ENOENT || errno == ENAMETOOLONG ? ABSENT : UNREADABLE;
+        if (node->presence == UNREADABLE)
+            note_failure(folder, node->path);
         return;
     }
     node->presence = PRESENT;
@@ -43,6 +68,9 @@ static void describe(struct storage *storage, struct node *node)
     if (S_ISLNK(status.st_mode)) {
         char target[PATH_MAX];
         ssize_t length = readlinkat(folder->root, below_root(node->path), target, sizeof(target));
+        // The links of a process that has ended, or of the kernel's own, lead nowhere.
+        if (length < 0 && !text_starts_with(node->path, "/proc/"))
+            note_failure(folder, node->path);
         node->kind = NODE_LINK;
         node->presence = length > 0 ? PRESENT : UNREADABLE;
         node->link_target = text_copy(folder->arena, target, length > 0 ? length : 0);
@@ -53,28 +81,34 @@ static struct listing list(struct storage *storage, const char *path)
 {
     struct folder_storage *folder = (struct folder_storage *)storage;
     text_list names = {0};
-    int descriptor = openat(folder->root, below_root(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int descriptor = open_below_root(folder, path, O_DIRECTORY);
     if (descriptor < 0)
         return (struct listing){.was_refused = true};
-    DIR *entries = allocated_or_exit(fdopendir(descriptor));
-    for (const struct dirent *entry; (entry = readdir(entries));) {
+    DIR *entries = fdopendir(descriptor);
+    for (const struct dirent *entry; entries && (errno = 0, entry = readdir(entries));) {
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
             VEC_PUSH(folder->arena, names,
                      text_copy(folder->arena, entry->d_name, strlen(entry->d_name)));
     }
-    closedir(entries);
-    return (struct listing){.names = names};
+    bool is_whole = !errno;
+    if (!is_whole)
+        note_failure(folder, path);
+    if (entries)
+        closedir(entries);
+    else
+        close(descriptor);
+    return (struct listing){names, .was_refused = !is_whole};
 }
 
 static file_handle open_handle(void *owner, const char *path, uint64_t *size)
 {
     // O_NONBLOCK: the file may have been replaced by a pipe since it was described.
-    int file = openat(((struct folder_storage *)owner)->root, below_root(path),
-                      O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC);
+    int file = open_below_root(owner, path, O_NONBLOCK | O_NOFOLLOW | O_NOCTTY);
     if (file < 0)
         return NO_FILE;
     struct stat status;
     if (fstat(file, &status) != 0) {
+        note_failure(owner, path);
         close(file);
         return NO_FILE;
     }
@@ -108,10 +142,10 @@ static bool may_use(struct storage *storage, const char *path)
 struct storage *machine_open_storage(struct arena *arena, const char *root)
 {
     struct folder_storage *folder = ARENA_NEW(arena, struct folder_storage);
-    folder->storage = (struct storage){describe, list, open_file, may_use};
+    folder->storage = (struct storage){describe, list, open_file, may_use, mishaps_new(arena)};
     folder->arena = arena;
     folder->files =
-        file_pool_new(arena, (struct file_calls){open_handle, read_handle, close_handle}, folder);
+        file_pool_new(folder->storage.mishaps, (struct file_calls){open_handle, read_handle, close_handle}, folder);
     folder->root = open(root ? root : "/", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return folder->root >= 0 ? &folder->storage : NULL;
 }
@@ -137,15 +171,34 @@ text_list machine_environment(struct arena *arena)
     return variables;
 }
 
+// On Linux getpwuid() may open nscd's socket, or ask a server. A Mac's users are in no file.
+static const struct passwd *this_user(void)
+{
+#ifdef __linux__
+    FILE *file = fopen("/etc/passwd", "re");
+    if (!file)
+        return NULL;
+    uid_t number = getuid();
+    const struct passwd *user = NULL;
+    // A line with + or - stands for NIS, and has no number of its own.
+    while ((user = fgetpwent(file)) && (user->pw_uid != number || strchr("+-", user->pw_name[0])))
+        continue;
+    fclose(file);
+    return user;
+#else
+    return getpwuid(getuid());
+#endif
+}
+
 const char *machine_home_folder(struct arena *arena)
 {
-    const struct passwd *user = getpwuid(getuid());
+    const struct passwd *user = this_user();
     return user ? text_format(arena, "%s", user->pw_dir) : NULL;
 }
 
 const char *machine_user_name(struct arena *arena)
 {
-    const struct passwd *user = getpwuid(getuid());
+    const struct passwd *user = this_user();
     return user ? text_format(arena, "%s", user->pw_name) : NULL;
 }
 

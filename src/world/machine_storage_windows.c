@@ -176,8 +176,11 @@ static struct listing list(struct storage *storage, const char *path)
         if (wcscmp(entry.cFileName, L".") != 0 && wcscmp(entry.cFileName, L"..") != 0)
             VEC_PUSH(folder->arena, names, listed_name(folder, entry.cFileName));
     } while (FindNextFileW(search, &entry));
+    bool is_whole = GetLastError() == ERROR_NO_MORE_FILES;
     FindClose(search);
-    return (struct listing){.names = names};
+    if (!is_whole)
+        mishaps_add(storage->mishaps, path, "could not be listed to its end");
+    return (struct listing){names, .was_refused = !is_whole};
 }
 
 static HANDLE as_handle(file_handle file)
@@ -188,6 +191,8 @@ static HANDLE as_handle(file_handle file)
 static file_handle open_handle(void *owner, const char *path, uint64_t *size)
 {
     HANDLE handle = open_path(owner, path, GENERIC_READ, 0);
+    if (handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_FILE_NOT_FOUND)
+        mishaps_add(((struct storage *)owner)->mishaps, path, "vanished while it was being read");
     if (handle == INVALID_HANDLE_VALUE)
         return NO_FILE;
     LARGE_INTEGER bytes;
@@ -250,10 +255,10 @@ struct storage *machine_open_storage(struct arena *arena, const char *root)
 {
     SetErrorMode(GetErrorMode() | SEM_FAILCRITICALERRORS); // no dialog asks for a disc
     struct folder_storage *folder = ARENA_NEW(arena, struct folder_storage);
-    folder->storage = (struct storage){describe, list, open_file, may_use};
+    folder->storage = (struct storage){describe, list, open_file, may_use, mishaps_new(arena)};
     folder->arena = arena;
     folder->files =
-        file_pool_new(arena, (struct file_calls){open_handle, read_handle, close_handle}, folder);
+        file_pool_new(folder->storage.mishaps, (struct file_calls){open_handle, read_handle, close_handle}, folder);
     errno = root ? take_root(folder, root) : 0;
     return errno ? NULL : &folder->storage;
 }

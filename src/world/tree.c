@@ -145,6 +145,27 @@ void tree_note_gap(struct tree *tree, const char *path)
         VEC_PUSH(tree->arena, tree->gaps, path);
 }
 
+struct mishaps *tree_mishaps(const struct tree *tree)
+{
+    return tree->storage->mishaps;
+}
+
+void tree_note_limit(struct tree *tree, const char *path, int most, const char *what)
+{
+    mishaps_add(tree_mishaps(tree), path,
+                text_format(tree->arena, "passes the limit of %d %s", most, what));
+}
+
+const char *tree_mishap_at(struct tree *tree, const char *path)
+{
+    const char *resolved = tree_find(tree, path)->path;
+    const char *problem = mishaps_at(tree_mishaps(tree), resolved);
+    // The folder that stands for a drive knows its files without the letter.
+    return problem || !text_starts_with(resolved, "/C:/")
+               ? problem
+               : mishaps_at(tree_mishaps(tree), resolved + strlen("/C:"));
+}
+
 struct source *tree_open(struct tree *tree, struct node *file)
 {
     struct source *source =
@@ -191,6 +212,8 @@ const char *tree_problem_text(struct tree *tree, const char *path)
 {
     const struct node *node = tree_find(tree, path);
     const struct node *link = tree_find_link(tree, path);
+    if (tree_mishap_at(tree, path))
+        return tree_mishap_at(tree, path);
     if (node->presence == UNRECORDED ||
         (node->is_recorded && node->kind == NODE_FILE && !node->was_refused))
         return "is not recorded in the snapshot";
@@ -280,6 +303,8 @@ struct cursor tree_read(struct tree *tree, struct arena *arena, const char *path
     if (!file->read_as)
         file->read_as = text_format(tree->arena, "%s", path);
     struct source *source = tree_open(tree, file);
+    if (source && source->size > TREE_MAX_TEXT_BYTES)
+        tree_note_limit(tree, file->path, TREE_MAX_TEXT_BYTES >> 20, "MB of text");
     if (!source || source->size > TREE_MAX_TEXT_BYTES)
         return (struct cursor){.overrun = true};
     size_t size = source->size ? source->size : KERNEL_FILE_BYTES;

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "formats/bytes.h"
+#include "world/mishaps.h"
 
 enum presence {
     PRESENT,
@@ -50,6 +51,7 @@ struct storage {
     struct source *(*open)(struct storage *storage, const char *path);
     // Whether this user may read and write the device node or folder.
     bool (*may_use)(struct storage *storage, const char *path);
+    struct mishaps *mishaps; // a storage that lies over another has that one's
 };
 
 struct tree {
@@ -63,7 +65,10 @@ struct tree {
     text_list gaps;     // see tree_gaps()
 };
 
-enum { TREE_MAX_TEXT_BYTES = 16 << 20 };
+enum {
+    TREE_MAX_TEXT_BYTES = 16 << 20,
+    TREE_MAX_WALK_DEPTH = 256, // for those who walk all the folders under one
+};
 
 struct tree *tree_new(struct arena *arena, struct storage *storage, bool ignores_case);
 
@@ -78,6 +83,11 @@ struct map *tree_memos(struct tree *tree);
 // The paths of which a snapshot was asked more than it records, once for each asking.
 text_list tree_gaps(const struct tree *tree);
 void tree_note_gap(struct tree *tree, const char *path);
+struct mishaps *tree_mishaps(const struct tree *tree);
+// A mishap for a file that has more than `most` of `what`: "MB of text".
+void tree_note_limit(struct tree *tree, const char *path, int most, const char *what);
+// NULL if it has had none.
+const char *tree_mishap_at(struct tree *tree, const char *path);
 // A regular file's bytes; NULL if it may not be read.
 struct source *tree_open(struct tree *tree, struct node *file);
 

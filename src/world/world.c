@@ -56,7 +56,7 @@ bool world_open(struct arena *arena, const char *root, const char *target, struc
     world->system = root ? system_in(tree, target) : machine_system();
     if (world->is_live) {
         const char *working_folder = machine_working_folder(arena);
-        world->working_folder = working_folder ? working_folder : "/";
+        world->working_folder = working_folder ? working_folder : LOST_WORKING_FOLDER;
         world->environment.assignments = machine_environment(arena);
         bool has_home = world->system != SYSTEM_WINDOWS && world_variable(world, "HOME");
         world->home_folder = has_home ? NULL : machine_home_folder(arena);

@@ -7,6 +7,9 @@
 #include "world/observation.h"
 #include "world/wheel.h"
 
+// Stands for a working folder that has been deleted. As in that one, nothing is found in it.
+#define LOST_WORKING_FOLDER "/(deleted working folder)"
+
 struct world {
     struct arena *arena;
     struct tree *tree;

@@ -21,11 +21,12 @@ text_list ldconfig_folders(const struct world *world)
     map_put(world->arena, tree_memos(world->tree), "ld.so.conf", all);
     text_list files = tree_glob(world->tree, "/etc", "ld.so.conf.d/*.conf");
     VEC_PUSH(world->arena, files, "/etc/ld.so.conf");
+    struct map seen = {0};
     VEC_EACH (file, files) {
         text_list folders = regex_all(world->arena, "^\\h*(/[^#\\n]*[^#\\s])",
                                       tree_read_text(world->tree, world->arena, *file));
         VEC_EACH (folder, folders)
-            text_list_add_once(world->arena, all, *folder);
+            map_add_once(world->arena, &seen, all, *folder);
     }
     return ldconfig_folders(world);
 }
@@ -58,7 +59,8 @@ static void read_folder(const struct world *world, const char *folder, ldcache *
         if (!soname || text_contains(soname, "/") || (rival && strverscmp(rival, *name) > 0))
             continue;
         map_put(arena, &highest, soname, (void *)*name);
-        text_list_add_once(arena, &sonames, soname);
+        if (!rival)
+            VEC_PUSH(arena, sonames, soname);
     }
     VEC_EACH (soname, sonames) {
         const char *target = map_get(&highest, *soname);

@@ -6,6 +6,7 @@
 
 struct scope {
     object_list objects;
+    struct map by_path; // only of a large one
     bool is_whole; // no library in it is missing, assumed or damaged
     bool binds_now;
 };
@@ -34,6 +35,8 @@ static bool versions_are_defined(struct loader *loader, const struct object *use
 
 static bool is_in_scope(const struct scope *scope, const struct binary *binary)
 {
+    if (scope->by_path.count)
+        return map_get(&scope->by_path, binary_path(binary));
     VEC_EACH (object, scope->objects) {
         if ((*object)->binary == binary)
             return true;
@@ -67,6 +70,11 @@ static const struct object *find_definer(const struct scope *scope, const struct
 {
     if (likeliest && defines(likeliest, user, import))
         return likeliest;
+    // What a loaded object needs is in the scope of the call that loaded it.
+    VEC_EACH (need, user->needs) {
+        if (*need != user && defines(*need, user, import))
+            return *need;
+    }
     VEC_EACH (object, scope->objects) {
         if (!(import->copied && *object == user) && defines(*object, user, import))
             return *object;
@@ -142,6 +150,9 @@ static struct scope scope_of(struct loader *loader, struct object *root, unsigne
         if ((*object)->is_global)
             VEC_PUSH(arena, scope.objects, *object);
     }
+    enum { LARGE_SCOPE = 256 };
+    for (size_t i = 0; scope.objects.count > LARGE_SCOPE && i < scope.objects.count; i++)
+        map_put(arena, &scope.by_path, binary_path(scope.objects.items[i]->binary), root);
     return scope;
 }
 

@@ -31,10 +31,7 @@ struct candidate search_judge(const struct loader *loader, const struct executab
 static bool stack_is_refused(const struct loader *loader, const struct request *request)
 {
     const struct world *world = loader->world;
-    const struct object *origin = request->requester;
-    while (origin->parent)
-        origin = origin->parent;
-    bool after_start = request->by_dlopen || origin != loader->map.objects.items[0];
+    bool after_start = request->by_dlopen || request->requester->origin != loader->map.objects.items[0];
     return after_start && glibc_is_at_least(loader, "2.41") &&
            binary_header(binary_of(world->tree, request->file))->elf.needs_executable_stack &&
            !loader->map.objects.items[0]->header->elf.needs_executable_stack &&
@@ -96,21 +93,45 @@ static bool try_rpaths(const struct loader *loader, struct request *request)
 {
     if (request->requester->header->elf.runpath)
         return false;
-    bool reached_program = false;
-    for (const struct object *owner = request->requester; owner; owner = owner->parent) {
+    for (const struct object *owner = request->requester; owner; owner = owner->heeded) {
         if (try_own_folders(loader, request, owner, FOUND_BY_RPATH))
             return true;
-        reached_program |= owner == loader->program;
     }
-    return loader->program && !reached_program &&
+    return loader->program && request->requester->origin != loader->program &&
            try_own_folders(loader, request, loader->program, FOUND_BY_RPATH);
+}
+
+// The cache takes libx.so.01 for libx.so.1.
+static const char *without_zeros(struct arena *arena, const char *name)
+{
+    return text_contains(name, "0") ? text_join(arena, text_words(arena, name, "0"), "") : name;
+}
+
+// The entries that may be of that name, in the cache's order.
+static ldcache cache_entries_like(struct loader *loader, const char *name)
+{
+    enum { LOOKUPS_WITHOUT_INDEX = 64 };
+    struct arena *arena = loader->world->arena;
+    struct cache_index *index = &loader->cache;
+    ldcache all = world_ld_cache(loader->world, loader->build.cache_path);
+    if (++index->lookups <= LOOKUPS_WITHOUT_INDEX)
+        return all;
+    for (size_t i = 0; index->lookups == LOOKUPS_WITHOUT_INDEX + 1 && i < all.count; i++) {
+        const char *key = without_zeros(arena, all.items[i].name);
+        ldcache *alike = map_get(&index->by_name, key);
+        if (!alike)
+            map_put(arena, &index->by_name, key, alike = ARENA_NEW(arena, ldcache));
+        VEC_PUSH(arena, *alike, all.items[i]);
+    }
+    const ldcache *alike = map_get(&index->by_name, without_zeros(arena, name));
+    return alike ? *alike : (ldcache){0};
 }
 
 // Entries for glibc-hwcaps folders come first, and the best that the processor supports wins.
 static const char *cache_lookup(struct loader *loader, const char *name)
 {
     uint32_t flags = ld_cache_flags(loader->machine);
-    ldcache entries = world_ld_cache(loader->world, loader->build.cache_path);
+    ldcache entries = cache_entries_like(loader, name);
     const char *best = NULL;
     size_t best_rank = 0;
     VEC_EACH (entry, entries) {

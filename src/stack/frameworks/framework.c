@@ -151,7 +151,16 @@ const char *import_path(const struct import *import, const char *path)
 const char *import_read(const struct import *import, const char *path)
 {
     const struct world *world = import->simulation->world;
-    return path ? tree_read_text(world->tree, world->arena, import_path(import, path)) : NULL;
+    if (!path)
+        return NULL;
+    path = import_path(import, path);
+    const char *text = tree_read_text(world->tree, world->arena, path);
+    if (!text && tree_find(world->tree, path)->was_refused) {
+        import->simulation->process.is_incomplete = true;
+        simulation_doubt(import->simulation, path,
+                         text_format(world->arena, "it %s", tree_problem_text(world->tree, path)));
+    }
+    return text;
 }
 
 const char *import_find(const struct import *import, const char *patterns)

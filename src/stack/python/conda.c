@@ -12,7 +12,7 @@ static void apply_json(const struct world *world, const char *path, const char *
 {
     const char *text = tree_read_text(world->tree, world->arena, path);
     json_t *document = text ? json_loads(text, 0, NULL) : NULL;
-    variables_apply(world->arena, key ? json_object_get(document, key) : document, NULL,
+    variables_apply(world->tree, path, key ? json_object_get(document, key) : document, NULL,
                     environment);
     json_decref(document);
 }
@@ -28,11 +28,13 @@ static void apply_script(const struct world *world, const char *path,
 {
     struct arena *arena = world->arena;
     text_list exports = conda_exports(arena, tree_read_text(world->tree, arena, path));
+    if (!variables_are_few(world->tree, path, exports.count))
+        return;
     VEC_EACH (export, exports) {
         size_t length = strcspn(*export, "=");
         const char *value = text_join(arena, text_words(arena, *export + length + 1, "\""), "");
         *environment = environment_with(arena, *environment, text_copy(arena, *export, length),
-                                        variables_expand(arena, *environment, value, true));
+                                        variables_expand_in(world->tree, path, *environment, value, true));
     }
 }
 

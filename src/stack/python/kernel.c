@@ -54,7 +54,7 @@ const char *kernel_read(const struct world *world, const char *path, struct kern
     struct arena *arena = world->arena;
     struct cursor bytes = tree_read(world->tree, arena, path);
     if (bytes.overrun)
-        return text_format(arena, "`%s` is too large to be a kernel's description", path);
+        return text_format(arena, "`%s` %s", path, tree_problem_text(world->tree, path));
     // Jupyter reads it as plain UTF-8, and so refuses a byte-order mark as well.
     json_error_t error;
     json_t *spec = json_loadb((const char *)bytes.data, bytes.size, 0, &error);
@@ -63,7 +63,7 @@ const char *kernel_read(const struct world *world, const char *path, struct kern
                            "`%s` is not JSON in UTF-8 without a byte-order mark: line %d: %s", path,
                            error.line, error.text);
     *kernel = (struct kernel){.flags = "", .environment = world->environment};
-    variables_apply(arena, json_object_get(spec, "env"), &world->environment, &kernel->environment);
+    variables_apply(world->tree, path, json_object_get(spec, "env"), &world->environment, &kernel->environment);
     read_command(world, json_object_get(spec, "argv"), kernel);
     json_decref(spec);
     if (!text_is_set(kernel->command))

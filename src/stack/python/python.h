@@ -15,6 +15,8 @@ struct python {
     const char *start_folder; // the script's or the working folder, if that is on sys.path
     const char *user_site;    // NULL if it is not on sys.path
     text_list path;           // sys.path, without the entries that do not exist
+    struct map on_path;
+    size_t entries_tried;
     text_list sites;          // those of them that are site directories
     const char *user_base;    // on Windows; NULL if it is not known
     unsigned module_flags;    // with which `import` opens a file

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MAX_PATH_ENTRIES = 10000 };
+
 // Start-up code of packaging tools, which is known to load no library.
 static const char *const FAMILIAR_PTH_FILES[] = {
     "distutils-precedence.pth",
@@ -21,10 +23,11 @@ static const char *const FAMILIAR_PTH_FILES[] = {
 
 bool python_add_entry(const struct world *world, const char *path, struct python *python)
 {
-    if (!tree_exists(world->tree, path) || text_list_has(python->path, path))
-        return false;
-    VEC_PUSH(world->arena, python->path, path);
-    return true;
+    if (++python->entries_tried > MAX_PATH_ENTRIES && !python->problem)
+        python->problem = text_format(world->arena, "`%s` passes the limit of %d entries of sys.path",
+                                      python->executable, MAX_PATH_ENTRIES);
+    return python->entries_tried <= MAX_PATH_ENTRIES && tree_exists(world->tree, path) &&
+           map_add_once(world->arena, &python->on_path, &python->path, path);
 }
 
 static void read_pth_file(const struct world *world, const char *path, struct python *python)
@@ -37,6 +40,8 @@ static void read_pth_file(const struct world *world, const char *path, struct py
     text_list lines =
         regex_all(arena, "^(?!#)(.*\\S)", python_read_setting(world, path, &python->doubts));
     VEC_EACH (line, lines) {
+        if (python->problem)
+            return;
         if (!text_matches_glob(*line, "import[ \t]*"))
             python_add_entry(world,
                              world->system == SYSTEM_WINDOWS
