@@ -195,7 +195,7 @@ fix_list candidates_for(const struct world *world, const struct trial *trial,
     VEC_EACH (fix, finding->fixes)
         add(&gathering, *fix);
     VEC_EACH (library, trial->process->libraries) {
-        if (may_try && text_list_has(finding->subjects, library->name))
+        if (may_try && finding_blames(finding, library->name))
             add_for_library(&gathering, library);
     }
     rank_fixes(gathering.fixes);

@@ -198,7 +198,7 @@ static bool is_wanted(const struct order *order, const struct library *library,
 {
     return library == wish->library ||
            (!wish->library->path && !library->path && library->identity.component &&
-            text_list_has(order->finding->subjects, library->name));
+            finding_blames(order->finding, library->name));
 }
 
 static bool write_install(const struct order *order, struct fix *fix, struct destination to)

@@ -62,9 +62,10 @@ void mend(const struct world *world, const struct question *question, struct dia
 {
     struct prover prover = {world, question, .before = diagnosis};
     VEC_EACH (finding, diagnosis->findings) {
-        VEC_EACH (outcome, diagnosis->outcomes) {
-            if (outcome->trial.process->id == (*finding)->process)
-                mend_finding(&prover, outcome, *finding);
+        const struct share *share = diagnosis_share(diagnosis, (*finding)->process);
+        for (size_t i = 0; share && i < share->outcomes.count; i++) {
+            if (share->outcomes.items[i]->trial.process->id == (*finding)->process)
+                mend_finding(&prover, share->outcomes.items[i], *finding);
         }
     }
     if (diagnosis->verdict >= VERDICT_WARNING && !question->observations.count &&

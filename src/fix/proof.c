@@ -124,26 +124,22 @@ static size_t shared_subjects(const struct finding *left, const struct finding *
 {
     size_t count = 0;
     VEC_EACH (subject, left->subjects)
-        count += text_list_has(right->subjects, *subject);
+        count += finding_blames(right, *subject);
     return count;
 }
 
 // Imports in another order make a process of another name.
-static bool are_of_one_process(const struct diagnosis *diagnosis, const char *process,
-                               const struct finding *other)
+static finding_list findings_for(const struct diagnosis *diagnosis, const char *process)
 {
-    VEC_EACH (outcome, diagnosis->outcomes) {
-        if (text_equal(outcome->trial.process->id, process))
-            return text_equal(process, other->process);
-    }
-    return true;
+    const struct share *share = diagnosis_share(diagnosis, process);
+    return share ? share->findings : diagnosis->findings;
 }
 
 bool diagnosis_has_finding(const struct diagnosis *diagnosis, const struct finding *finding)
 {
-    VEC_EACH (other, diagnosis->findings) {
+    finding_list others = findings_for(diagnosis, finding->process);
+    VEC_EACH (other, others) {
         if (text_equal((*other)->code, finding->code) && (is_fault(*other) || !is_fault(finding)) &&
-            are_of_one_process(diagnosis, finding->process, *other) &&
             (text_equal((*other)->message, finding->message) || shared_subjects(*other, finding)))
             return true;
     }
@@ -153,39 +149,47 @@ bool diagnosis_has_finding(const struct diagnosis *diagnosis, const struct findi
 // What is left of an earlier fault is not new: fewer libraries missing, say.
 static bool is_new(const struct diagnosis *before, const struct finding *fault)
 {
-    VEC_EACH (old, before->findings) {
+    finding_list earlier = findings_for(before, fault->process);
+    VEC_EACH (old, earlier) {
         bool is_a_rest = fault->subjects.count < (*old)->subjects.count &&
                          shared_subjects(fault, *old) == fault->subjects.count;
         if (is_fault(*old) && text_equal((*old)->code, fault->code) &&
-            are_of_one_process(before, fault->process, *old) &&
             (text_equal((*old)->message, fault->message) || (is_a_rest && fault->subjects.count)))
             return false;
     }
     return true;
 }
 
-static bool gained_a_doubt(const struct diagnosis *before, const struct diagnosis *after)
+// What holds of a changed world, whichever finding the change is for.
+struct balance {
+    enum proof proof; // for a finding that is gone
+    size_t faults;
+};
+
+static const struct balance *balance_of(struct prover *prover, const struct diagnosis *after)
 {
+    struct arena *arena = prover->world->arena;
+    const char *key = text_format(arena, "%p", (const void *)after);
+    struct balance *balance = map_get(&prover->balances, key);
+    if (balance)
+        return balance;
+    map_put(arena, &prover->balances, key, balance = ARENA_NEW(arena, struct balance));
+    balance->proof = PROOF_HOLDS;
     VEC_EACH (doubt, after->unchecked) {
-        bool is_old = false;
-        VEC_EACH (old, before->unchecked)
-            is_old |= text_equal(old->what, doubt->what) && text_equal(old->reason, doubt->reason);
-        if (!is_old)
-            return true;
+        if (!doubt_is_among(arena, &prover->before->unchecked, *doubt))
+            balance->proof = PROOF_OPEN;
     }
-    return false;
+    VEC_EACH (fault, after->findings) {
+        balance->faults += is_fault(*fault);
+        if (is_fault(*fault) && is_new(prover->before, *fault))
+            balance->proof = PROOF_HARMS;
+    }
+    return balance;
 }
 
-static enum proof compare(const struct diagnosis *before, const struct diagnosis *after,
-                          const struct finding *finding)
+static bool is_refuted(const struct diagnosis *after, const struct finding *finding)
 {
-    if (!after || diagnosis_has_finding(after, finding))
-        return PROOF_REFUTED;
-    VEC_EACH (fault, after->findings) {
-        if (is_fault(*fault) && is_new(before, *fault))
-            return PROOF_HARMS;
-    }
-    return gained_a_doubt(before, after) ? PROOF_OPEN : PROOF_HOLDS;
+    return !after || diagnosis_has_finding(after, finding);
 }
 
 enum proof prove(struct prover *prover, const struct finding *finding, const struct change *change,
@@ -196,17 +200,15 @@ enum proof prove(struct prover *prover, const struct finding *finding, const str
     enum { MANY_PROCESSES = 4 };
     if (before->examination.python && before->outcomes.count >= MANY_PROCESSES &&
         !change->first_import &&
-        compare(before, diagnose_imports(prover, change, finding->process), finding) ==
-            PROOF_REFUTED)
+        is_refuted(diagnose_imports(prover, change, finding->process), finding))
         return PROOF_REFUTED;
     const struct diagnosis *after = diagnose_changed(prover, change, finding->process);
-    *faults_left = 0;
-    const struct diagnosis *counted = after ? after : before;
-    VEC_EACH (fault, counted->findings)
-        *faults_left += is_fault(*fault);
+    const struct balance *balance = balance_of(prover, after ? after : before);
+    *faults_left = balance->faults;
     // A new order of imports leaves the other processes as they are.
-    VEC_EACH (fault, before->findings)
-        *faults_left += change->first_import && is_fault(*fault) &&
-                        !text_equal((*fault)->process, finding->process);
-    return compare(before, after, finding);
+    if (change->first_import) {
+        VEC_EACH (fault, before->findings)
+            *faults_left += is_fault(*fault) && !text_equal((*fault)->process, finding->process);
+    }
+    return is_refuted(after, finding) ? PROOF_REFUTED : balance->proof;
 }

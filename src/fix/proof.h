@@ -9,6 +9,7 @@ struct prover {
     const struct question *question;
     const struct diagnosis *before;
     struct map tried; // diagnoses, by their change
+    struct map balances; // of those against `before`, by their address
     size_t processes; // simulated for them
 };
 

@@ -1,8 +1,18 @@
 #include "loader/load_map.h"
 
+static char *key_of(struct arena *arena, struct doubt doubt)
+{
+    return text_format(arena, "%s\n%s", doubt.what, doubt.reason);
+}
+
+bool doubt_is_among(struct arena *arena, const doubt_list *doubts, struct doubt doubt)
+{
+    return map_get(&doubts->seen, key_of(arena, doubt));
+}
+
 void doubt_add(struct arena *arena, doubt_list *doubts, const char *what, const char *reason)
 {
-    char *key = text_format(arena, "%s\n%s", what, reason);
+    char *key = key_of(arena, (struct doubt){what, reason});
     if (!map_get(&doubts->seen, key))
         VEC_PUSH(arena, *doubts, (struct doubt){what, reason});
     map_put(arena, &doubts->seen, key, key);

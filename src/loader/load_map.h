@@ -130,6 +130,7 @@ struct load_map {
 };
 
 void doubt_add(struct arena *arena, doubt_list *doubts, const char *what, const char *reason);
+bool doubt_is_among(struct arena *arena, const doubt_list *doubts, struct doubt doubt);
 search_path search_path_of(struct arena *arena, text_list folders);
 // The object and all that it needs, breadth first.
 object_list object_closure(struct arena *arena, struct object *root);

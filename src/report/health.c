@@ -38,10 +38,11 @@ static const struct finding *first_fault(const struct diagnosis *diagnosis)
 static const char *why_unknown(struct arena *arena, doubt_list doubts)
 {
     text_list subjects = {0};
+    struct map seen = {0};
     VEC_EACH (doubt, doubts) {
         if (doubts.count == 1 || text_equal(doubt->what, "this machine"))
             return text_format(arena, "%s: %s", doubt->what, doubt->reason);
-        text_list_add_once(arena, &subjects, doubt->what);
+        map_add_once(arena, &seen, &subjects, doubt->what);
     }
     return doubts.count ? text_format(arena, "not checked: %s", text_join(arena, subjects, ", "))
                         : "it could not be judged";

@@ -10,7 +10,7 @@ enum { MAX_UNUSED_FOLDERS = 6 };
 static enum mark mark_for(const struct trial *trial, const char *subject, enum mark otherwise)
 {
     VEC_EACH (finding, trial->findings) {
-        if ((*finding)->severity != SEVERITY_NOTE && text_list_has((*finding)->subjects, subject) &&
+        if ((*finding)->severity != SEVERITY_NOTE && finding_blames(*finding, subject) &&
             otherwise != MARK_BAD)
             otherwise = (*finding)->severity == SEVERITY_ERROR ? MARK_BAD : MARK_WARNING;
     }

@@ -139,6 +139,27 @@ static void settle_host_driver(struct diagnosis *diagnosis)
     }
 }
 
+static void index_shares(struct arena *arena, struct diagnosis *diagnosis)
+{
+    VEC_EACH (outcome, diagnosis->outcomes) {
+        const char *id = outcome->trial.process->id;
+        struct share *share = map_get(&diagnosis->shares, id);
+        if (!share)
+            map_put(arena, &diagnosis->shares, id, share = ARENA_NEW(arena, struct share));
+        VEC_PUSH(arena, share->outcomes, outcome);
+    }
+    VEC_EACH (finding, diagnosis->findings) {
+        struct share *share = map_get(&diagnosis->shares, (*finding)->process);
+        if (share)
+            VEC_PUSH(arena, share->findings, *finding);
+    }
+}
+
+const struct share *diagnosis_share(const struct diagnosis *diagnosis, const char *process)
+{
+    return process ? map_get(&diagnosis->shares, process) : NULL;
+}
+
 const char *diagnose(const struct world *world, const struct question *question,
                      struct diagnosis *diagnosis)
 {
@@ -152,10 +173,11 @@ const char *diagnose(const struct world *world, const struct question *question,
     add_doubts(arena, &diagnosis->unchecked, diagnosis->examination.doubts);
     VEC_EACH (process, diagnosis->examination.processes)
         VEC_PUSH(arena, diagnosis->outcomes, judge(arena, &diagnosis->examination, process));
+    size_t pairs_tried = 0;
     VEC_EACH (outcome, diagnosis->outcomes) {
         if (!question->is_trial)
             try_other_starts(world, question, &diagnosis->examination, diagnosis->outcomes,
-                             outcome);
+                             outcome, &pairs_tried);
     }
     set_aside_the_unneeded(arena, diagnosis->outcomes);
     VEC_EACH (outcome, diagnosis->outcomes) {
@@ -169,6 +191,7 @@ const char *diagnose(const struct world *world, const struct question *question,
     collect_unused(arena, diagnosis);
     settle_host_driver(diagnosis);
     judge_gaps(world, earlier_gaps, diagnosis);
+    index_shares(arena, diagnosis);
     return NULL;
 }
 

@@ -4,6 +4,12 @@
 #include "base/shell.h"
 #include "rules/outcome.h"
 
+// Of the processes with one id.
+struct share {
+    VEC(struct outcome *) outcomes;
+    finding_list findings; // those that are told
+};
+
 struct diagnosis {
     struct examination examination;
     enum verdict verdict;
@@ -13,11 +19,14 @@ struct diagnosis {
     finding_list findings; // root cause first
     VEC(const struct copy *) unused;
     doubt_list unchecked;
+    struct map shares; // see diagnosis_share()
     enum shell shell; // that the fixes' commands are for
 };
 
 // Returns NULL, or one line that says why the target cannot be examined.
 const char *diagnose(const struct world *world, const struct question *question,
                      struct diagnosis *diagnosis);
+// As diagnose() left it; NULL if no process has that id.
+const struct share *diagnosis_share(const struct diagnosis *diagnosis, const char *process);
 // Of its errors and warnings, each once, root cause first.
 text_list diagnosis_codes(struct arena *arena, const struct diagnosis *diagnosis);

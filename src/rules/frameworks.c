@@ -127,7 +127,7 @@ static bool is_fault_of(const struct trial *trial, const struct finding *finding
 {
     VEC_EACH (library, trial->process->libraries) {
         if (library->build == build && !identity_is(&library->identity, "driver") &&
-            text_list_has(finding->subjects, library->name))
+            finding_blames(finding, library->name))
             return true;
     }
     return text_contains(finding->message, build_name(trial->arena, build));

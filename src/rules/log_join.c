@@ -150,7 +150,7 @@ static bool lies_behind(const struct finding *found, const struct finding *logge
 {
     bool shares_subject = !text_equal(found->code, "library-missing") || !logged->subjects.count;
     VEC_EACH (subject, logged->subjects)
-        shares_subject |= text_list_has(found->subjects, *subject);
+        shares_subject |= finding_blames(found, *subject);
     if (found->severity == SEVERITY_NOTE || text_equal(found->code, logged->code))
         return text_equal(found->code, logged->code) && shares_subject;
     return logged->symptom && can_cause(logged->symptom, found->code);

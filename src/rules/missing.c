@@ -20,8 +20,9 @@ static const char *foreign_candidate(const struct library *library)
 // cuDNN's last resort is a name without a version, which says little to a reader.
 static const char *usual_name(const struct trial *trial, const struct library *library)
 {
-    const struct library *front = process_library(trial->process, "cudnn");
-    if (library->identity.cudnn_part && text_ends_with(library->name, ".so") && front)
+    const struct library *front =
+        library->identity.cudnn_part ? process_library(trial->process, "cudnn") : NULL;
+    if (front && text_ends_with(library->name, ".so"))
         return TRIAL_TEXT(trial, "%s.%d", library->name, front->identity.version.part[0]);
     return library->system == SYSTEM_MACOS && text_starts_with(library->name, "@rpath/")
                ? path_name(library->name)

@@ -5,6 +5,8 @@
 #include "rules/outcome.h"
 #include "stack/python/conda.h"
 
+enum { MAX_PAIRS = 1000 };
+
 // A machine without a GPU breaks every start alike, so that is left out of the comparison.
 static struct finding *first_fault(const struct trial *trial)
 {
@@ -151,7 +153,7 @@ static void try_without_kernel(const struct world *world, struct trial *trial)
 
 void try_other_starts(const struct world *world, const struct question *question,
                       const struct examination *examination, outcome_list outcomes,
-                      struct outcome *outcome)
+                      struct outcome *outcome, size_t *pairs_tried)
 {
     struct trial *trial = &outcome->trial;
     const struct process *process = trial->process;
@@ -166,8 +168,14 @@ void try_other_starts(const struct world *world, const struct question *question
     try_reordering(world, question, trial);
     VEC_EACH (other, outcomes) {
         bool works_alone = !first_fault(&other->trial) && !other->needs_another;
-        if (works_alone && !process->builds.items[0].is_implied &&
-            gets_in_first(other->trial.process, process))
-            try_after(world, question->target, other->trial.process, outcome);
+        if (!works_alone || process->builds.items[0].is_implied ||
+            !gets_in_first(other->trial.process, process))
+            continue;
+        if (++*pairs_tried > MAX_PAIRS) {
+            trial_doubt(trial, "the order of imports",
+                        TRIAL_TEXT(trial, "only %d pairs of packages were tried", MAX_PAIRS));
+            return;
+        }
+        try_after(world, question->target, other->trial.process, outcome);
     }
 }

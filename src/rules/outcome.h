@@ -24,4 +24,4 @@ enum verdict verdict_of(const struct trial *trial);
 // changes.
 void try_other_starts(const struct world *world, const struct question *question,
                       const struct examination *examination, outcome_list outcomes,
-                      struct outcome *outcome);
+                      struct outcome *outcome, size_t *pairs_tried);

@@ -8,7 +8,7 @@ static struct finding *finding_about(const struct trial *trial, const struct lib
 {
     VEC_EACH (finding, trial->findings) {
         if ((*finding)->severity != SEVERITY_NOTE &&
-            text_list_has((*finding)->subjects, library->name))
+            finding_blames(*finding, library->name))
             return *finding;
     }
     return identity_is(&library->identity, "cudnn") ? wrong_cudnn_finding(trial) : NULL;

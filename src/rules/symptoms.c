@@ -73,7 +73,7 @@ static enum severity severity_of(const struct symptoms_row *symptom)
 static bool is_about(const struct finding *finding, const struct clue *clue)
 {
     const char *file = clue_fact(clue, "file");
-    return !text_equal(clue->sign, "library-not-found") || text_list_has(finding->subjects, file) ||
+    return !text_equal(clue->sign, "library-not-found") || finding_blames(finding, file) ||
            !finding->subjects.count;
 }
 

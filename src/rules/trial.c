@@ -39,6 +39,13 @@ void trial_advise(struct trial *trial, struct finding *finding, struct fix fix)
 void trial_blame(struct trial *trial, struct finding *finding, const char *subject)
 {
     VEC_PUSH(trial->arena, finding->subjects, subject);
+    if (subject)
+        map_put(trial->arena, &finding->blamed, subject, finding);
+}
+
+bool finding_blames(const struct finding *finding, const char *subject)
+{
+    return subject && map_get(&finding->blamed, subject);
 }
 
 void trial_doubt(struct trial *trial, const char *what, const char *reason)
@@ -60,7 +67,7 @@ bool trial_has_reported(const struct trial *trial, const char *code)
 bool trial_has_blamed(const struct trial *trial, const char *subject)
 {
     VEC_EACH (finding, trial->findings) {
-        if ((*finding)->severity != SEVERITY_NOTE && text_list_has((*finding)->subjects, subject))
+        if ((*finding)->severity != SEVERITY_NOTE && finding_blames(*finding, subject))
             return true;
     }
     return false;

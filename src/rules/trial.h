@@ -44,6 +44,7 @@ PRINTF_LIKE(3, 4)
 void trial_note(struct trial *trial, struct finding *finding, const char *format, ...);
 void trial_advise(struct trial *trial, struct finding *finding, struct fix fix);
 void trial_blame(struct trial *trial, struct finding *finding, const char *subject);
+bool finding_blames(const struct finding *finding, const char *subject);
 void trial_doubt(struct trial *trial, const char *what, const char *reason);
 // Whether an error or a warning with this code, or about this subject, has been reported.
 bool trial_has_reported(const struct trial *trial, const char *code);

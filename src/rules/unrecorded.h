@@ -1,9 +1,10 @@
-// What a snapshot was asked and does not record is not examined, and never absent.
+// What a snapshot was asked and does not record is not examined, and never absent. Nor is
+// anything concluded from a file that has had a mishap.
 #pragma once
 
 #include "rules/diagnosis.h"
 
-// Names the tree's gaps from the one numbered `first` on.
+// Names the tree's mishaps, and its gaps from the one numbered `first` on.
 void doubt_gaps(const struct world *world, size_t first, doubt_list *doubts);
-// Also withdraws the verdict, if those gaps may have changed it.
+// Also withdraws the verdict, if they may have changed it.
 void judge_gaps(const struct world *world, size_t first, struct diagnosis *diagnosis);

@@ -55,7 +55,7 @@ void soften_ambiguous(struct trial *trial)
                                  : NULL;
         VEC_EACH (finding, trial->findings) {
             if (!(library->rival || script) || (*finding)->severity != SEVERITY_ERROR ||
-                !text_list_has((*finding)->subjects, library->name))
+                !finding_blames(*finding, library->name))
                 continue;
             (*finding)->severity = SEVERITY_WARNING;
             trial_note(trial, *finding,

@@ -1,11 +1,10 @@
 // Binaries as their facts. Of their symbols, only which file satisfies which imports is kept.
 #include "base/path.h"
+#include "snapshot/definers.h"
 #include "snapshot/excerpts.h"
 #include "snapshot/store.h"
 
 #include <inttypes.h>
-
-typedef VEC(struct binary *) binary_refs;
 
 static bool has_facet(const struct binary *binary, enum facet facet)
 {
@@ -13,7 +12,7 @@ static bool has_facet(const struct binary *binary, enum facet facet)
 }
 
 static import_class_list classify_imports(struct arena *arena, struct binary *user,
-                                          binary_refs linked)
+                                          const struct definers *linked)
 {
     import_class_list classes = {0};
     struct arena scratch = {0};
@@ -27,7 +26,8 @@ static import_class_list classify_imports(struct arena *arena, struct binary *us
             .binding = binary_binding(user, import), .copied = import->copied};
         const char *key =
             text_format(&scratch, "%zu %d %d", class.version, class.binding, class.copied);
-        VEC_EACH (definer, linked) {
+        binary_refs candidates = definers_of(linked, import->name);
+        VEC_EACH (definer, candidates) {
             if (!binary_satisfies(*definer, import))
                 continue;
             VEC_PUSH(arena, class.definers, (*definer)->number);
@@ -99,6 +99,7 @@ stored_binary_list store_binaries(struct arena *arena, node_refs files)
         if (has_facet(binary, FACET_LINKS) && binary->file.system == SYSTEM_LINUX)
             VEC_PUSH(arena, linked, binary);
     }
+    struct definers definers = definers_among(arena, linked);
     stored_binary_list all = {0};
     struct map by_inode = {0};
     VEC_EACH (file, files) {
@@ -111,7 +112,7 @@ stored_binary_list store_binaries(struct arena *arena, node_refs files)
         struct stored_binary stored = {.size = binary->file.source->size,
                                        .same_as = same ? same->number : 0};
         if (has_facet(binary, FACET_LINKS))
-            stored.imports = classify_imports(arena, binary, linked);
+            stored.imports = classify_imports(arena, binary, &definers);
         store_shortfalls(arena, binary, files, &stored);
         store_cache(arena, binary->ld_cache, &stored);
         if (binary->rpm_files)

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MAX_MODULES = 1000 }; // the work on each looks at all the others
+
 static const char *import_module(struct import import, const char *module, bool is_named)
 {
     struct simulation *simulation = import.simulation;
@@ -78,6 +80,10 @@ static void examine_each(struct examiner *examiner, const struct python *python,
             !general_is_a_side_package(world, packages, *package))
             VEC_PUSH(world->arena, chief, (*package)->name);
     }
+    if (chief.count > MAX_MODULES)
+        examiner->examination->refusal = text_format(
+            world->arena, "`%s` passes the limit of %d packages that use CUDA; name some with --import",
+            python->executable, MAX_MODULES);
     VEC_EACH (module, chief)
         examine_imports(examiner, python, packages, (text_list){module, 1, 1}, false);
     VEC_EACH (module, incidental)

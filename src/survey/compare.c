@@ -58,7 +58,7 @@ static bool is_about(const struct finding *finding, const struct contrast *contr
             return true;
     }
     for (size_t i = 0; trait && i < trait->subjects.count; i++) {
-        if (text_list_has(finding->subjects, trait->subjects.items[i]))
+        if (finding_blames(finding, trait->subjects.items[i]))
             return true;
     }
     VEC_EACH (fix, finding->fixes) {

@@ -1,9 +1,20 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from support import nodes
 from support.machine import Machine, write
 from support.macos import Mac
 from support.windows import Windows
+
+
+@pytest.fixture
+def open_folder():
+    """Unlike tmp_path, one that any user can reach."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o777)
+        yield Path(folder)
 
 
 @pytest.fixture

@@ -54,14 +54,6 @@ def test_a_progress_bar_is_many_lines(tmp_path):
     assert explain_bytes(tmp_path, log).codes == ["error library-missing"]
 
 
-def test_the_longest_line(tmp_path):
-    long = "x" * (2 * MB - 200) + " " + MISSING.format(12)
-    assert explain_bytes(tmp_path, long * 3).codes == ["error library-missing"]
-    for log in ("x" * (2 * MB + 2), "ok\n" + "x" * 3 * MB + "\n" + long):
-        result = explain_bytes(tmp_path, log)
-        assert result.status == 2 and "has a line of over 2 MB" in result["error"]
-
-
 @pytest.mark.parametrize(
     ("data", "said"),
     [

@@ -196,38 +196,6 @@ def test_refusals_name_their_cause(fleet, listing, message):
     assert answer.status == 2 and message in answer["error"]
 
 
-def rows(count, host):
-    return "name,driver,gpu\n" + "".join(f"n{n},{host(n)}\n" for n in range(count))
-
-
-LIMITS = {
-    "more than 250000 nodes": lambda: rows(250_001, lambda n: "535,T4"),
-    "more than 2000 different": lambda: rows(2001, lambda n: f"535.{n // 99}.{n % 99},T4"),
-    "longer than 255 bytes": lambda: csv(("n" * 256, "535", "T4")),
-    "longer than 2000 bytes": lambda: csv(("n", "535", "T4," * 700)),
-    "more cells than a spreadsheet": lambda: HEAD + "," * 20_000,
-    "longer than a spreadsheet's": lambda: HEAD + "x" * 200_000,
-    "larger than 32 MB": lambda: HEAD + "\n" * (32 << 20),
-    "more than 4 MB": lambda: node_list(ONE | {"spec": "x" * (4 << 20)}),
-    "depth": lambda: '{"items": [' + "[" * 100_000,
-}
-
-
-@pytest.mark.parametrize("message", LIMITS)
-def test_limits(fleet, message):
-    assert message in fleet(LIMITS[message]())["error"]
-
-
-def test_a_file_past_the_limit_is_not_read(tmp_path):
-    with (tmp_path / "sparse").open("w") as file:
-        file.truncate((4 << 30) + 1)
-    assert "larger than 4 GB" in Fleet("--nodes", tmp_path / "sparse")["error"]
-
-
-def test_a_name_at_the_limit_is_taken(fleet):
-    assert fleet(csv(("n" * 255, "535", "T4"))).verdicts == {"n" * 255: "ok"}
-
-
 def test_counts_totals_and_ranges_as_slurm_writes_them(fleet):
     rows = [("a", "550", "gpu:80"), ("b", "550", "gpu:a100:0"), ("Total: 2 nodes", "", "")]
     result = fleet(nodes.csv(*rows))

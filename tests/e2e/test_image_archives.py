@@ -156,20 +156,6 @@ def test_a_missing_or_short_layer_and_what_is_no_image(tmp_path):
     assert "is not JSON" in listed(write(layout.folder / "index.json", "{").parent)
 
 
-def test_limits(tmp_path, files):
-    assert "limit of 256 folders" in files(tar(("a/" * 300 + "b", "")))
-    assert "limit of 32 GB" in files(member("big", size=33 << 30).tobuf(), how="gzip")
-    thousand = member("a").tobuf() * 1000
-    assert "limit of 1000000 members" in files(compressed(thousand, "gzip") * 1001)
-    assert "limit of 1000 layers" in files(*[bytes(1024)] * 1001)
-    layout = Layout(tmp_path / "oci")
-    entry = layout.image()
-    for _ in range(9):
-        entry = layout.nest(entry)
-    assert "limit of 8 indexes" in listed(layout.index(entry))
-    assert "limit of 1000 manifests" in listed(layout.index(layout.nest(*[entry] * 999)))
-
-
 def test_no_room_for_the_temporary_file(tmp_path):
     image = docker_save(tmp_path / "i", compressed(tar((NAME, NEW + bytes(9 << 20))), "gzip"))
     (tmp_path / "temp").mkdir()

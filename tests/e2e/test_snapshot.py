@@ -125,9 +125,8 @@ def test_through_a_pipe(mixed, stored):
         (lambda text: "", "empty"),
         (lambda text: '{"schema": 1, "verdict": "ok"}', "is a report"),
         (lambda text: "[]", "not a snapshot"),
-        (lambda text: "[" * 100_000, "not JSON"),
+        (lambda text: "[,", "not JSON"),
         (lambda text: text.replace('"name":"venv"', '"name":".."'), "`name`"),
-        (lambda text: text + " " * (64 << 20), "larger than 64 MB"),
     ],
 )
 def test_a_bad_file_is_named(stored, change, said):

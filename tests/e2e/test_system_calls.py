@@ -1,6 +1,9 @@
 """A check starts no program, opens no socket and writes no file."""
 
+import os
+import pwd
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -11,12 +14,13 @@ READING = "access arch_prctl brk close exit_group faccessat faccessat2 fcntl fst
 READING += " getdents64 getegid geteuid getgid getpid getrandom getuid ioctl lseek madvise mmap"
 READING += " mprotect mremap munmap newfstatat openat pread64 prlimit64 read readlink readlinkat"
 READING += " rseq set_robust_list set_tid_address statx sysinfo uname clock_gettime"
+HOME = {"HOME": "/none"}
 
 
-def other_calls(tmp_path, *words):
+def other_calls(tmp_path, *words, env=HOME, **options):
     """Of the plain build: the sanitizers make calls of their own."""
-    command = ["strace", "-f", "-qq", "-o", tmp_path / "trace", report.REPOSITORY / "build/cudawhy"]
-    done = subprocess.run([*command, *words], capture_output=True, text=True, env={"HOME": "/none"})
+    command = ["strace", "-f", "-qq", "-o", tmp_path / "trace", report.PLAIN]
+    done = subprocess.run([*command, *words], capture_output=True, text=True, env=env, **options)
     if "ptrace" in done.stderr.lower():
         pytest.skip("this system forbids tracing")
     _, *calls = re.findall(r"^\d+ +(\w+)\((.*)", (tmp_path / "trace").read_text(), re.M)
@@ -36,3 +40,18 @@ def test_a_check_only_reads(workstation, tmp_path):
     assert other_calls(tmp_path, "check", *words) == set()
     assert other_calls(tmp_path, "check", "--driver=550", "--gpu=a100") == set()
     assert {"openat", "write"} <= other_calls(tmp_path, "snapshot", *words, "-o", tmp_path / "s")
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_no_name_service_is_asked_about_the_user(open_folder, monkeypatch, is_listed):
+    """getpwuid() would try nscd's socket."""
+    user = {}
+    if not is_listed:
+        if os.geteuid() != 0:
+            pytest.skip("only root can become a user that /etc/passwd lacks")
+        number = min(set(range(40_000, 60_000)) - {entry.pw_uid for entry in pwd.getpwall()})
+        user = {"user": number, "group": number, "extra_groups": []}
+    monkeypatch.setattr(report, "PLAIN", shutil.copy(report.PLAIN, open_folder))
+    for words in (["check"], ["check", "--format=markdown"], ["snapshot", "-o", "-"]):
+        assert other_calls(open_folder, *words, "--driver=550", env={}, cwd="/", **user) == set()
+        assert '"/etc/passwd"' in (open_folder / "trace").read_text()

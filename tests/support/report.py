@@ -7,6 +7,8 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 CUDAWHY = os.environ.get("CUDAWHY", str(REPOSITORY / "build/cudawhy"))
+# Without sanitizers, which cannot run under a cap on memory, and make system calls of their own.
+PLAIN = os.environ.get("CUDAWHY_PLAIN", str(REPOSITORY / "build/cudawhy"))
 # A sanitizer's report must not look like one of cudawhy's own exit statuses.
 SANITIZERS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
