@@ -235,8 +235,8 @@ static size_t read_handle(file_handle file, uint64_t offset, void *buffer, size_
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const struct content *content = (const struct content *)file;
-    size_t count = content_read(content, offset, buffer, size);
-    return !count && content->is_cut ? REST_NOT_KEPT : count;
+    return offset >= content_kept(content) ? REST_NOT_KEPT
+                                           : content_read(content, offset, buffer, size);
 }
 
 static void close_handle(file_handle file)
@@ -260,11 +260,12 @@ static bool may_use(struct storage *storage, const char *path)
 struct catalog *catalog_new(struct arena *arena)
 {
     struct catalog *catalog = ARENA_NEW(arena, struct catalog);
-    *catalog =
-        (struct catalog){{describe, list, open_file, may_use, mishaps_new(arena)}, arena, .root.kind = NODE_FOLDER};
+    *catalog = (struct catalog){
+        {describe, list, open_file, may_use, mishaps_new(arena)}, arena, .root.kind = NODE_FOLDER};
     catalog->root.parent = &catalog->root;
     catalog->files =
-        file_pool_new(catalog->storage.mishaps, (struct file_calls){open_handle, read_handle, close_handle}, catalog);
+        file_pool_new(catalog->storage.mishaps,
+                      (struct file_calls){open_handle, read_handle, close_handle}, catalog);
     return catalog;
 }
 

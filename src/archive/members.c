@@ -127,7 +127,7 @@ static const char *copy_rest(struct reading *reading, struct archive *archive,
             (offset || size >= 4))
             member->content.is_cut =
                 offset || !may_be_read(member, block, size < START_BYTES ? size : START_BYTES);
-        uint64_t end = content->is_cut ? START_BYTES : content->size;
+        uint64_t end = content_kept(content);
         uint64_t from = (uint64_t)offset < end ? (uint64_t)offset : end;
         if (!append_zeros(spool, content->offset + from) ||
             !spool_append(spool, block, size < end - from ? size : end - from))
@@ -137,7 +137,7 @@ static const char *copy_rest(struct reading *reading, struct archive *archive,
     }
     member->content.is_cut |=
         spool_source(spool)->size == content->offset && content->size > START_BYTES;
-    return append_zeros(spool, content->offset + (content->is_cut ? START_BYTES : content->size))
+    return append_zeros(spool, content->offset + content_kept(content))
                ? NULL
                : spool_fault(reading->unpacker->arena);
 }
@@ -251,9 +251,14 @@ const char *archive_read(struct unpacker *unpacker, struct source *source, enum 
     return fault;
 }
 
+uint64_t content_kept(const struct content *content)
+{
+    return content->is_cut ? START_BYTES : content->size;
+}
+
 size_t content_read(const struct content *content, uint64_t offset, void *buffer, size_t size)
 {
-    uint64_t end = content->is_cut ? START_BYTES : content->size;
+    uint64_t end = content_kept(content);
     uint64_t left = offset < end ? end - offset : 0;
     return content->in->read(content->in, content->offset + offset, buffer,
                              size < left ? size : left);

@@ -43,4 +43,6 @@ struct unpacker {
 // Returns NULL, or what is wrong, in words that follow the archive's name.
 const char *archive_read(struct unpacker *unpacker, struct source *archive, enum archive_kind kind,
                          member_visitor *visit, void *context);
+// How many of its bytes can be read.
+uint64_t content_kept(const struct content *content);
 size_t content_read(const struct content *content, uint64_t offset, void *buffer, size_t size);

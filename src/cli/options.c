@@ -100,8 +100,9 @@ enum { MAX_GPUS = 256, MAX_CHANGES = 1000, MAX_IMPORTS = 100 };
 
 static const char *past_limit(struct arena *arena, const char *option, size_t count, int most)
 {
-    return count > (size_t)most ? text_format(arena, "%s passes the limit of %d values", option, most)
-                                : NULL;
+    return count > (size_t)most
+               ? text_format(arena, "%s passes the limit of %d values", option, most)
+               : NULL;
 }
 
 static const char *parse_gpu(struct arena *arena, const char *text, struct options *options)

@@ -8,9 +8,9 @@ struct prover {
     const struct world *world;
     const struct question *question;
     const struct diagnosis *before;
-    struct map tried; // diagnoses, by their change
+    struct map tried;    // diagnoses, by their change
     struct map balances; // of those against `before`, by their address
-    size_t processes; // simulated for them
+    size_t processes;    // simulated for them
 };
 
 // Each try is a diagnosis, and a check has to stay quick.

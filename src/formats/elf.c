@@ -256,7 +256,8 @@ static void read_body(struct arena *arena, struct arena *scratch, struct cursor 
     if (elf->status != ELF_OK || !dynamic.size)
         return;
     // The table ends at its DT_NULL, whatever size its segment has.
-    struct extent start = {dynamic.offset, dynamic.size > MAX_DYNAMIC_BYTES ? MAX_DYNAMIC_BYTES : dynamic.size};
+    struct extent start = {dynamic.offset,
+                           dynamic.size > MAX_DYNAMIC_BYTES ? MAX_DYNAMIC_BYTES : dynamic.size};
     struct cursor entries = source_load(scratch, elf->source, start);
     struct cursor end = entries;
     while (cursor_u64(&end) != DT_NULL)

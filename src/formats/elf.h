@@ -44,7 +44,7 @@ struct elf {
     uint16_t machine; // 0 if the header does not get that far
 
     bool is_oversized; // and so called damaged, although a loader may take it
-    bool is_program; // cannot be loaded as a library
+    bool is_program;   // cannot be loaded as a library
     bool is_dynamic;
     bool binds_now;
     bool no_default_folders;

@@ -167,12 +167,11 @@ static bool version_fits(const struct elf_symbols *symbols, uint32_t index,
 static bool matches(const struct elf_symbols *symbols, uint32_t index,
                     const struct elf_import *import, struct symbol_place *found)
 {
-    if (!version_fits(symbols, index, import->version))
-        return false;
     struct elf_symbol symbol = read_symbol(symbols->elf, index);
     *found = symbol.place;
     return symbol.defined && symbol.binding != STB_LOCAL &&
-           name_is(symbols->elf, symbol.name, import->name);
+           name_is(symbols->elf, symbol.name, import->name) &&
+           version_fits(symbols, index, import->version);
 }
 
 static bool bloom_admits(const struct elf_symbols *symbols, uint32_t hash)

@@ -16,7 +16,7 @@ struct macho {
     struct source *source;
     bool is_damaged;
     bool is_oversized; // and so called damaged, although a loader may take it
-    bool is_loadable; // a 64-bit program, library or bundle
+    bool is_loadable;  // a 64-bit program, library or bundle
     uint16_t machine;
     VEC(uint16_t) slices; // the processors of a universal file
     bool is_program;

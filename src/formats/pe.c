@@ -102,8 +102,8 @@ static void read_needs(struct arena *arena, struct pe *pe, uint64_t address)
 static void read_delayed(struct arena *arena, struct pe *pe, uint64_t address)
 {
     enum { ENTRY_BYTES = 32, NAME_AT = 4 };
-    for (const char *name; address && !pe->is_oversized &&
-                           (name = name_at(arena, pe, pe_u32(pe, address + NAME_AT)));
+    for (const char *name;
+         address && !pe->is_oversized && (name = name_at(arena, pe, pe_u32(pe, address + NAME_AT)));
          address += ENTRY_BYTES) {
         VEC_PUSH(arena, pe->delayed, name);
         pe->is_oversized = pe->delayed.count > MAX_NEEDS;

@@ -144,7 +144,8 @@ static void adopt(struct loader *loader, struct object *object)
 static void map_needs(struct loader *loader, struct object *user, int depth)
 {
     // The driver's file only leads to the framework, which the host describes.
-    if (user->is_systems || user->header->problem || identity_is(binary_identity(user->binary), "driver"))
+    if (user->is_systems || user->header->problem ||
+        identity_is(binary_identity(user->binary), "driver"))
         return;
     if (depth > MAX_DEPTH) {
         loader->passed_limit =

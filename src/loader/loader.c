@@ -88,7 +88,8 @@ struct object *loader_map(struct loader *loader, struct request wanted)
     struct arena *arena = loader->world->arena;
     struct object *object = loader_find(loader, wanted.name);
     const struct request *earlier = map_get(&loader->misses, key_of(loader, wanted.name));
-    if (object || loader->passed_limit || (earlier && (!wanted.by_dlopen || earlier->status >= LOAD_ASSUMED)))
+    if (object || loader->passed_limit ||
+        (earlier && (!wanted.by_dlopen || earlier->status >= LOAD_ASSUMED)))
         return object;
 
     struct request *request = ARENA_NEW(arena, struct request);

@@ -13,7 +13,8 @@ static void set_aside(struct outcome *outcome, const char *why)
     }
 }
 
-static const struct outcome *better_back_end(const struct map *best_of, const struct outcome *outcome)
+static const struct outcome *better_back_end(const struct map *best_of,
+                                             const struct outcome *outcome)
 {
     const char *choice = outcome->trial.process->choice;
     const struct outcome *best = choice ? map_get(best_of, choice) : NULL;
@@ -26,7 +27,8 @@ static void set_aside_the_unneeded(struct arena *arena, outcome_list outcomes)
     VEC_EACH (outcome, outcomes) {
         const char *choice = outcome->trial.process->choice;
         const struct outcome *best = choice ? map_get(&best_of, choice) : NULL;
-        if (choice && outcome->verdict != VERDICT_UNKNOWN && (!best || outcome->verdict < best->verdict))
+        if (choice && outcome->verdict != VERDICT_UNKNOWN &&
+            (!best || outcome->verdict < best->verdict))
             map_put(arena, &best_of, choice, outcome);
     }
     VEC_EACH (outcome, outcomes) {
@@ -176,8 +178,8 @@ const char *diagnose(const struct world *world, const struct question *question,
     size_t pairs_tried = 0;
     VEC_EACH (outcome, diagnosis->outcomes) {
         if (!question->is_trial)
-            try_other_starts(world, question, &diagnosis->examination, diagnosis->outcomes,
-                             outcome, &pairs_tried);
+            try_other_starts(world, question, &diagnosis->examination, diagnosis->outcomes, outcome,
+                             &pairs_tried);
     }
     set_aside_the_unneeded(arena, diagnosis->outcomes);
     VEC_EACH (outcome, diagnosis->outcomes) {

@@ -20,7 +20,7 @@ struct diagnosis {
     VEC(const struct copy *) unused;
     doubt_list unchecked;
     struct map shares; // see diagnosis_share()
-    enum shell shell; // that the fixes' commands are for
+    enum shell shell;  // that the fixes' commands are for
 };
 
 // Returns NULL, or one line that says why the target cannot be examined.

@@ -74,7 +74,7 @@ struct finding {
     text_list evidence;
     fix_list fixes;
     text_list subjects; // the libraries (by name or path) and GPUs that it is about
-    struct map blamed; // the same, for finding_blames()
+    struct map blamed;  // the same, for finding_blames()
     // The machine has no GPU or no driver. That is true of every build server, so it is said last.
     bool is_about_absence;
     bool is_all;    // nothing else is worth saying of this machine

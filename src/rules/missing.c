@@ -189,7 +189,7 @@ static void report_absent(struct trial *trial, library_list libraries, enum seve
     struct map named = {0};
     VEC_EACH (library, libraries)
         map_add_once(trial->arena, &named, &names,
-                           TRIAL_TEXT(trial, "`%s`", usual_name(trial, *library)));
+                     TRIAL_TEXT(trial, "`%s`", usual_name(trial, *library)));
     struct finding *finding =
         trial_report(trial, "library-missing", severity, "%s %s not found",
                      text_join(trial->arena, names, ", "), names.count == 1 ? "is" : "are");

@@ -7,8 +7,7 @@
 static struct finding *finding_about(const struct trial *trial, const struct library *library)
 {
     VEC_EACH (finding, trial->findings) {
-        if ((*finding)->severity != SEVERITY_NOTE &&
-            finding_blames(*finding, library->name))
+        if ((*finding)->severity != SEVERITY_NOTE && finding_blames(*finding, library->name))
             return *finding;
     }
     return identity_is(&library->identity, "cudnn") ? wrong_cudnn_finding(trial) : NULL;

@@ -36,7 +36,8 @@ void judge_gaps(const struct world *world, size_t first, struct diagnosis *diagn
 {
     doubt_gaps(world, first, &diagnosis->unchecked);
     // What was read in a mishap's place is kept, so one from an earlier diagnosis counts too.
-    bool is_unknown = world->caveat || tree_mishaps(world->tree)->list.count || gaps_matter(world, first);
+    bool is_unknown =
+        world->caveat || tree_mishaps(world->tree)->list.count || gaps_matter(world, first);
     VEC_EACH (process, diagnosis->examination.processes) {
         VEC_EACH (library, process->libraries)
             is_unknown |= library->status == LOAD_UNKNOWN && tree_gaps(world->tree).count > first &&

@@ -72,7 +72,9 @@ static void visit_file(struct walk *walk, const char *path, struct node *file)
     if (tree_mishap_at(world->tree, path))
         return;
     if (!header || problem) {
-        bool is_lost = header ? header->is_damaged : file->presence == UNREADABLE || (file->kind == NODE_FILE && file->executable);
+        bool is_lost =
+            header ? header->is_damaged
+                   : file->presence == UNREADABLE || (file->kind == NODE_FILE && file->executable);
         // A text file named libx.so is a script for the linker.
         bool is_harmless =
             header && (header->elf.status == ELF_OTHER_CLASS ||
@@ -108,14 +110,17 @@ static const char *walk_folders(struct walk *walk)
             depth++;
         }
         if (depth > TREE_MAX_WALK_DEPTH)
-            return text_format(world->arena, "`%s` passes the limit of %d folders within one another",
+            return text_format(world->arena,
+                               "`%s` passes the limit of %d folders within one another",
                                walk->app->path, TREE_MAX_WALK_DEPTH);
         text_list names = tree_list(world->tree, folders.items[i]);
         entries += names.count;
         if (entries > MAX_ENTRIES)
-            return text_format(world->arena, "`%s` holds more than %d files; name a folder inside it",
+            return text_format(world->arena,
+                               "`%s` holds more than %d files; name a folder inside it",
                                walk->app->path, MAX_ENTRIES);
-        if (tree_hides(world->tree, folders.items[i]) && !tree_mishap_at(world->tree, folders.items[i]))
+        if (tree_hides(world->tree, folders.items[i]) &&
+            !tree_mishap_at(world->tree, folders.items[i]))
             doubt_add(world->arena, walk->doubts, folders.items[i],
                       "it cannot be read by this user");
         names = text_list_sorted(world->arena, names);
@@ -208,7 +213,7 @@ static void mark_cuda_users(struct walk *walk)
 }
 
 const char *app_folder_read(const struct world *world, const char *path, struct app_folder *app,
-                     text_list *programs, doubt_list *doubts)
+                            text_list *programs, doubt_list *doubts)
 {
     struct walk walk = {world, app, doubts, .machine = loader_native_machine(world)};
     *app = (struct app_folder){.path = path};

@@ -17,4 +17,4 @@ const text_list *app_folder_offers(const struct world *world, const struct app_f
 // Stores the paths of the binaries that are each a process. Returns NULL, or one line that names a
 // limit.
 const char *app_folder_read(const struct world *world, const char *path, struct app_folder *app,
-                     text_list *programs, doubt_list *doubts);
+                            text_list *programs, doubt_list *doubts);

@@ -36,7 +36,8 @@ static void add_folder(struct survey *survey, const char *path, bool is_configur
         return;
     }
     folder = ARENA_NEW(world->arena, struct folder);
-    *folder = (struct folder){text_contains(path, "/..") ? node->path : path, node, is_configured, {0}};
+    *folder =
+        (struct folder){text_contains(path, "/..") ? node->path : path, node, is_configured, {0}};
     map_put(world->arena, &survey->met, node->path, folder);
     text_list names = tree_list(world->tree, path);
     VEC_EACH (name, names) {

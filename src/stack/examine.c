@@ -121,7 +121,7 @@ static void examine_toolchain(const struct world *world, const struct question *
 }
 
 static const char *examine_question(const struct world *world, const struct question *question,
-                    struct examination *examination)
+                                    struct examination *examination)
 {
     *examination = (struct examination){.subject = "machine", .host = world->host};
     struct owners *owners = owners_of(world);

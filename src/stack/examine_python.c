@@ -82,7 +82,8 @@ static void examine_each(struct examiner *examiner, const struct python *python,
     }
     if (chief.count > MAX_MODULES)
         examiner->examination->refusal = text_format(
-            world->arena, "`%s` passes the limit of %d packages that use CUDA; name some with --import",
+            world->arena,
+            "`%s` passes the limit of %d packages that use CUDA; name some with --import",
             python->executable, MAX_MODULES);
     VEC_EACH (module, chief)
         examine_imports(examiner, python, packages, (text_list){module, 1, 1}, false);

@@ -51,7 +51,8 @@ static bool brings_path(const struct gathering *gathering, const struct process 
                         const char *path)
 {
     const struct library *library =
-        path ? map_get(&gathering->by_path[process - gathering->examination->processes.items], path) : NULL;
+        path ? map_get(&gathering->by_path[process - gathering->examination->processes.items], path)
+             : NULL;
     // Otherwise it is the program itself.
     return library ? is_brought(gathering, library) : !gathering->examination->python;
 }
@@ -258,7 +259,9 @@ static struct map *index_libraries(struct arena *arena, const struct examination
 void needs_of(const struct world *world, const struct diagnosis *diagnosis, struct needs *needs)
 {
     *needs = (struct needs){.system = world->system};
-    struct gathering gathering = {world, &diagnosis->examination, .needs = needs, .by_path = index_libraries(world->arena, &diagnosis->examination)};
+    struct gathering gathering = {world, &diagnosis->examination, .needs = needs,
+                                  .by_path =
+                                      index_libraries(world->arena, &diagnosis->examination)};
     VEC_EACH (process, diagnosis->examination.processes) {
         if (process->is_incidental || has_humbler_choice(&gathering, process))
             continue;

@@ -216,7 +216,8 @@ const char *find_places(const struct world *world, text_list named, struct progr
     VEC_EACH (word, named) {
         const char *path = world_path(world, *word);
         tree_list(world->tree, path);
-        if (tree_find(world->tree, path)->presence == UNRECORDED || tree_mishap_at(world->tree, path))
+        if (tree_find(world->tree, path)->presence == UNRECORDED ||
+            tree_mishap_at(world->tree, path))
             return text_format(world->arena, "`%s` %s", path, tree_problem_text(world->tree, path));
         if (!tree_is_folder(world->tree, path) || tree_hides(world->tree, path))
             return text_format(world->arena, "`%s` is not a folder that this user can read", path);

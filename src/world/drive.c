@@ -65,6 +65,7 @@ struct storage *storage_as_drive(struct arena *arena, struct storage *folder,
                                  const char *mounted_at)
 {
     struct drive *drive = ARENA_NEW(arena, struct drive);
-    *drive = (struct drive){{describe, list, open_file, may_use, folder->mishaps}, arena, folder, mounted_at};
+    *drive = (struct drive){
+        {describe, list, open_file, may_use, folder->mishaps}, arena, folder, mounted_at};
     return &drive->storage;
 }

@@ -26,7 +26,9 @@ static void read_module(struct tree *tree, struct host *host)
     host->module_is_proprietary = text_contains(line, "Kernel Module") && !host->module_is_open;
     if (!version_known(host->module))
         host->module = version_parse(field(tree, "/sys/module/nvidia", "version", "(\\S+)"));
-    host->module_is_unreadable = !version_known(host->module) && (tree_exists(tree, path) || tree_find(tree, path)->presence == UNREADABLE);
+    host->module_is_unreadable =
+        !version_known(host->module) &&
+        (tree_exists(tree, path) || tree_find(tree, path)->presence == UNREADABLE);
 }
 
 // The PCI id decides, since one product name may cover chips of several generations.
@@ -101,8 +103,7 @@ static void read_gpus(struct tree *tree, struct host *host)
         VEC_PUSH(arena, host->gpus, read_gpu(tree, *address));
     // A sandbox may pass the device nodes through and show neither list.
     host->has_gpu_node = tree_glob(tree, "/dev", "nvidia[0-9]*").count > 0;
-    host->shows_gpus =
-        host->gpus.count || (bus_is_read && !host->has_gpu_node);
+    host->shows_gpus = host->gpus.count || (bus_is_read && !host->has_gpu_node);
 }
 
 static void read_nodes(struct tree *tree, struct host *host)

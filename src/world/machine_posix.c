@@ -30,8 +30,9 @@ static void note_failure(const struct folder_storage *folder, const char *path)
     if (errno == EACCES || errno == EPERM)
         return;
     mishaps_add(folder->storage.mishaps, path,
-                errno == ENOENT ? "vanished while it was being read"
-                                : text_format(folder->arena, "could not be read: %s", strerror(errno)));
+                errno == ENOENT
+                    ? "vanished while it was being read"
+                    : text_format(folder->arena, "could not be read: %s", strerror(errno)));
 }
 
 static int open_below_root(const struct folder_storage *folder, const char *path, int flags)
@@ -84,7 +85,9 @@ static struct listing list(struct storage *storage, const char *path)
     int descriptor = open_below_root(folder, path, O_DIRECTORY);
     if (descriptor < 0)
         return (struct listing){.was_refused = true};
-    DIR *entries = fdopendir(descriptor);
+    // Names are of no use in a folder that may be listed and not entered.
+    DIR *entries =
+        fstatat(descriptor, ".", &(struct stat){0}, 0) == 0 ? fdopendir(descriptor) : NULL;
     for (const struct dirent *entry; entries && (errno = 0, entry = readdir(entries));) {
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
             VEC_PUSH(folder->arena, names,
@@ -145,7 +148,8 @@ struct storage *machine_open_storage(struct arena *arena, const char *root)
     folder->storage = (struct storage){describe, list, open_file, may_use, mishaps_new(arena)};
     folder->arena = arena;
     folder->files =
-        file_pool_new(folder->storage.mishaps, (struct file_calls){open_handle, read_handle, close_handle}, folder);
+        file_pool_new(folder->storage.mishaps,
+                      (struct file_calls){open_handle, read_handle, close_handle}, folder);
     folder->root = open(root ? root : "/", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return folder->root >= 0 ? &folder->storage : NULL;
 }

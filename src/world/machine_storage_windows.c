@@ -258,7 +258,8 @@ struct storage *machine_open_storage(struct arena *arena, const char *root)
     folder->storage = (struct storage){describe, list, open_file, may_use, mishaps_new(arena)};
     folder->arena = arena;
     folder->files =
-        file_pool_new(folder->storage.mishaps, (struct file_calls){open_handle, read_handle, close_handle}, folder);
+        file_pool_new(folder->storage.mishaps,
+                      (struct file_calls){open_handle, read_handle, close_handle}, folder);
     errno = root ? take_root(folder, root) : 0;
     return errno ? NULL : &folder->storage;
 }

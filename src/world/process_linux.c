@@ -170,12 +170,14 @@ const char *machine_observe(struct arena *arena, int pid, struct observation *ob
                             const char **root)
 {
     enum { CLOCK_SLACK_SECONDS = 1 };
+    struct stat owner;
+    if (stat("/proc/self", &owner) != 0 && stat("/proc/1", &owner) != 0)
+        return "/proc is not mounted, and only it shows a running process";
     if (!process_read_start(arena, pid, observation))
         return text_format(arena, "process %d %s", pid,
                            errno == ENOENT || errno == ESRCH
                                ? "does not exist, has ended or is part of the kernel"
                                : "cannot be read by this user");
-    struct stat owner;
     observation->is_running = true;
     observation->is_another_users =
         stat(text_format(arena, "/proc/%d", pid), &owner) != 0 || owner.st_uid != geteuid();

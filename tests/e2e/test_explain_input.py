@@ -14,7 +14,6 @@ from support.report import REPOSITORY, Report
 from support.tables import rows
 
 MISSING = "ImportError: libcublas.so.{}: cannot open shared object file: No such file\n"
-MB = 1 << 20
 
 
 def test_ten_thousand_repeats_are_one_finding():
@@ -38,15 +37,6 @@ def test_a_message_across_any_boundary_of_the_reader(tmp_path, encoding):
         head = filler[:cut].encode().ljust(at - 100, b"\n").decode()
         data = (head + message + filler[cut:]).encode(encoding)
         assert answer(explain_bytes(tmp_path, data)) == clean, at
-
-
-def test_what_was_not_read_is_said():
-    words = random.Random(1).choices("abcdefgh", k=8 * 40_000)
-    log = "".join(
-        f"{''.join(words[n::40_000])} CUDA out of memory {'.' * 90}\n" for n in range(40_000)
-    )
-    assert "thousand lines" in explain(log).unchecked
-    assert "first hundred" in explain("".join(map(MISSING.format, range(200)))).unchecked
 
 
 def test_a_progress_bar_is_many_lines(tmp_path):

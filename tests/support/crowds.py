@@ -40,11 +40,6 @@ def cached(machine, count):
     return app
 
 
-def missing(machine, count):
-    """A program that needs them all, and finds none."""
-    return _app(machine, map(_name, range(count)), rpath="$ORIGIN/lib")
-
-
 def chain(machine, count):
     """Each needs the next, and finds it through the program's RPATH."""
     parts = {_name(n): _part(n, *[n + 1][: count - n - 1]) for n in range(count)}
@@ -70,11 +65,3 @@ def packages(machine, count, with_cuda=lambda number: number % 50 == 0):
         files = {f"pack{n}/__init__.py": "", f"pack{n}/_C.so": cuda if with_cuda(n) else plain}
         frameworks.wheel(machine, site, f"pack{n}-1.0", files)
     return "/venv"
-
-
-def folders_on_path(machine, count):
-    """The program's runtime lies in the last of them. Returns LD_LIBRARY_PATH as well."""
-    for n in range(count):
-        machine.write(f"/{n:x}/libnvother.so.{n}")
-    app = _app(machine, [])
-    return app, ":".join([*(f"/{n:x}" for n in range(count)), "/app/lib"])

@@ -7,7 +7,7 @@
 struct scope {
     object_list objects;
     struct map by_path; // only of a large one
-    bool is_whole; // no library in it is missing, assumed or damaged
+    bool is_whole;      // no library in it is missing, assumed or damaged
     bool binds_now;
 };
 

@@ -31,7 +31,8 @@ struct candidate search_judge(const struct loader *loader, const struct executab
 static bool stack_is_refused(const struct loader *loader, const struct request *request)
 {
     const struct world *world = loader->world;
-    bool after_start = request->by_dlopen || request->requester->origin != loader->map.objects.items[0];
+    bool after_start =
+        request->by_dlopen || request->requester->origin != loader->map.objects.items[0];
     return after_start && glibc_is_at_least(loader, "2.41") &&
            binary_header(binary_of(world->tree, request->file))->elf.needs_executable_stack &&
            !loader->map.objects.items[0]->header->elf.needs_executable_stack &&

@@ -76,6 +76,17 @@ static const char *hidden_copy(const struct import *import, const char *folder)
     return NULL;
 }
 
+// Python finds a module by listing its folder. This asks nothing new of a snapshot.
+static void doubt_if_hidden(struct simulation *simulation, const char *folder)
+{
+    struct tree *tree = simulation->world->tree;
+    const struct listing *listing = tree_find(tree, folder)->listing;
+    if (!listing || !listing->was_refused || tree_mishap_at(tree, folder))
+        return;
+    simulation->process.is_incomplete = true;
+    simulation_doubt(simulation, folder, "it cannot be read by this user");
+}
+
 void import_framework(struct import import, const struct framework *framework, const char *folder)
 {
     const struct world *world = import.simulation->world;
@@ -110,6 +121,8 @@ void import_framework(struct import import, const struct framework *framework, c
         return;
     }
     framework->import(&import);
+    doubt_if_hidden(import.simulation, folder);
+    doubt_if_hidden(import.simulation, path_parent(world->arena, folder));
     import.build->is_newer_than_known =
         version_below(version_parse(framework->newest), version_cut(import.build->version, 2));
     if (import.build->is_newer_than_known && !import.build->is_cpu_only)

@@ -102,10 +102,11 @@ static binary_list choose_binaries(const struct import *import, const struct pac
         qsort(chosen.items, chosen.count, sizeof(*chosen.items), by_size);
     size_t most = uses_cuda ? MAX_OPENED : 1;
     if (uses_cuda && chosen.count > most)
-        simulation_doubt(import->simulation, package->name,
-                         text_format(world->arena,
-                                     "of its binaries that use CUDA, only the largest %d are followed",
-                                     MAX_OPENED));
+        simulation_doubt(
+            import->simulation, package->name,
+            text_format(world->arena,
+                        "of its binaries that use CUDA, only the largest %d are followed",
+                        MAX_OPENED));
     chosen.count = chosen.count < most ? chosen.count : most;
     return chosen;
 }

@@ -33,8 +33,9 @@ static void apply_script(const struct world *world, const char *path,
     VEC_EACH (export, exports) {
         size_t length = strcspn(*export, "=");
         const char *value = text_join(arena, text_words(arena, *export + length + 1, "\""), "");
-        *environment = environment_with(arena, *environment, text_copy(arena, *export, length),
-                                        variables_expand_in(world->tree, path, *environment, value, true));
+        *environment =
+            environment_with(arena, *environment, text_copy(arena, *export, length),
+                             variables_expand_in(world->tree, path, *environment, value, true));
     }
 }
 

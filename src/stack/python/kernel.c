@@ -63,7 +63,8 @@ const char *kernel_read(const struct world *world, const char *path, struct kern
                            "`%s` is not JSON in UTF-8 without a byte-order mark: line %d: %s", path,
                            error.line, error.text);
     *kernel = (struct kernel){.flags = "", .environment = world->environment};
-    variables_apply(world->tree, path, json_object_get(spec, "env"), &world->environment, &kernel->environment);
+    variables_apply(world->tree, path, json_object_get(spec, "env"), &world->environment,
+                    &kernel->environment);
     read_command(world, json_object_get(spec, "argv"), kernel);
     json_decref(spec);
     if (!text_is_set(kernel->command))

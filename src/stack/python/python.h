@@ -17,9 +17,9 @@ struct python {
     text_list path;           // sys.path, without the entries that do not exist
     struct map on_path;
     size_t entries_tried;
-    text_list sites;          // those of them that are site directories
-    const char *user_base;    // on Windows; NULL if it is not known
-    unsigned module_flags;    // with which `import` opens a file
+    text_list sites;       // those of them that are site directories
+    const char *user_base; // on Windows; NULL if it is not known
+    unsigned module_flags; // with which `import` opens a file
     unsigned ctypes_flags;
     text_list dll_folders;    // that it adds when it starts
     const char *adds_folders; // a script that adds folders for DLLs at start-up, or NULL

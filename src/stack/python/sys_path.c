@@ -24,8 +24,9 @@ static const char *const FAMILIAR_PTH_FILES[] = {
 bool python_add_entry(const struct world *world, const char *path, struct python *python)
 {
     if (++python->entries_tried > MAX_PATH_ENTRIES && !python->problem)
-        python->problem = text_format(world->arena, "`%s` passes the limit of %d entries of sys.path",
-                                      python->executable, MAX_PATH_ENTRIES);
+        python->problem =
+            text_format(world->arena, "`%s` passes the limit of %d entries of sys.path",
+                        python->executable, MAX_PATH_ENTRIES);
     return python->entries_tried <= MAX_PATH_ENTRIES && tree_exists(world->tree, path) &&
            map_add_once(world->arena, &python->on_path, &python->path, path);
 }

@@ -22,7 +22,7 @@ static const char *value_of(struct arena *arena, struct environment environment,
 }
 
 static const char *expand(struct arena *arena, struct environment environment, const char *text,
-                             bool as_shell)
+                          bool as_shell)
 {
     text_list pieces = regex_all(
         arena, "(?s)(\\$\\w+|\\$\\{\\w+(?::[-+](?:[^{}]|\\{\\w+\\})*+)?\\}|[^$]+|\\$)", text);
@@ -58,8 +58,8 @@ bool variables_are_few(struct tree *tree, const char *path, size_t count)
     return count <= MAX_VARIABLES;
 }
 
-void variables_apply(struct tree *tree, const char *path, json_t *object, const struct environment *template_values,
-                     struct environment *environment)
+void variables_apply(struct tree *tree, const char *path, json_t *object,
+                     const struct environment *template_values, struct environment *environment)
 {
     if (!variables_are_few(tree, path, json_object_size(object)))
         return;
@@ -68,6 +68,7 @@ void variables_apply(struct tree *tree, const char *path, json_t *object, const 
         if (value)
             *environment = environment_with(
                 tree->arena, *environment, json_object_iter_key(item),
-                template_values ? variables_expand_in(tree, path, *template_values, value, false) : value);
+                template_values ? variables_expand_in(tree, path, *template_values, value, false)
+                                : value);
     }
 }
