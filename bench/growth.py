@@ -2,6 +2,7 @@
 
 import statistics
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from speed import seconds
@@ -11,7 +12,7 @@ from support.machine import Machine
 
 MOST_RATIO = 13
 ROUNDS = 9
-SHAPES = {
+SHAPES: dict[str, tuple[Callable[[Machine, int], str], int]] = {
     "libraries that one program needs": (crowds.flat, 1000),
     "libraries in a chain": (crowds.chain, 1000),
     "plug-ins in a folder": (crowds.folder, 1000),

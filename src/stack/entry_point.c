@@ -96,5 +96,8 @@ const char *container_target(struct world *world, text_list command)
     follow_command(&start, command);
     *world = start.target ? start.targets_world : start.world;
     world->launcher = start.world.launcher;
+    // What was not followed may start anything.
+    if (!start.target && start.words >= MAX_WORDS && !world->launcher)
+        world->launcher = command.items[0];
     return start.target;
 }

@@ -282,6 +282,12 @@ def large_members(machine, count):
     return ["list", "--image", layout.folder]
 
 
+def entry_point(machine, count):
+    """Options, and then the program."""
+    command = ["env", *["-i"] * (count - 2), machine.app()]
+    return ["--image", docker_save(beside(machine, "i"), tar(machine.root), Cmd=command)]
+
+
 def indexes(machine, depth, width=1):
     layout = Layout(beside(machine, "oci"))
     entry = layout.image()
@@ -384,6 +390,7 @@ LIMITS = {
     "layers": Limit(layers(lambda n: [bytes(1024)] * n), 1001, 1000, REFUSED, "1000 layers"),
     "indexes": Limit(indexes, 9, 7, REFUSED, "limit of 8 indexes"),
     "manifests": Limit(lambda m, n: indexes(m, 1, n), 1001, None, REFUSED, "1000 manifests"),
+    "words of a command": Limit(entry_point, 257, 256, LISTED, "the image starts through it"),
 
     "nodes": Limit(rows(lambda n: "535,T4"), 250_001, None, REFUSED, "more than 250000 nodes"),
     "hosts": Limit(rows(lambda n: f"535.{n // 99}.{n % 99},T4"),
