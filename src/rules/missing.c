@@ -20,8 +20,9 @@ static const char *foreign_candidate(const struct library *library)
 // cuDNN's last resort is a name without a version, which says little to a reader.
 static const char *usual_name(const struct trial *trial, const struct library *library)
 {
-    const struct library *front = process_library(trial->process, "cudnn");
-    if (library->identity.cudnn_part && text_ends_with(library->name, ".so") && front)
+    const struct library *front =
+        library->identity.cudnn_part ? process_library(trial->process, "cudnn") : NULL;
+    if (front && text_ends_with(library->name, ".so"))
         return TRIAL_TEXT(trial, "%s.%d", library->name, front->identity.version.part[0]);
     return library->system == SYSTEM_MACOS && text_starts_with(library->name, "@rpath/")
                ? path_name(library->name)
@@ -185,9 +186,10 @@ static void report_absent(struct trial *trial, library_list libraries, enum seve
     if (!libraries.count)
         return;
     text_list names = {0};
+    struct map named = {0};
     VEC_EACH (library, libraries)
-        text_list_add_once(trial->arena, &names,
-                           TRIAL_TEXT(trial, "`%s`", usual_name(trial, *library)));
+        map_add_once(trial->arena, &named, &names,
+                     TRIAL_TEXT(trial, "`%s`", usual_name(trial, *library)));
     struct finding *finding =
         trial_report(trial, "library-missing", severity, "%s %s not found",
                      text_join(trial->arena, names, ", "), names.count == 1 ? "is" : "are");

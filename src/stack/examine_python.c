@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MAX_MODULES = 1000 }; // the work on each looks at all the others
+
 static const char *import_module(struct import import, const char *module, bool is_named)
 {
     struct simulation *simulation = import.simulation;
@@ -15,10 +17,10 @@ static const char *import_module(struct import import, const char *module, bool 
     const char *found = framework ? framework_find(world, import.python, framework)
                                   : python_find_module(world, import.python, module);
     // flash_attn keeps its binary in flash_attn_2_cuda.
-    VEC_EACH (other, import.packages->list) {
-        if (!package && found && (*other)->info &&
-            text_starts_with(path_name((*other)->info), text_format(world->arena, "%s-", module)))
-            package = *other;
+    const char *start = text_format(world->arena, "%s-", module);
+    for (size_t i = 0; !package && found && i < import.packages->list.count; i++) {
+        const struct package *other = import.packages->list.items[i];
+        package = other->info && text_starts_with(path_name(other->info), start) ? other : NULL;
     }
     if (!found && framework)
         return text_format(world->arena, "`%s` has no module `%s`", import.python->executable,
@@ -40,6 +42,8 @@ static const char *examine_imports(struct examiner *examiner, const struct pytho
                                    const struct packages *packages, text_list modules,
                                    bool is_incidental)
 {
+    if (examiner->examination->refusal)
+        return NULL;
     struct simulation *simulation = examiner_simulate(examiner, NULL);
     struct import import = import_prepare(simulation, python, packages,
                                           text_join(examiner->world->arena, modules, ","));
@@ -76,6 +80,11 @@ static void examine_each(struct examiner *examiner, const struct python *python,
             !general_is_a_side_package(world, packages, *package))
             VEC_PUSH(world->arena, chief, (*package)->name);
     }
+    if (chief.count > MAX_MODULES)
+        examiner->examination->refusal = text_format(
+            world->arena,
+            "`%s` passes the limit of %d packages that use CUDA; name some with --import",
+            python->executable, MAX_MODULES);
     VEC_EACH (module, chief)
         examine_imports(examiner, python, packages, (text_list){module, 1, 1}, false);
     VEC_EACH (module, incidental)

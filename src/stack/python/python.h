@@ -15,9 +15,11 @@ struct python {
     const char *start_folder; // the script's or the working folder, if that is on sys.path
     const char *user_site;    // NULL if it is not on sys.path
     text_list path;           // sys.path, without the entries that do not exist
-    text_list sites;          // those of them that are site directories
-    const char *user_base;    // on Windows; NULL if it is not known
-    unsigned module_flags;    // with which `import` opens a file
+    struct map on_path;
+    size_t entries_tried;
+    text_list sites;       // those of them that are site directories
+    const char *user_base; // on Windows; NULL if it is not known
+    unsigned module_flags; // with which `import` opens a file
     unsigned ctypes_flags;
     text_list dll_folders;    // that it adds when it starts
     const char *adds_folders; // a script that adds folders for DLLs at start-up, or NULL
