@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.16)
 project(cudawhy VERSION 0.1.0 LANGUAGES C)
 
 option(CUDAWHY_CHECKED "Sanitizers, warnings as errors, and the unit tests" OFF)
+option(CUDAWHY_FUZZ "With clang and CUDAWHY_CHECKED, a libFuzzer program for each of tests/fuzz" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -104,3 +105,4 @@ if(CUDAWHY_CHECKED)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
 endif()
+include(cmake/fuzz.cmake)

@@ -7,7 +7,7 @@ CROSS ?= $(HOME)/.cache/cudawhy/cross
 export ZIG_GLOBAL_CACHE_DIR := $(CROSS)/zig-cache
 
 .PHONY: all checked cross-tools windows macos run test test-windows test-real test-gpu \
-	test-cluster bench lint format install clean
+	test-cluster bench fuzz lint format install clean
 
 all:
 	@scripts/install-deps build
@@ -65,6 +65,10 @@ test-cluster: all
 bench: all
 	@scripts/install-deps real
 	PYTHONPATH=tests $(TOOLS)/python bench/all.py build/cudawhy $(ONLY)
+
+fuzz:
+	@scripts/install-deps fuzz
+	JOBS=$(JOBS) scripts/fuzz $(or $(FUZZ_SECONDS),600) $(ONLY)
 
 lint: checked windows
 	@scripts/install-deps lint

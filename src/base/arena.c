@@ -5,8 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+
 // Under AddressSanitizer every allocation gets a block of its own, so that overruns are seen.
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 enum { FIRST_BLOCK_BYTES = 1, BLOCK_BYTES = 1, ALIGNMENT = 1 };
 #else
 enum { FIRST_BLOCK_BYTES = 960, BLOCK_BYTES = 64 << 10, ALIGNMENT = alignof(max_align_t) };

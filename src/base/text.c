@@ -30,6 +30,11 @@ char *text_format(struct arena *arena, const char *format, ...)
     return text;
 }
 
+const char *text_after(const char *text, const char *prefix)
+{
+    return text_starts_with(text, prefix) ? text + strlen(prefix) : text;
+}
+
 char *text_trim(struct arena *arena, const char *text)
 {
     while (isspace((unsigned char)*text))

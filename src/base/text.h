@@ -13,6 +13,8 @@ typedef VEC(const char *) text_list;
 char *text_copy(struct arena *arena, const char *text, size_t length);
 PRINTF_LIKE(2, 3) char *text_format(struct arena *arena, const char *format, ...);
 PRINTF_LIKE(2, 0) char *text_vformat(struct arena *arena, const char *format, va_list arguments);
+// What follows the prefix; all of the text if it does not start so.
+const char *text_after(const char *text, const char *prefix);
 char *text_trim(struct arena *arena, const char *text);
 char *text_lowercase(struct arena *arena, const char *text); // of its ASCII letters
 // Only its ASCII letters and digits, in lowercase.

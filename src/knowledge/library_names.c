@@ -134,7 +134,7 @@ static const char *dll_name(struct arena *arena, const char *soname)
         if (text_equal(row->soname, soname) && table_has(row->dll))
             return row->dll;
     }
-    return text_format(arena, "%s64_%s.dll", library_stem(arena, soname) + strlen("lib"),
+    return text_format(arena, "%s64_%s.dll", text_after(library_stem(arena, soname), "lib"),
                        text_squeeze(arena, library_name_version(soname).text));
 }
 

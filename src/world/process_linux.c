@@ -115,17 +115,17 @@ static const char *unescape(struct arena *arena, const char *path)
     return path;
 }
 
-void process_read_maps(struct arena *arena, int pid, struct observation *observation)
+void process_parse_maps(struct arena *arena, int pid, const char *maps,
+                        struct observation *observation)
 {
     struct arena scratch = {0};
-    size_t size = 0;
     // A library without code is known by its name and its data segment. A file that is only being
     // read, as by a linker, has neither code nor such a segment.
     text_list paths =
         regex_all(&scratch,
                   "^\\S+ (?:..x.|(?:.w.p|...p(?! 0+ ))(?=.*\\.so\\b)) \\S+ \\S+ \\S+ +"
                   "(/(?!memfd:|dev/(?!shm/)|SYSV).*)",
-                  process_read_file(&scratch, pid, "maps", &size));
+                  maps);
     // Addresses are handed out from the top down.
     for (size_t i = paths.count; i--;) {
         struct mapped_file *file =
@@ -135,6 +135,14 @@ void process_read_maps(struct arena *arena, int pid, struct observation *observa
             file->stamp = process_stamp_file(
                 arena, text_format(&scratch, "/proc/%d/root%s", pid, file->path));
     }
+    arena_deinit(&scratch);
+}
+
+void process_read_maps(struct arena *arena, int pid, struct observation *observation)
+{
+    struct arena scratch = {0};
+    size_t size = 0;
+    process_parse_maps(arena, pid, process_read_file(&scratch, pid, "maps", &size), observation);
     arena_deinit(&scratch);
 }
 

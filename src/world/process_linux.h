@@ -11,6 +11,9 @@ const char *process_read_link(struct arena *arena, int pid, const char *name);
 bool process_read_start(struct arena *arena, int pid, struct observation *observation);
 // Adds the binaries that are mapped now, as kept.
 void process_read_maps(struct arena *arena, int pid, struct observation *observation);
+// The same, from the text of its `maps`, which may be NULL.
+void process_parse_maps(struct arena *arena, int pid, const char *maps,
+                        struct observation *observation);
 // NULL if there is no such file. Equal stamps mean the same file, unchanged.
 const char *process_stamp_file(struct arena *arena, const char *path);
 // Whether the program would get rights that it is denied under this process's watch.

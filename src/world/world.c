@@ -43,11 +43,10 @@ static void enter_windows(struct world *world, const char *root)
     host_read_windows(world->tree, world_system_folder(world), world->is_live, &world->host);
 }
 
-bool world_open(struct arena *arena, const char *root, const char *target, struct world *world)
+void world_read(struct arena *arena, struct storage *storage, const char *root, const char *target,
+                struct world *world)
 {
-    struct tree *tree = tree_new(arena, machine_open_storage(arena, root), false);
-    if (!tree->storage)
-        return false;
+    struct tree *tree = tree_new(arena, storage, false);
     *world = (struct world){.arena = arena,
                             .tree = tree,
                             .opened = tree->storage,
@@ -70,7 +69,14 @@ bool world_open(struct arena *arena, const char *root, const char *target, struc
         host_read_macos(tree, &world->host);
     else
         host_read(tree, &world->host);
-    return true;
+}
+
+bool world_open(struct arena *arena, const char *root, const char *target, struct world *world)
+{
+    struct storage *storage = machine_open_storage(arena, root);
+    if (storage)
+        world_read(arena, storage, root, target, world);
+    return storage;
 }
 
 void world_close(struct world *world)

@@ -31,6 +31,9 @@ struct world {
 // Where a root does not show which system it holds, the target, which may be NULL, decides.
 bool world_open(struct arena *arena, const char *root, const char *target, struct world *world);
 void world_close(struct world *world);
+// As world_open(), on a storage that is open already and stays the caller's.
+void world_read(struct arena *arena, struct storage *storage, const char *root, const char *target,
+                struct world *world);
 
 const char *world_variable(const struct world *world, const char *name);
 const char *world_home(const struct world *world);

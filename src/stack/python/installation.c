@@ -53,8 +53,11 @@ static const char *read_venv(const struct world *world, struct python *python)
 static const char *tag_in(const struct world *world, const char *prefix)
 {
     text_list folders = tree_glob(world->tree, prefix, "lib*/python[23].*[0-9t]");
-    return folders.count ? path_name(tree_find(world->tree, folders.items[folders.count - 1])->path)
-                         : NULL;
+    if (!folders.count)
+        return NULL;
+    const char *folder = folders.items[folders.count - 1];
+    const char *resolved = path_name(tree_find(world->tree, folder)->path);
+    return text_starts_with(resolved, "python") ? resolved : path_name(folder);
 }
 
 static const char *find_tag(const struct world *world, const struct python *python,
