@@ -137,6 +137,12 @@ static bool is_tegra(int architecture)
     return row && text_equal(row->last_driver_branch, "-");
 }
 
+int gpu_architecture(struct version cc)
+{
+    enum { ABSURD = 100000 };
+    return cc.part[0] < ABSURD && cc.part[1] < ABSURD ? 10 * cc.part[0] + cc.part[1] : 10 * ABSURD;
+}
+
 // Thor is 10.1 up to CUDA 12.9 and 11.0 from then on.
 static int current_number(int architecture)
 {
@@ -145,7 +151,7 @@ static int current_number(int architecture)
 
 bool gpu_runs(struct version cc, const struct fatbin_target *target, struct version built_with)
 {
-    int gpu = current_number(cc.part[0] * 10 + cc.part[1]);
+    int gpu = current_number(gpu_architecture(cc));
     int code = current_number(target->architecture);
     if (code == gpu)
         return true;

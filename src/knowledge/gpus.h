@@ -6,6 +6,8 @@
 #include "knowledge/table.h"
 
 const struct architectures_row *architecture_find(struct version cc);
+// 86 for 8.6. An absurd one counts as newer than any code.
+int gpu_architecture(struct version cc);
 // `device_id` is four lowercase hex digits.
 const struct pci_chips_row *pci_chip_find(const char *device_id);
 

@@ -220,11 +220,11 @@ static void note_mxnet_messages(struct trial *trial, const struct build *build,
             build->cudnn.text);
     if (trial->process->idle_cudnns.count) {
         const struct copy *idle = trial->process->idle_cudnns.items;
+        const int *part = build->cudnn.part;
         trial_note(trial, finding,
-                   "it prints that version as %d; cuDNN %s in `%s` is not used at all, since %s "
+                   "it prints that version as %lld; cuDNN %s in `%s` is not used at all, since %s "
                    "has its own linked in",
-                   1000 * build->cudnn.part[0] + 100 * build->cudnn.part[1] + build->cudnn.part[2],
-                   idle->identity.version.text, idle->folder, build->title);
+                   1000LL * part[0] + 100LL * part[1] + part[2], idle->identity.version.text, idle->folder, build->title);
     }
     trial_advise(trial, finding,
                  advise_variable(trial, "silence it", "MXNET_CUDNN_LIB_CHECKING", "0"));

@@ -60,7 +60,7 @@ static struct tally count_routes(struct trial *trial, const struct kernels *kern
             best = route < best ? route : best;
         }
         const struct fatbin_target *oldest = group->targets.items;
-        bool is_for_newer = oldest->architecture > cc.part[0] * 10 + cc.part[1];
+        bool is_for_newer = oldest->architecture > gpu_architecture(cc);
         if (best == ROUTE_NONE && is_for_newer)
             tally.only_for_newer += group->containers;
         if (best == ROUTE_NONE && (is_for_newer || oldest->suffix == 'a'))

@@ -61,6 +61,16 @@ static const char *replay_shortfalls(struct arena *arena, struct stored_binary *
     return NULL;
 }
 
+// As fatbin_read() leaves it.
+static const char *check_device_code(const struct fatbin *code)
+{
+    VEC_EACH (group, code->groups) {
+        if (!group->targets.count)
+            return "targets";
+    }
+    return NULL;
+}
+
 static void replay_databases(struct arena *arena, struct stored_binary *stored)
 {
     struct binary *binary = &stored->facts;
@@ -95,6 +105,7 @@ const char *replay_binaries(struct tree *tree, stored_binary_list binaries)
         const char *fault = replay_header(arena, stored);
         fault = fault ? fault : replay_imports(arena, stored, classes);
         fault = fault ? fault : replay_shortfalls(arena, stored, binaries);
+        fault = fault ? fault : check_device_code(&binary->device_code);
         if (fault)
             return fault;
     }

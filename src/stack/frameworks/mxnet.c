@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/windows_path.h"
+#include "knowledge/gpus.h"
 #include "knowledge/libraries.h"
 #include "loader/windows.h"
 #include "stack/frameworks/framework.h"
@@ -56,7 +57,7 @@ static struct object *open_for_gpu(const struct import *import, struct object *l
                                "mxnet_[0-9][0-9].dll");
     int oldest = world->host.gpus.count ? 99 : 0;
     VEC_EACH (gpu, world->host.gpus) {
-        int architecture = 10 * gpu->cc.part[0] + gpu->cc.part[1];
+        int architecture = gpu_architecture(gpu->cc);
         oldest = architecture < oldest ? architecture : oldest;
     }
     const char *name = NULL;
