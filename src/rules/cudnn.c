@@ -224,7 +224,8 @@ static void note_mxnet_messages(struct trial *trial, const struct build *build,
         trial_note(trial, finding,
                    "it prints that version as %lld; cuDNN %s in `%s` is not used at all, since %s "
                    "has its own linked in",
-                   1000LL * part[0] + 100LL * part[1] + part[2], idle->identity.version.text, idle->folder, build->title);
+                   1000LL * part[0] + 100LL * part[1] + part[2], idle->identity.version.text,
+                   idle->folder, build->title);
     }
     trial_advise(trial, finding,
                  advise_variable(trial, "silence it", "MXNET_CUDNN_LIB_CHECKING", "0"));

@@ -5,8 +5,8 @@
 #include "report/json.h"
 #include "report/text.h"
 
-struct binary *examine_binary(struct arena *arena, enum system system, const char *name,
-                              struct cursor bytes)
+struct binary *exercise_binary(struct arena *arena, enum system system, const char *name,
+                               struct cursor bytes)
 {
     const char *path = path_join(arena, "/", name);
     struct memory_storage *memory = memory_storage_new(arena, NULL);

@@ -6,5 +6,5 @@
 
 // Inspects the bytes as a file of that name, and asks what is asked of binaries of any system.
 // NULL if they are a file of another system, which has a target of its own.
-struct binary *examine_binary(struct arena *arena, enum system system, const char *name,
-                              struct cursor bytes);
+struct binary *exercise_binary(struct arena *arena, enum system system, const char *name,
+                               struct cursor bytes);

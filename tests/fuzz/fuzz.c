@@ -41,7 +41,8 @@ FILE *discarded(void)
 {
     static FILE *stream;
     if (!stream)
-        stream = allocated_or_exit(fopencookie(NULL, "w", (cookie_io_functions_t){.write = swallow}));
+        stream =
+            allocated_or_exit(fopencookie(NULL, "w", (cookie_io_functions_t){.write = swallow}));
     return stream;
 }
 

@@ -93,6 +93,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigne
     size_t head = line_end ? (size_t)(line_end - bytes) + 1 : 0;
     if (head >= room || rand_r(&seed) % 10 == 0)
         return LLVMFuzzerMutate(bytes, size, room);
-    size_t body = rand_r(&seed) % 8 ? mutate_json(bytes + head, size - head, room - head, &seed) : 0;
+    size_t body =
+        rand_r(&seed) % 8 ? mutate_json(bytes + head, size - head, room - head, &seed) : 0;
     return head + (body ? body : LLVMFuzzerMutate(bytes + head, size - head, room - head));
 }

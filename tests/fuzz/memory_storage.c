@@ -88,7 +88,8 @@ static struct entry *add(struct memory_storage *memory, const char *path, enum n
 struct memory_storage *memory_storage_new(struct arena *arena, const struct memory_storage *below)
 {
     struct memory_storage *memory = ARENA_NEW(arena, struct memory_storage);
-    *memory = (struct memory_storage){{describe, list, open_file, may_use}, arena, .below = below};
+    *memory = (struct memory_storage){
+        {describe, list, open_file, may_use, mishaps_new(arena)}, arena, .below = below};
     own_folder(memory, "/");
     return memory;
 }

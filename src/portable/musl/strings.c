@@ -141,7 +141,8 @@ void *memmem(const void *bytes, size_t size, const void *part, size_t part_size)
     size_t places = size - part_size + 1;
     size_t at = 0;
     for (; at + STEP <= places; at += STEP) {
-        lane_set fits = set_of((load(text + at) == first) & (load(text + at + part_size - 1) == last));
+        lane_set fits =
+            set_of((load(text + at) == first) & (load(text + at + part_size - 1) == last));
         for (; fits; fits &= fits - 1) {
             if (memcmp(text + at + first_of(fits), part, part_size) == 0)
                 return (char *)text + at + first_of(fits);

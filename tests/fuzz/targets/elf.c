@@ -31,7 +31,7 @@ static void link_with_itself(struct arena *arena, struct binary *binary)
 
 void fuzz_elf(struct arena *arena, struct cursor input)
 {
-    struct binary *binary = examine_binary(arena, SYSTEM_LINUX, "libcuda.so.550.54.14", input);
+    struct binary *binary = exercise_binary(arena, SYSTEM_LINUX, "libcuda.so.550.54.14", input);
     if (!binary)
         return;
     binary_shebang(binary);

@@ -7,7 +7,8 @@
 #include "fix/mend.h"
 #include "rules/explanation.h"
 
-static const char CHATTER[] = "step 1000 of 2000 took 0.25 s, with a loss of 0.125 and a rate of 0\n";
+static const char CHATTER[] =
+    "step 1000 of 2000 took 0.25 s, with a loss of 0.125 and a rate of 0\n";
 
 static void read_as_passage(struct arena *arena, struct cursor file, struct testimony *testimony)
 {

@@ -3,5 +3,5 @@
 
 void fuzz_macho(struct arena *arena, struct cursor input)
 {
-    examine_binary(arena, SYSTEM_MACOS, "libcudart.9.1.dylib", input);
+    exercise_binary(arena, SYSTEM_MACOS, "libcudart.9.1.dylib", input);
 }

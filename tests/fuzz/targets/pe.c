@@ -3,7 +3,7 @@
 
 void fuzz_pe(struct arena *arena, struct cursor input)
 {
-    struct binary *binary = examine_binary(arena, SYSTEM_WINDOWS, "cudart64_12.dll", input);
+    struct binary *binary = exercise_binary(arena, SYSTEM_WINDOWS, "cudart64_12.dll", input);
     if (!binary || binary_header(binary)->problem)
         return;
     // The file stands in for each DLL that it needs, so that both sides are hostile.

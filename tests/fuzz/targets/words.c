@@ -83,7 +83,8 @@ void fuzz_words(struct arena *arena, struct cursor input)
     call_parse(arena, input, &(struct call){0});
     take_line(arena, &input);
     struct cursor rest = take_rest(&input);
-    const char *text = text_format(arena, "%s", text_copy(arena, (const char *)rest.data, rest.size));
+    const char *text =
+        text_format(arena, "%s", text_copy(arena, (const char *)rest.data, rest.size));
     read_as_version(text);
     read_as_name(arena, text);
     read_as_path(arena, text);
