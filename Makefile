@@ -6,8 +6,8 @@ PYTEST := CUDAWHY=$(CURDIR)/build/checked/cudawhy $(TOOLS)/python -m pytest
 CROSS ?= $(HOME)/.cache/cudawhy/cross
 export ZIG_GLOBAL_CACHE_DIR := $(CROSS)/zig-cache
 
-.PHONY: all checked cross-tools windows macos run test test-windows test-real test-gpu \
-	test-cluster bench fuzz lint format install clean
+.PHONY: all checked cross-tools cross-update windows macos dist run test test-windows test-dist \
+	test-fresh test-real test-gpu test-cluster bench fuzz lint format install clean
 
 all:
 	@scripts/install-deps build
@@ -23,6 +23,10 @@ cross-tools:
 	@scripts/install-deps cross
 	@scripts/fetch-cross "$(CROSS)"
 
+cross-update:
+	@scripts/install-deps cross
+	@scripts/fetch-cross "$(CROSS)" --update
+
 # One of cmake/targets.cmake.
 cross-%: cross-tools
 	@cmake -S . -B build/$* -DCMAKE_TOOLCHAIN_FILE=cmake/zig.cmake --no-warn-unused-cli \
@@ -34,6 +38,10 @@ windows: cross-windows
 macos: cross-macos-x86_64 cross-macos-arm64
 	@mkdir -p build/macos
 	llvm-lipo-14 -create $(^:cross-%=build/%/cudawhy) -output build/macos/cudawhy
+
+dist: cross-update cross-linux-x86_64 cross-linux-aarch64 windows macos
+	@scripts/install-deps dist
+	$(TOOLS)/python -m release "$(CROSS)" dist
 
 # A verdict on the machine, good or bad, is not a failure of the build.
 run: all
@@ -49,6 +57,14 @@ test-windows: checked windows macos
 	$(PYTEST) --numprocesses $(JOBS) -p windows.with_exe tests/e2e/test_windows_*.py \
 		tests/e2e/test_macos_*.py tests/e2e/test_stories_elsewhere.py
 
+test-dist: dist
+	@scripts/install-deps test-dist
+	CROSS="$(CROSS)" $(TOOLS)/python -m pytest tests/dist
+
+test-fresh:
+	@scripts/install-deps test-dist
+	scripts/test-fresh
+
 test-real: checked windows
 	@scripts/install-deps real
 	@scripts/install-deps wine
@@ -58,9 +74,9 @@ test-gpu: all
 	@scripts/install-deps test
 	$(TOOLS)/python -m pytest tests/gpu
 
-test-cluster: all
+test-cluster: cross-linux-x86_64
 	@scripts/install-deps cluster
-	$(TOOLS)/python -m pytest tests/cluster
+	CUDAWHY=$(CURDIR)/build/linux-x86_64/cudawhy $(TOOLS)/python -m pytest tests/cluster
 
 bench: all
 	@scripts/install-deps real
@@ -82,4 +98,4 @@ install: all
 	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"
 
 clean:
-	rm -rf build
+	rm -rf build dist

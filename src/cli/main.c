@@ -1,6 +1,7 @@
 #include "cli/diff.h"
 #include "cli/files.h"
 #include "cli/fleet.h"
+#include "cli/launcher.h"
 #include "cli/logs.h"
 #include "cli/output.h"
 #include "cli/platform.h"
@@ -225,6 +226,7 @@ static enum exit_status obey(struct arena *arena, int count, char **words)
     if (machine_system() != SYSTEM_LINUX && linux_feature(&options))
         return fail(arena, &options,
                     text_format(arena, "%s works only on Linux", linux_feature(&options)));
+    launcher_restore_path(arena);
     if (options.command == COMMAND_EXPLAIN)
         return explain(arena, &options);
     if (options.command == COMMAND_RUN)

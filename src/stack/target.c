@@ -102,6 +102,8 @@ static const char *resolve_kernel(const struct world *world, const char *path, i
 
 static const char *default_python(const struct world *world)
 {
+    if (text_is_set(world_variable(world, "CUDAWHY_PYTHON")))
+        return world_variable(world, "CUDAWHY_PYTHON");
     return world->system == SYSTEM_WINDOWS || world_find_command(world, "python") ? "python"
                                                                                   : "python3";
 }

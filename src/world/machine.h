@@ -15,6 +15,7 @@ void machine_close_storage(struct storage *storage);
 const char *machine_working_folder(struct arena *arena);
 // As NAME=VALUE.
 text_list machine_environment(struct arena *arena);
+void machine_set_variable(struct arena *arena, const char *name, const char *value);
 // The home folder of this user, for a process without HOME.
 const char *machine_home_folder(struct arena *arena);
 // Each may be NULL.

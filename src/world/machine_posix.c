@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <pwd.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -173,6 +174,12 @@ text_list machine_environment(struct arena *arena)
     for (char **variable = environ; *variable; variable++)
         VEC_PUSH(arena, variables, *variable);
     return variables;
+}
+
+void machine_set_variable(struct arena *arena, const char *name, const char *value)
+{
+    (void)arena;
+    setenv(name, value, true);
 }
 
 // On Linux getpwuid() may open nscd's socket, or ask a server. A Mac's users are in no file.

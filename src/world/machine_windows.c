@@ -47,6 +47,11 @@ text_list machine_environment(struct arena *arena)
     return variables;
 }
 
+void machine_set_variable(struct arena *arena, const char *name, const char *value)
+{
+    SetEnvironmentVariableW(machine_widened(arena, name), machine_widened(arena, value));
+}
+
 const char *machine_home_folder(struct arena *arena)
 {
     const wchar_t *home = _wgetenv(L"USERPROFILE");

@@ -1,0 +1,1 @@
+"""Turns the built executables into what users install (docs/releases.md)."""
