@@ -3,10 +3,21 @@
 import sys
 
 from fleet import race_fleet
+from growth import race_growth
 from images import race_images
+from peers import race_cuobjdump, race_doctors, race_libtree
 from speed import race_checks, race_logs
 
-RACES = {"checks": race_checks, "logs": race_logs, "images": race_images, "fleet": race_fleet}
+RACES = {
+    "doctors": race_doctors,
+    "libtree": race_libtree,
+    "cuobjdump": race_cuobjdump,
+    "growth": race_growth,
+    "checks": race_checks,
+    "logs": race_logs,
+    "images": race_images,
+    "fleet": race_fleet,
+}
 
 if __name__ == "__main__":
     passed = [RACES[name](sys.argv[1]) for name in sys.argv[2:] or RACES]

@@ -8,7 +8,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from speed import peak_megabytes, race, seconds
+from timing import peak_megabytes, race, seconds
 
 from support import nodes, packages
 

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from speed import seconds
+from timing import seconds
 
 from support import crowds
 from support.machine import Machine

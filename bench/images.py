@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from speed import peak_megabytes, race
+from timing import peak_megabytes, race
 
 from support import packages
 

@@ -2,65 +2,21 @@
 
 import os
 import random
-import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 from typing import IO
 
+from timing import peak_megabytes, race
+
 from support import packages, real
 
-ROUNDS = 7
 MOST_MEGABYTES = 32
 LOG_LINES = {
     "a training log": "2026-03-01 12:00:00,{0} INFO step {0} loss={1:.4f} lr=3e-04 tokens/s=9120\n",
     "one that names CUDA in each line": "[rank3]: step {0} on cuda:3 loss {1:.5f} batch {2:x}\n",
     "one error, repeated": "{1:.6f} [rank{0}]: CUDA error: no kernel image is available\n",
 }
-
-
-def finish(command: list[str]) -> bytes:
-    """Returns its stderr. Status 1 with a report is a verdict, and no failure."""
-    done = subprocess.run(command, capture_output=True)
-    if not (done.returncode == 1 and b"\nbroken: " in done.stdout):
-        done.check_returncode()
-    return done.stderr
-
-
-def seconds(command: list[str]) -> float:
-    start = time.perf_counter()
-    finish(command)
-    return time.perf_counter() - start
-
-
-def peak_megabytes(command: list[str]) -> float:
-    """By GNU time: a child of this process would start with Python's own peak as its."""
-    timed = ["/usr/bin/time", "--format=%M", *command]
-    kibibytes = finish(timed).split()[-1]
-    return int(kibibytes) * 1024 / 1e6
-
-
-def race(
-    title: str,
-    ours: list[str],
-    peer: list[str],
-    least_ratio: float,
-    runs: int = 5,
-    rounds: int = ROUNDS,
-) -> bool:
-    our_peak, peer_peak = peak_megabytes(ours), peak_megabytes(peer)  # also warms the page cache
-    our_times: list[float] = []
-    peer_times: list[float] = []
-    for _ in range(rounds):
-        peer_times.append(seconds(peer))
-        our_times += [seconds(ours) for _ in range(runs)]
-    our_time, peer_time = statistics.median(our_times), statistics.median(peer_times)
-    ratio = peer_time / our_time
-    print(f"{title}: {ratio:.2f} times as fast (at least {least_ratio:.2f})")
-    print(f"  {our_time * 1000:6.0f} ms {our_peak:5.0f} MB  ours")
-    print(f"  {peer_time * 1000:6.0f} ms {peer_peak:5.0f} MB  the peer", flush=True)
-    return ratio >= least_ratio
 
 
 def write_log(file: IO[bytes], line: str) -> None:
@@ -107,12 +63,6 @@ def race_checks(cudawhy: str) -> bool:
     )
     folders = [str(torch), str(crowded), str(conda)]
     results = [
-        race(
-            "check, against collect_env",
-            healthy,
-            [f"{torch}/bin/python", "-m", "torch.utils.collect_env"],
-            50,
-        ),
         peak_megabytes(healthy) <= MOST_MEGABYTES,
         race(
             "check of 500 packages, against import torch",

@@ -13,7 +13,8 @@
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 enum { FIRST_BLOCK_BYTES = 1, BLOCK_BYTES = 1, ALIGNMENT = 1 };
 #else
-enum { FIRST_BLOCK_BYTES = 960, BLOCK_BYTES = 64 << 10, ALIGNMENT = alignof(max_align_t) };
+// With the headers, these come to powers of two.
+enum { FIRST_BLOCK_BYTES = 960, BLOCK_BYTES = (32 << 10) - 64, ALIGNMENT = alignof(max_align_t) };
 #endif
 
 struct arena_block {
@@ -41,11 +42,12 @@ void *arena_alloc(struct arena *arena, size_t size)
         size_t usual = !block                          ? FIRST_BLOCK_BYTES
                        : 4 * block->size < BLOCK_BYTES ? 4 * block->size
                                                        : BLOCK_BYTES;
-        size_t block_size = size > usual ? size : usual;
+        bool is_large = size > BLOCK_BYTES / 4;
+        size_t block_size = is_large || size > usual ? size : usual;
         block = allocated_or_exit(calloc(1, sizeof(*block) + block_size));
         block->size = block_size;
         // A large allocation goes behind the newest block, whose free space stays in use.
-        bool behind = arena->newest && size >= BLOCK_BYTES;
+        bool behind = arena->newest && is_large;
         struct arena_block **link = behind ? &arena->newest->older : &arena->newest;
         block->older = *link;
         *link = block;

@@ -9,17 +9,26 @@ struct map_slot {
     uint64_t hash;
 };
 
-static uint64_t hash_fnv1a(const char *key)
+// Eight bytes at a step, since most keys are long paths.
+static uint64_t hash_of(const char *key)
 {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (; *key; key++)
-        hash = (hash ^ (unsigned char)*key) * 0x100000001b3;
-    return hash;
+    static const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    size_t left = strlen(key);
+    uint64_t hash = left;
+    for (uint64_t word = 0; left >= sizeof(word); left -= sizeof(word), key += sizeof(word)) {
+        memcpy(&word, key, sizeof(word));
+        hash = (hash ^ word) * golden_ratio;
+        hash ^= hash >> 32;
+    }
+    for (size_t i = 0; i < left; i++)
+        hash ^= (uint64_t)(unsigned char)key[i] << (8 * i + 8);
+    hash = (hash ^ hash >> 32) * golden_ratio;
+    return (hash ^ hash >> 32) * golden_ratio;
 }
 
 static struct map_slot *slot_for(const struct map *map, const char *key, uint64_t hash)
 {
-    for (size_t probe = hash >> 16;; probe++) {
+    for (size_t probe = hash >> 32;; probe++) {
         struct map_slot *slot = &map->slots[probe & (map->capacity - 1)];
         if (!slot->key || (slot->hash == hash && strcmp(slot->key, key) == 0))
             return slot;
@@ -39,14 +48,14 @@ static void grow(struct arena *arena, struct map *map)
 
 void *map_get(const struct map *map, const char *key)
 {
-    return map->count ? slot_for(map, key, hash_fnv1a(key))->value : NULL;
+    return map->count ? slot_for(map, key, hash_of(key))->value : NULL;
 }
 
 void map_put(struct arena *arena, struct map *map, const char *key, void *value)
 {
     if (2 * map->count >= map->capacity)
         grow(arena, map);
-    uint64_t hash = hash_fnv1a(key);
+    uint64_t hash = hash_of(key);
     struct map_slot *slot = slot_for(map, key, hash);
     map->count += !slot->key;
     *slot = (struct map_slot){key, value, hash};

@@ -8,8 +8,13 @@ const char *path_join(struct arena *arena, const char *folder, const char *name)
         return name;
     if (name[0] == '\0')
         return folder;
-    char *path = arena_alloc(arena, strlen(folder) + strlen(name) + 2);
-    stpcpy(stpcpy(stpcpy(path, folder), text_ends_with(folder, "/") ? "" : "/"), name);
+    size_t folder_length = strlen(folder);
+    size_t name_size = strlen(name) + 1;
+    char *path = arena_alloc(arena, folder_length + 1 + name_size);
+    char *end = mempcpy(path, folder, folder_length);
+    if (!folder_length || end[-1] != '/')
+        *end++ = '/';
+    memcpy(end, name, name_size);
     return path;
 }
 

@@ -14,10 +14,16 @@ char *text_copy(struct arena *arena, const char *text, size_t length)
 
 char *text_vformat(struct arena *arena, const char *format, va_list arguments)
 {
-    char *formatted = NULL;
-    int length = vasprintf(&formatted, format, arguments);
-    char *text = text_copy(arena, allocated_or_exit(length < 0 ? NULL : formatted), length);
-    free(formatted);
+    char usual[256];
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(usual, sizeof(usual), format, arguments);
+    char *text = allocated_or_exit(length < 0 ? NULL : arena_alloc(arena, (size_t)length + 1));
+    if ((size_t)length < sizeof(usual))
+        memcpy(text, usual, length);
+    else
+        vsnprintf(text, (size_t)length + 1, format, again);
+    va_end(again);
     return text;
 }
 
@@ -93,8 +99,10 @@ bool text_starts_with(const char *text, const char *prefix)
 
 bool text_ends_with(const char *text, const char *suffix)
 {
-    return text && strlen(text) >= strlen(suffix) &&
-           strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+    size_t length = text ? strlen(text) : 0;
+    size_t suffix_length = strlen(suffix);
+    return text && length >= suffix_length &&
+           memcmp(text + length - suffix_length, suffix, suffix_length) == 0;
 }
 
 bool text_contains(const char *text, const char *part)
@@ -105,8 +113,12 @@ bool text_contains(const char *text, const char *part)
 bool text_matches_glob(const char *text, const char *pattern)
 {
     // Most patterns are told from the text by their first few letters, and fnmatch() is slow.
-    return text && strncmp(text, pattern, strcspn(pattern, "*?[\\")) == 0 &&
-           fnmatch(pattern, text, 0) == 0;
+    for (; text && *pattern != '*' && *pattern != '?' && *pattern != '[' && *pattern != '\\';
+         text++, pattern++) {
+        if (*text != *pattern || !*text)
+            return *text == *pattern;
+    }
+    return text && fnmatch(pattern, text, 0) == 0;
 }
 
 static text_list split(struct arena *arena, const char *text, const char *separators,

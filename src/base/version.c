@@ -1,7 +1,7 @@
 #include "base/version.h"
 
+#include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DIGITS = 9 };
@@ -10,10 +10,13 @@ struct version version_parse(const char *text)
 {
     struct version version = {0};
     for (const char *next = text; next && version.count < VERSION_MAX_PARTS; next++) {
-        size_t digits = strspn(next, "0123456789");
+        size_t digits = 0;
+        uint64_t number = 0;
+        for (; digits <= MAX_DIGITS && next[digits] >= '0' && next[digits] <= '9'; digits++)
+            number = 10 * number + (next[digits] - '0');
         if (digits == 0 || digits > MAX_DIGITS)
             break;
-        version.part[version.count++] = (int)strtol(next, NULL, 10);
+        version.part[version.count++] = (int)number;
         next += digits;
         memcpy(version.text, text, next - text);
         if (*next != '.')

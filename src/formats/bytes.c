@@ -6,33 +6,10 @@
 
 enum { SCAN_CHUNK = 64 << 10 };
 
-uint8_t cursor_u8(struct cursor *cursor)
-{
-    const uint8_t *bytes = cursor_take(cursor, 1);
-    return bytes ? bytes[0] : 0;
-}
-
-uint16_t cursor_u16(struct cursor *cursor)
-{
-    const uint8_t *bytes = cursor_take(cursor, 2);
-    return bytes ? bytes[0] | bytes[1] << 8 : 0;
-}
-
-uint32_t cursor_u32(struct cursor *cursor)
-{
-    const uint8_t *bytes = cursor_take(cursor, 4);
-    return bytes ? bytes_u32(bytes) : 0;
-}
-
-uint64_t cursor_u64(struct cursor *cursor)
-{
-    const uint8_t *bytes = cursor_take(cursor, 8);
-    return bytes ? bytes_u32(bytes) | (uint64_t)bytes_u32(bytes + 4) << 32 : 0;
-}
-
 const char *cursor_string_at(struct cursor cursor, uint64_t offset)
 {
-    if (offset >= cursor.size || !memchr(cursor.data + offset, '\0', cursor.size - offset))
+    if (offset >= cursor.size ||
+        (cursor.data[cursor.size - 1] && !memchr(cursor.data + offset, '\0', cursor.size - offset)))
         return NULL;
     return (const char *)cursor.data + offset;
 }

@@ -49,18 +49,38 @@ static inline const uint8_t *cursor_take(struct cursor *cursor, size_t size)
     return cursor->data + cursor->offset - size;
 }
 
-uint8_t cursor_u8(struct cursor *cursor);
-uint16_t cursor_u16(struct cursor *cursor);
-uint32_t cursor_u32(struct cursor *cursor);
-uint64_t cursor_u64(struct cursor *cursor);
-// The NUL-terminated string at `offset`, or NULL if it does not end inside the bytes.
-const char *cursor_string_at(struct cursor cursor, uint64_t offset);
-
 // For bytes whose bounds the caller has checked.
 static inline uint32_t bytes_u32(const uint8_t *bytes)
 {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
+
+static inline uint8_t cursor_u8(struct cursor *cursor)
+{
+    const uint8_t *bytes = cursor_take(cursor, 1);
+    return bytes ? bytes[0] : 0;
+}
+
+static inline uint16_t cursor_u16(struct cursor *cursor)
+{
+    const uint8_t *bytes = cursor_take(cursor, 2);
+    return bytes ? bytes[0] | bytes[1] << 8 : 0;
+}
+
+static inline uint32_t cursor_u32(struct cursor *cursor)
+{
+    const uint8_t *bytes = cursor_take(cursor, 4);
+    return bytes ? bytes_u32(bytes) : 0;
+}
+
+static inline uint64_t cursor_u64(struct cursor *cursor)
+{
+    const uint8_t *bytes = cursor_take(cursor, 8);
+    return bytes ? bytes_u32(bytes) | (uint64_t)bytes_u32(bytes + 4) << 32 : 0;
+}
+
+// The NUL-terminated string at `offset`, or NULL if it does not end inside the bytes.
+const char *cursor_string_at(struct cursor cursor, uint64_t offset);
 
 bool source_holds(const struct source *source, struct extent extent);
 // A cursor over as much of the `size` bytes at `offset` as there are.

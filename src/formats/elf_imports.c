@@ -1,10 +1,9 @@
 #include "formats/elf_imports.h"
 
 #include <elf.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { RECORDS_PER_READ = 1024, NAME_WINDOW_BYTES = 2048 };
+enum { RECORDS_PER_READ = 512, NAME_WINDOW_BYTES = 2048 };
 
 static enum elf_binding binding_of(uint32_t relocation_type)
 {
@@ -89,11 +88,25 @@ static reference_list find_references(struct arena *arena, const struct elf_symb
     return references;
 }
 
-static int compare_name_offsets(const void *left, const void *right)
+// A radix sort: qsort() would take a tenth of a check's time.
+static void sort_by_name_offset(struct arena *scratch, reference_list *references)
 {
-    uint32_t first = ((const struct reference *)left)->name;
-    uint32_t second = ((const struct reference *)right)->name;
-    return (first > second) - (first < second);
+    uint32_t all_bits = 0;
+    VEC_EACH (reference, *references)
+        all_bits |= reference->name;
+    struct reference *spare = arena_alloc(scratch, references->count * sizeof(*spare));
+    for (int shift = 0; shift < 32 && all_bits >> shift; shift += 8) {
+        uint32_t starts[256 + 1] = {0};
+        VEC_EACH (reference, *references)
+            starts[(reference->name >> shift & 0xff) + 1]++;
+        for (size_t digit = 1; digit < 256; digit++)
+            starts[digit] += starts[digit - 1];
+        VEC_EACH (reference, *references)
+            spare[starts[reference->name >> shift & 0xff]++] = *reference;
+        struct reference *sorted = spare;
+        spare = references->items;
+        references->items = sorted;
+    }
 }
 
 elf_import_list elf_read_imports(struct arena *arena, const struct elf_symbols *symbols)
@@ -102,8 +115,7 @@ elf_import_list elf_read_imports(struct arena *arena, const struct elf_symbols *
     struct arena scratch = {0};
     reference_list references = find_references(&scratch, symbols);
     // In the order of the string table, neighbouring names come with one read.
-    if (references.count)
-        qsort(references.items, references.count, sizeof(struct reference), compare_name_offsets);
+    sort_by_name_offset(&scratch, &references);
 
     elf_import_list imports = {.capacity = references.count};
     imports.items = arena_alloc(arena, references.count * sizeof(*imports.items));

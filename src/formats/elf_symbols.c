@@ -47,9 +47,9 @@ static struct cursor load_next(struct arena *arena, struct elf_symbols *symbols,
 static uint32_t count_gnu_symbols(struct elf_symbols *symbols, uint64_t chains_offset)
 {
     uint32_t last = 0;
-    for (size_t i = 0; i < symbols->buckets.size / 4; i++) {
-        if (word_at(symbols->buckets, i) > last)
-            last = word_at(symbols->buckets, i);
+    for (size_t at = 0; at + 4 <= symbols->buckets.size; at += 4) {
+        uint32_t first = bytes_u32(symbols->buckets.data + at);
+        last = first > last ? first : last;
     }
     if (last < symbols->first_hashed || last == 0)
         return symbols->first_hashed;
@@ -110,8 +110,13 @@ void elf_symbols_read(struct arena *arena, const struct elf *elf, struct elf_sym
 uint32_t elf_name_hash(const char *name)
 {
     uint32_t hash = 5381;
-    for (; *name; name++)
-        hash = hash * 33 + (unsigned char)*name;
+    const uint8_t *next = (const uint8_t *)name;
+    const uint8_t *end = next + strlen(name);
+    // Four steps at once, of which only the last addition waits for the hash so far.
+    for (; end - next >= 4; next += 4)
+        hash = hash * (33 * 33 * 33 * 33) + (((next[0] * 33 + next[1]) * 33 + next[2]) * 33 + next[3]);
+    while (next < end)
+        hash = hash * 33 + *next++;
     return hash;
 }
 
@@ -152,6 +157,10 @@ static bool version_fits(const struct elf_symbols *symbols, uint32_t index,
     if (number <= VER_NDX_GLOBAL)
         return !(version & VERSION_HIDDEN);
     const struct elf *elf = symbols->elf;
+    // Linkers number the definitions in their order.
+    if (number <= elf->version_definitions.count &&
+        elf->version_definitions.items[number - 1].index == number)
+        return strcmp(elf->version_definitions.items[number - 1].name, wanted->name) == 0;
     for (size_t i = 0; i < elf->version_definitions.count; i++) {
         if (elf->version_definitions.items[i].index == number)
             return strcmp(elf->version_definitions.items[i].name, wanted->name) == 0;
@@ -189,7 +198,7 @@ static bool bloom_admits(const struct elf_symbols *symbols, uint32_t hash)
 static bool look_up(const struct elf_symbols *symbols, const struct elf_import *import,
                     struct symbol_place *found)
 {
-    size_t buckets = symbols->buckets.size / 4;
+    uint32_t buckets = (uint32_t)(symbols->buckets.size / 4);
     if (!buckets)
         return false;
     if (!symbols->gnu_layout) {

@@ -68,8 +68,13 @@ static ldcache parse_new(struct arena *arena, struct cursor file, struct cursor 
     if (table.overrun || count > (table.size - table.offset) / NEW_ENTRY_BYTES ||
         (byte_order && byte_order != LITTLE_ENDIAN_MARK))
         return entries;
+    entries.items = arena_alloc(arena, count * sizeof(*entries.items));
+    entries.capacity = count;
+    // Bytes that end in a NUL need no search for the end of each string.
+    const uint8_t *last_end = memrchr(cache.data, '\0', cache.size);
+    struct cursor strings = cursor_over(cache.data, last_end ? last_end + 1 - cache.data : 0);
     for (uint32_t i = 0; i < count; i++) {
-        struct ldcache_entry entry = read_entry(&table, cache);
+        struct ldcache_entry entry = read_entry(&table, strings);
         cursor_take(&table, 4);
         uint64_t hwcap = cursor_u64(&table);
         bool named = hwcap >> HWCAP_NAMED_BIT == 1;
@@ -113,6 +118,11 @@ static const char *skip_leading_zeros(const char *name, bool in_number)
 
 bool ldcache_names_equal(const char *left, const char *right)
 {
+    // Most names part before their first digit.
+    for (; *left > '9' && *right > '9'; left++, right++) {
+        if (*left != *right)
+            return false;
+    }
     for (bool in_number = false;; left++, right++) {
         left = skip_leading_zeros(left, in_number);
         right = skip_leading_zeros(right, in_number);

@@ -1,5 +1,7 @@
 #include "identify/ld_so.h"
 
+#include "formats/elf_sections.h"
+
 #include <string.h>
 
 enum { MAX_LOADER_BYTES = 4 << 20 };
@@ -8,12 +10,12 @@ enum { MAX_LOADER_BYTES = 4 << 20 };
 static text_list read_default_folders(struct arena *arena, struct cursor file)
 {
     text_list folders = {0};
-    for (size_t at = 1; at < file.size && !folders.count; at++) {
+    for (size_t at = 0; at < file.size && !folders.count; at++) {
         const uint8_t *slash = memchr(file.data + at, '/', file.size - at);
         if (!slash)
             break;
         at = slash - file.data;
-        bool starts_string = slash[-1] < ' ' || slash[-1] > '~';
+        bool starts_string = !at || slash[-1] < ' ' || slash[-1] > '~';
         const char *text = starts_string ? cursor_string_at(file, at) : NULL;
         while (text && text_matches_glob(text, "/*lib*/") && !text_contains(text, " ")) {
             VEC_PUSH(arena, folders, text_copy(arena, text, strlen(text) - 1));
@@ -36,26 +38,36 @@ static const char *string_ending_in(struct arena *arena, struct cursor file, con
 }
 
 // Loaders before 2.33 do not say their release.
-static struct version read_release(struct arena *scratch, const struct elf *elf)
+static struct version read_release(struct cursor file)
 {
-    struct extent whole = {0, elf->source->size};
-    return version_cut(
-        version_parse(source_number_after(scratch, elf->source, whole, "release version ", false)),
-        2);
+    static const char marker[] = "release version ";
+    const uint8_t *match = memmem(file.data, file.size, marker, strlen(marker));
+    const char *text = match ? cursor_string_at(file, match - file.data + strlen(marker)) : NULL;
+    return version_cut(version_parse(text), 2);
+}
+
+// Returns whether both the folders and the cache are named there.
+static bool read_strings(struct arena *arena, struct cursor strings, struct ld_so_build *build)
+{
+    if (strings.overrun || !strings.size)
+        return false;
+    build->glibc = read_release(strings);
+    build->default_folders = read_default_folders(arena, strings);
+    build->cache_path = string_ending_in(arena, strings, "/etc/ld.so.cache");
+    return build->default_folders.count && build->cache_path;
 }
 
 void read_ld_so_build(struct arena *arena, const struct elf *elf, struct ld_so_build *build)
 {
     *build = (struct ld_so_build){0};
-    if (elf->source->size > MAX_LOADER_BYTES)
+    struct source *source = elf->source;
+    if (source->size > MAX_LOADER_BYTES)
         return;
     struct arena scratch = {0};
-    struct cursor file = source_load(&scratch, elf->source, (struct extent){0, elf->source->size});
-    if (!file.overrun) {
-        build->glibc = read_release(&scratch, elf);
-        build->default_folders = read_default_folders(arena, file);
-        build->cache_path = string_ending_in(arena, file, "/etc/ld.so.cache");
-    }
+    struct extent constants = section_named(elf_read_sections(&scratch, elf), ".rodata");
+    // A loader that was made to be moved may have its paths in sections of their own.
+    if (!read_strings(arena, source_load(&scratch, source, constants), build))
+        read_strings(arena, source_load(&scratch, source, (struct extent){0, source->size}), build);
     // $LIB is the first default folder from its "lib" on: "lib64", "lib/x86_64-linux-gnu".
     for (const char *next = build->default_folders.count ? build->default_folders.items[0] : NULL;
          next && (next = strstr(next, "/lib")); next++)

@@ -13,8 +13,12 @@ const char *terminal_safe(struct arena *arena, const char *text)
     char *safe = arena_alloc(arena, 4 * strlen(text) + 1);
     for (char *end = safe; *text;) {
         struct glyph glyph = glyph_at(text);
-        for (size_t i = 0; i < glyph.bytes; i++)
-            end += snprintf(end, 5, glyph.columns < 0 ? "\\x%02x" : "%c", (unsigned char)*text++);
+        for (size_t i = 0; i < glyph.bytes; i++) {
+            if (glyph.columns < 0)
+                end += snprintf(end, 5, "\\x%02x", (unsigned char)*text++);
+            else
+                *end++ = *text++;
+        }
     }
     return safe;
 }

@@ -153,7 +153,10 @@ static void open_driver(struct simulation *simulation)
 {
     struct loader *loader = &simulation->loader;
     struct object *first = NULL;
-    for (int turn = 1; turn <= 3; turn++) {
+    bool has_user = false;
+    for (size_t i = 0; !has_user && i < loader->map.objects.count; i++)
+        has_user = driver_turn(simulation, loader->map.objects.items[i]);
+    for (int turn = 1; has_user && turn <= 3; turn++) {
         for (size_t i = 0; i < loader->map.objects.count; i++) {
             struct object *object = loader->map.objects.items[i];
             if (driver_turn(simulation, object) != turn)

@@ -7,8 +7,9 @@
 // A folder may hold more binaries than a process may have open, so handles are reused.
 enum { MAX_OPEN_FILES = 128 };
 
-// Symbol look-ups make tens of thousands of tiny reads, most of them near an earlier one.
-enum { BLOCK_BYTES = 2048, BLOCK_COUNT = 256 };
+// Symbol look-ups make tens of thousands of tiny reads, most of them near an earlier one. More
+// blocks would cost more in fresh pages than they save in reads.
+enum { BLOCK_BYTES = 2048, BLOCK_COUNT = 31 };
 
 struct block {
     const struct open_file *file;
@@ -65,6 +66,8 @@ static size_t read_directly(struct open_file *file, uint64_t offset, void *buffe
     uint64_t size_now = file->source.size;
     if (file->handle == NO_FILE && (!acquire(file, &size_now) || size_now != file->source.size))
         note_change(file, "changed while it was being read");
+    if (offset < file->source.size && size > file->source.size - offset)
+        size = file->source.size - offset;
     size_t done = 0;
     for (size_t count = file->handle != NO_FILE; count && done < size; done += count) {
         count =
@@ -77,13 +80,10 @@ static size_t read_directly(struct open_file *file, uint64_t offset, void *buffe
     return done;
 }
 
-static size_t read_file(struct source *source, uint64_t offset, void *buffer, size_t size)
+static size_t read_in_block(struct open_file *file, uint64_t offset, void *buffer, size_t size)
 {
-    struct open_file *file = (struct open_file *)source;
     uint64_t number = offset / BLOCK_BYTES;
     size_t start = offset % BLOCK_BYTES;
-    if (size > BLOCK_BYTES - start)
-        return read_directly(file, offset, buffer, size);
     struct block *block = &file->pool->blocks[(file->first_block + number) % BLOCK_COUNT];
     if (block->file != file || block->number != number) {
         block->file = file;
@@ -94,6 +94,18 @@ static size_t read_file(struct source *source, uint64_t offset, void *buffer, si
     size = size < available ? size : available;
     memcpy(buffer, block->bytes + start, size);
     return size;
+}
+
+static size_t read_file(struct source *source, uint64_t offset, void *buffer, size_t size)
+{
+    struct open_file *file = (struct open_file *)source;
+    size_t rest_of_block = BLOCK_BYTES - offset % BLOCK_BYTES;
+    if (size > rest_of_block && size > BLOCK_BYTES / 2)
+        return read_directly(file, offset, buffer, size);
+    size_t done = read_in_block(file, offset, buffer, size);
+    if (done == rest_of_block && done < size)
+        done += read_in_block(file, offset + done, (char *)buffer + done, size - done);
+    return done;
 }
 
 struct file_pool *file_pool_new(struct mishaps *mishaps, struct file_calls calls, void *owner)

@@ -96,8 +96,9 @@ static struct node *walk(struct tree *tree, struct node *node, const char *rest,
 {
     struct arena scratch = {0};
     for (int links = 0; node->presence == PRESENT && *rest;) {
-        rest += strspn(rest, "/");
-        size_t length = strcspn(rest, "/");
+        while (*rest == '/')
+            rest++;
+        size_t length = strchrnul(rest, '/') - rest;
         struct node *next = step(tree, &scratch, node, text_copy(&scratch, rest, length));
         rest += length;
         if (next->presence != PRESENT || next->kind != NODE_LINK || (!*rest && !follow_last)) {

@@ -1,0 +1,70 @@
+"""Measures a command of ours beside a peer's."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+ROUNDS = 7
+SILENT = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+
+
+def seconds(command: list[str]) -> float:
+    """Without subprocess, whose own work would hide the difference between two quick programs."""
+    program = shutil.which(command[0]) or command[0]
+    variables = dict(os.environb)
+    start = time.perf_counter()
+    _, status = os.waitpid(os.posix_spawn(program, command, variables, file_actions=SILENT), 0)
+    taken = time.perf_counter() - start
+    if os.waitstatus_to_exitcode(status) not in (0, 1):  # 1 is a verdict
+        raise ChildProcessError(f"{command} failed")
+    return taken
+
+
+def peak_megabytes(command: list[str]) -> float:
+    """By GNU time: a child of this process would start with Python's own peak as its."""
+    done = subprocess.run(["/usr/bin/time", "--format=%M", *command], capture_output=True)
+    if not (done.returncode == 1 and done.stdout and b"Traceback" not in done.stderr):
+        done.check_returncode()
+    return int(done.stderr.split()[-1]) * 1024 / 1e6
+
+
+def evict(*places: Path) -> None:
+    """Drops the files' bytes from the page cache. Names stay cached: dropping those needs root."""
+    os.sync()
+    for place in places:
+        for path in [place, *place.rglob("*")]:
+            if path.is_file():
+                with path.open("rb") as file:
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def race(
+    title: str,
+    ours: list[str],
+    peer: list[str],
+    least_ratio: float | None,
+    runs: int = 5,
+    rounds: int = ROUNDS,
+    before_each: Callable[[], None] = lambda: None,
+) -> bool:
+    def timed(command: list[str]) -> float:
+        before_each()
+        return seconds(command)
+
+    our_peak, peer_peak = peak_megabytes(ours), peak_megabytes(peer)  # also warms the page cache
+    our_times: list[float] = []
+    peer_times: list[float] = []
+    for _ in range(rounds):
+        peer_times.append(timed(peer))
+        our_times += [timed(ours) for _ in range(runs)]
+    our_time, peer_time = statistics.median(our_times), statistics.median(peer_times)
+    ratio = peer_time / our_time
+    bar = f" (at least {least_ratio:.2f})" if least_ratio else ""
+    print(f"{title}: {ratio:.2f} times as fast{bar}")
+    print(f"  {our_time * 1000:9.2f} ms {our_peak:5.0f} MB  ours")
+    print(f"  {peer_time * 1000:9.2f} ms {peer_peak:5.0f} MB  the peer", flush=True)
+    return ratio >= (least_ratio or 0)
