@@ -45,7 +45,10 @@ def race_libtree(cudawhy: str) -> bool:
 def race_cuobjdump(cudawhy: str) -> bool:
     library: Path = packages.conda_package("libtorch=2.10.0=cuda129*") / "lib/libtorch_cuda.so"
     cuobjdump: Path = packages.conda_package("cuda-cuobjdump=12.9") / "bin/cuobjdump"
-    ours, peer = [cudawhy, "inspect", str(library)], [str(cuobjdump), "-lelf", "-lptx", str(library)]
+    ours, peer = (
+        [cudawhy, "inspect", str(library)],
+        [str(cuobjdump), "-lelf", "-lptx", str(library)],
+    )
     title = f"inspect of {library.stat().st_size / 1e9:.1f} GB, against cuobjdump"
     warm = race(title, ours, peer, 300, rounds=3)
     return race(f"cold {title}", ours, peer, 1, 3, 1, partial(evict, library)) and warm

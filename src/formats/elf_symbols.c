@@ -114,7 +114,8 @@ uint32_t elf_name_hash(const char *name)
     const uint8_t *end = next + strlen(name);
     // Four steps at once, of which only the last addition waits for the hash so far.
     for (; end - next >= 4; next += 4)
-        hash = hash * (33 * 33 * 33 * 33) + (((next[0] * 33 + next[1]) * 33 + next[2]) * 33 + next[3]);
+        hash =
+            hash * (33 * 33 * 33 * 33) + (((next[0] * 33 + next[1]) * 33 + next[2]) * 33 + next[3]);
     while (next < end)
         hash = hash * 33 + *next++;
     return hash;

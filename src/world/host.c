@@ -149,9 +149,11 @@ static bool is_container(struct tree *tree)
 void host_read(struct tree *tree, struct host *host)
 {
     *host = (struct host){.in_container = is_container(tree)};
-    const char *kernel = field(tree, "/proc/sys/kernel", "osrelease", "(\\S+)");
+    text_list words = text_words(
+        tree->arena, tree_read_text(tree, tree->arena, "/proc/sys/kernel/osrelease"), " \t\n");
+    const char *kernel = words.count ? words.items[0] : NULL;
     if (tree_exists(tree, "/dev/dxg") || tree_is_folder(tree, "/usr/lib/wsl/lib") ||
-        regex_first(tree->arena, "(?i)(microsoft)", kernel)) {
+        (kernel && strcasestr(kernel, "microsoft"))) {
         host->kind = HOST_WSL;
     } else if (read_jetson(tree, host)) {
         host->kind = HOST_JETSON;

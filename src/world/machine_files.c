@@ -9,7 +9,7 @@ enum { MAX_OPEN_FILES = 128 };
 
 // Symbol look-ups make tens of thousands of tiny reads, most of them near an earlier one. More
 // blocks would cost more in fresh pages than they save in reads.
-enum { BLOCK_BYTES = 2048, BLOCK_COUNT = 31 };
+enum { BLOCK_BYTES = 2048, BLOCK_COUNT = 61 };
 
 struct block {
     const struct open_file *file;

@@ -99,14 +99,17 @@ static void check_symbols(struct loader *loader, const struct scope *scope,
 {
     size_t first_fault = loader->map.link_faults.count;
     const struct object *likeliest = NULL;
+    const struct object *last_provider = NULL;
+    const char *last_file = NULL;
     elf_import_list imports = binary_imports(user->binary);
     struct binary **definers = binary_definers(user->binary);
     VEC_EACH (import, imports) {
         struct binary **definer = &definers[import - imports.items];
         if (*definer && is_in_scope(scope, *definer))
             continue;
-        const struct object *provider =
-            import->version ? loader_find(loader, import->version->file) : NULL;
+        if (import->version && import->version->file != last_file)
+            last_provider = loader_find(loader, last_file = import->version->file);
+        const struct object *provider = import->version ? last_provider : NULL;
         const struct object *found =
             find_definer(scope, user, import, provider ? provider : likeliest);
         if (found) {

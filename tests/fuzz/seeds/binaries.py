@@ -61,7 +61,12 @@ def ld_cache(form, name="libcudart.so.12", folder="/usr/local/cuda/lib64"):
     for hwcap in (1 << 62, 0):
         data += struct.pack("<3I4xQ", 0x303, strings_at, strings_at + path_at, hwcap)
     level = len(start) + strings_at + level_at
-    return start + data + strings + struct.pack("<7I", 0xEAA42174, 1, 1, 0, extension_at + 24, 4, level)
+    return (
+        start
+        + data
+        + strings
+        + struct.pack("<7I", 0xEAA42174, 1, 1, 0, extension_at + 24, 4, level)
+    )
 
 
 def for_elf():

@@ -5,10 +5,9 @@ import json
 import tarfile
 import zipfile
 
+from fuzz.seeds.binaries import STAND_IN_LOADER
 from support import images, logs, nodes, report, vendor
 from support.elf import LOADER, Elf, program
-
-from fuzz.seeds.binaries import STAND_IN_LOADER
 
 
 def call(*words, file="", detail="0"):
@@ -65,7 +64,10 @@ def for_snapshot(scenes):
         assert document, scene
         yield call("check", "--snapshot=-", file=document)
         yield call("list", "--snapshot=-", file=document)
-    paths = [*report.REPOSITORY.glob("tests/e2e/snapshots/*"), *report.REPOSITORY.glob("examples/*")]
+    paths = [
+        *report.REPOSITORY.glob("tests/e2e/snapshots/*"),
+        *report.REPOSITORY.glob("examples/*"),
+    ]
     questions = [["check", "--build"], ["why", "cudnn"], ["needs"], ["list"]]
     for path in sorted(paths):
         document = json.dumps(json.loads(path.read_text()), separators=(",", ":"))
@@ -109,7 +111,9 @@ def _images():
     layout = [(f"f{path}", json.dumps(document)) for path, document in documents.items()]
     yield _members(*layout, ("fblobs/s/c", config), ("tblobs/s/1", ""), *lower)
 
-    layer = images.tar(("app/run", app), ("data", bytes(9000)), images.member("p", tarfile.FIFOTYPE))
+    layer = images.tar(
+        ("app/run", app), ("data", bytes(9000)), images.member("p", tarfile.FIFOTYPE)
+    )
     layers = [("t1", images.compressed(layer, "gzip")), ("t2", images.tar(("a" * 120, "b"))[:2560])]
     yield _members(*docker, *layers)
     whole = images.tar(("manifest.json", listed), ("c", config), ("1", layer), ("2", layer))

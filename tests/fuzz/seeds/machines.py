@@ -2,12 +2,11 @@
 
 import json
 
+from fuzz.seeds.binaries import STAND_IN_LOADER, ld_cache
+from fuzz.seeds.calls import call
 from support import frameworks, hosts, nodes, stories, vendor, windows, windows_frameworks
 from support.elf import LOADER, Elf, Import, program
 from support.machine import LIB, Machine
-
-from fuzz.seeds.binaries import STAND_IN_LOADER, ld_cache
-from fuzz.seeds.calls import call
 
 SITE = "/venv/lib/python3.11/site-packages"
 KERNEL = "/lib/modules/6.1.0"
