@@ -4,10 +4,12 @@ PREFIX ?= /usr/local
 TOOLS := build/tools/bin
 PYTEST := CUDAWHY=$(CURDIR)/build/checked/cudawhy $(TOOLS)/python -m pytest
 CROSS ?= $(HOME)/.cache/cudawhy/cross
+THIS_LINUX := linux-$(shell uname -m)
+BENCHED ?= build/$(THIS_LINUX)/cudawhy
 export ZIG_GLOBAL_CACHE_DIR := $(CROSS)/zig-cache
 
 .PHONY: all checked cross-tools cross-update windows macos dist run test test-windows test-dist \
-	test-fresh test-real test-gpu test-cluster bench fuzz lint format install clean
+	test-fresh test-real test-gpu test-cluster bench bench-faults fuzz lint format install clean
 
 all:
 	@scripts/install-deps build
@@ -59,7 +61,7 @@ test-windows: checked windows macos
 
 test-dist: dist
 	@scripts/install-deps test-dist
-	CROSS="$(CROSS)" $(TOOLS)/python -m pytest tests/dist
+	JOBS=$(JOBS) $(TOOLS)/python -m pytest -rP tests/dist
 
 test-fresh:
 	@scripts/install-deps test-dist
@@ -78,9 +80,14 @@ test-cluster: cross-linux-x86_64
 	@scripts/install-deps cluster
 	CUDAWHY=$(CURDIR)/build/linux-x86_64/cudawhy $(TOOLS)/python -m pytest tests/cluster
 
-bench: all
-	@scripts/install-deps real
-	PYTHONPATH=tests $(TOOLS)/python bench/all.py build/cudawhy $(ONLY)
+bench: all cross-$(THIS_LINUX)
+	@scripts/install-deps bench
+	PYTHONPATH=tests $(TOOLS)/python bench/all.py $(BENCHED) $(ONLY)
+
+bench-faults: cross-$(THIS_LINUX)
+	@scripts/install-deps bench
+	CUDAWHY=$(abspath $(BENCHED)) PYTHONPATH=bench:tests $(TOOLS)/python -m pytest -p faults \
+		tests/real/test_faults.py
 
 fuzz:
 	@scripts/install-deps fuzz

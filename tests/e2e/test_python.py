@@ -145,3 +145,13 @@ def test_start_up_code_is_listed_as_unchecked(workstation):
         f"{site}/local.pth",
         f"{site}/wide.pth",
     ]
+
+
+def test_a_variable_names_the_default_python(workstation):
+    torch(workstation, workstation.venv("/named"))
+    torch(workstation, workstation.venv("/first"))
+    on_path = {"PATH": "/first/bin"}
+    assert torch_found(workstation.check(**on_path)).startswith("/first/")
+    named = on_path | {"CUDAWHY_PYTHON": "/named/bin/python"}
+    assert torch_found(workstation.check(**named)).startswith("/named/")
+    assert torch_found(workstation.check("python", **named)).startswith("/first/")
