@@ -43,5 +43,6 @@ elseif(WIN32)
   add_compile_definitions(WIN32_LEAN_AND_MEAN)
   add_link_options(LINKER:--stack,8388608) # as on Linux
 elseif(APPLE)
+  add_compile_options(-Os) # two of these make one file
   add_link_options(LINKER:-dead_strip)
 endif()

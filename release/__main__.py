@@ -25,10 +25,11 @@ def write_executable(build: Build, folder: Path) -> None:
 
 
 def write_wheel(build: Build, cross: Path, folder: Path) -> None:
+    settings = {"CUDAWHY_RELEASE_BUILD": build.name, "CROSS": str(cross), "HATCH_QUIET": "1"}
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "--target=wheel", f"--directory={folder}"],
         cwd=REPOSITORY,
-        env=os.environ | {"CUDAWHY_RELEASE_BUILD": build.name, "CROSS": str(cross)},
+        env=os.environ | settings,
         check=True,
         stdout=subprocess.DEVNULL,
     )
