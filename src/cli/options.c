@@ -295,14 +295,23 @@ static bool has_reached_command(const struct options *options)
     return options->operands.count == 2 && text_equal(options->operands.items[0], "run");
 }
 
+// "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" silences getopt's messages.
+static int next_option(int count, char **words, int at)
+{
+    int option = getopt_long(count, words, "-:hVo:", LONG_OPTIONS, NULL);
+    // musl's stops at a lone dash.
+    if (option != -1 || at >= count || !text_equal(words[at], "-"))
+        return option;
+    optarg = words[optind++];
+    return 1;
+}
+
 const char *options_parse(struct arena *arena, int count, char **words, struct options *options)
 {
     *options = (struct options){0};
     const char *first_error = NULL;
-    // "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" silences getopt's messages.
     for (int option, at = 1;
-         !has_reached_command(options) &&
-         (option = getopt_long(count, words, "-:hVo:", LONG_OPTIONS, NULL)) != -1;
+         !has_reached_command(options) && (option = next_option(count, words, at)) != -1;
          at = optind) {
         const char *error =
             apply(arena, is_abbreviated(words[at]) ? '?' : option, words[at], options);

@@ -79,7 +79,8 @@ def old(outside):
 @needs_root
 def test_end_to_end_on_glibc_2_12_without_newer_calls(old):
     starter = old.starter("end-to-end", old.cudawhy, always_inside=False)
-    run_end_to_end(starter, *all_but("system_calls"), before=old.mounted)
+    before = [*old.mounted, "env", f"CUDAWHY_CHROOT={old.root}"]
+    run_end_to_end(starter, *all_but("system_calls"), before=before)
 
 
 def test_the_static_executable_makes_no_forbidden_call(outside):

@@ -54,6 +54,7 @@ def host(open_folder):
 def failing(host, path, fault, *words):
     """cudawhy names a file from the root's descriptor, and strace knows an open one by its path."""
     paths = ["-P", path.lstrip("/"), "-P", host.at(path)]
+    paths += ["-P", f"{os.environ.get('CUDAWHY_CHROOT', '')}{host.at(path)}"]  # for tests/dist
     tracer = [shutil.which("strace"), "-qq", "-o", "/dev/null", *paths, f"--inject={fault}"]
     return ask(*words, "--root", host.root, before=tracer, cwd="/proc")
 
@@ -272,5 +273,5 @@ def test_few_descriptors(host, open_folder):
     assert sound["verdict"] == "ok"
     for count in (5, 8, 64):
         assert with_descriptors(count, *words) == sound
-    assert "open files" in with_descriptors(4, *words)["error"]
+    assert re.search("open files|file descriptors", with_descriptors(4, *words)["error"])
     assert with_descriptors(16, "snapshot", *words, "-o", open_folder / "s").status == 0

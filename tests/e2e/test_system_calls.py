@@ -13,7 +13,7 @@ from support import frameworks, report, vendor
 READING = "access arch_prctl brk close exit_group faccessat faccessat2 fcntl fstat futex getcwd"
 READING += " getdents64 getegid geteuid getgid getpid getrandom getuid ioctl lseek madvise mmap"
 READING += " mprotect mremap munmap newfstatat openat pread64 prlimit64 read readlink readlinkat"
-READING += " rseq set_robust_list set_tid_address statx sysinfo uname clock_gettime"
+READING += " rseq set_robust_list set_tid_address statx sysinfo uname clock_gettime open"
 HOME = {"HOME": "/none"}
 
 
@@ -29,7 +29,7 @@ def other_calls(tmp_path, *words, env=HOME, **options):
         name
         for name, rest in calls
         if (name not in READING.split() or re.search("O_(WRONLY|RDWR|CREAT)", rest))
-        and not (name == "write" and rest.startswith(("1,", "2,")))
+        and not (name in ("write", "writev") and rest.startswith(("1,", "2,")))
     }
 
 
