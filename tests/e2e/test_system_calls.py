@@ -14,6 +14,7 @@ READING = "access arch_prctl brk close exit_group faccessat faccessat2 fcntl fst
 READING += " getdents64 getegid geteuid getgid getpid getrandom getuid ioctl lseek madvise mmap"
 READING += " mprotect mremap munmap newfstatat openat pread64 prlimit64 read readlink readlinkat"
 READING += " rseq set_robust_list set_tid_address statx sysinfo uname clock_gettime open"
+AS_IN_GLIBC = {"open": "openat", "writev": "write"}
 HOME = {"HOME": "/none"}
 
 
@@ -26,7 +27,7 @@ def other_calls(tmp_path, *words, env=HOME, **options):
     _, *calls = re.findall(r"^\d+ +(\w+)\((.*)", (tmp_path / "trace").read_text(), re.M)
     assert len(calls) > 50
     return {
-        name
+        AS_IN_GLIBC.get(name, name)
         for name, rest in calls
         if (name not in READING.split() or re.search("O_(WRONLY|RDWR|CREAT)", rest))
         and not (name in ("write", "writev") and rest.startswith(("1,", "2,")))
