@@ -61,7 +61,7 @@ test-windows: checked windows macos
 
 test-dist: dist
 	@scripts/install-deps test-dist
-	JOBS=$(JOBS) $(TOOLS)/python -m pytest -rP tests/dist
+	JOBS=$(JOBS) $(TOOLS)/python -m pytest -rP tests/dist -k "$(ONLY)"
 
 test-fresh:
 	@scripts/install-deps test-dist

@@ -4,6 +4,7 @@ Their reports are kept in build/peers, to be read against what the summary says 
 
 import re
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,7 +66,7 @@ def peers_too(
     tmp_path_factory: pytest.TempPathFactory,
 ) -> None:
     title = request.node.name.removeprefix("test_")
-    ours = replay.check
+    ours: Callable[..., Any] = replay.check
     shown: list[Path] = []
 
     def check(target: Path, *options: str, env: dict[str, Any] | None = None) -> Any:

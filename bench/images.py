@@ -67,10 +67,10 @@ def race_images(cudawhy: str) -> bool:
     results: list[bool] = []
     for title, image, peer, least in races:
         ours = [cudawhy, "check", "--image", image, "--driver=550.54.14", "--gpu=RTX 3080"]
-        effort = {"runs": 5, "rounds": 9} if least > 1 else {"runs": 1, "rounds": 3}
+        runs, rounds = (5, 9) if least > 1 else (1, 3)
         results += [
             b"\nok: " in subprocess.run(ours, capture_output=True).stdout,
-            race(title, ours, ["sh", "-c", f"{peer} >/dev/null"], least, **effort),
+            race(title, ours, ["sh", "-c", f"{peer} >/dev/null"], least, runs, rounds),
             peak_megabytes(ours) <= MOST_MEGABYTES,
         ]
     return all(results)

@@ -122,4 +122,4 @@ def test_end_to_end_on_aarch64(outside):
     executable = shutil.copy(released("cudawhy-linux-aarch64"), outside)
     words = shlex.join([shutil.which("qemu-aarch64-static"), str(executable)])
     starter = write(outside / "aarch64/cudawhy", f'#!/bin/sh\nexec {words} "$@"\n')
-    run_end_to_end(starter, *all_but(*NOT_FOR_AN_EMULATOR))
+    run_end_to_end(starter, *all_but(*NOT_FOR_AN_EMULATOR), before=["env", "CUDAWHY_PROCESSOR=aarch64"])

@@ -114,7 +114,8 @@ def test_several_platforms_and_tags(tmp_path):
     attestation = layout.image(b"{}", platform="unknown/unknown")
     not_pulled = {"digest": "sha256:00"}
     layout.index(layout.nest(not_pulled, attestation, arm, intel))
-    assert listed(tmp_path) == {f"/{NAME} 12.4"}
+    own = "12.1" if os.environ.get("CUDAWHY_PROCESSOR") == "aarch64" else "12.4"
+    assert listed(tmp_path) == {f"/{NAME} {own}"}
     assert listed(tmp_path, "--platform=linux/arm64/v8") == {f"/{NAME} 12.1"}
     assert "no such image" in listed(tmp_path, "--platform=s390x")
     layout.index(intel, layout.image(tar((NAME, OLD)), env={"A": "b"}, tag="v1"))
