@@ -35,7 +35,7 @@ FAULTS = {
     "parts_of_two_releases": Fault(r"9\.0\.0"),
     "a_wheels_cudnn_takes_its_parts_from_the_path": Fault(r"9\.0\.0|\(9, 0, 0\)|90000"),
     "an_old_nvjitlink": Fault(r"nvjitlink"),
-    "a_driver_too_old_for_pytorch": Fault(r"too old|supports|exceeds", ("470.82.01", "11.4"), A100),
+    "a_driver_too_old_for_pytorch": Fault(r"supports|below", ("470.82.01", "11.4"), A100),
     "a_gpu_too_old_for_pytorch": Fault(
         r"sm_61", ("580.65.06", "13.0"), ("NVIDIA GeForce GTX 1080", "6.1")
     ),
