@@ -12,6 +12,8 @@ char *text_copy(struct arena *arena, const char *text, size_t length)
     return memcpy(arena_alloc(arena, length + 1), text, length);
 }
 
+// clang-tidy 14 loses sight of va_start() in each file after its first.
+// NOLINTBEGIN(clang-analyzer-valist.Uninitialized)
 char *text_vformat(struct arena *arena, const char *format, va_list arguments)
 {
     char usual[256];
@@ -26,6 +28,7 @@ char *text_vformat(struct arena *arena, const char *format, va_list arguments)
     va_end(again);
     return text;
 }
+// NOLINTEND(clang-analyzer-valist.Uninitialized)
 
 char *text_format(struct arena *arena, const char *format, ...)
 {

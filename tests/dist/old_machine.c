@@ -1,5 +1,4 @@
 // Becomes EXECUTABLE as on RHEL 6: inside ROOT, and without the system calls of later kernels.
-#define _GNU_SOURCE
 #include <errno.h>
 #include <limits.h>
 #include <linux/filter.h>

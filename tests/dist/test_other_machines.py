@@ -54,7 +54,7 @@ class OldMachine:
         path.parent.mkdir(exist_ok=True)
         settings = [f'-DROOT="{self.root}"', f'-DEXECUTABLE="{executable}"']
         settings += [f"-DALWAYS_INSIDE={int(always_inside)}", "-Wall", "-Wextra", "-Werror"]
-        output_of("cc", "-static", *settings, Path(__file__).with_name("old_machine.c"), "-o", path)
+        output_of("cc", "-static", "-D_GNU_SOURCE", *settings, Path(__file__).with_name("old_machine.c"), "-o", path)
         return path
 
     def run(self, executable, *words, env=()):

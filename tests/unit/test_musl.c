@@ -115,7 +115,8 @@ static void comparisons_agree(void **state)
 
 static void assert_filled(const char *bytes, size_t size, size_t value)
 {
-    assert_true(!size || (*bytes == (char)value && memcmp(bytes, bytes + 1, size - 1) == 0));
+    assert_true(!size ||
+                (bytes && *bytes == (char)value && memcmp(bytes, bytes + 1, size - 1) == 0));
 }
 
 static void blocks_are_aligned_apart_and_zeroed(void **state)
