@@ -19,7 +19,7 @@ def seconds(command: list[str]) -> float:
     start = time.perf_counter()
     _, status = os.waitpid(os.posix_spawn(program, command, variables, file_actions=SILENT), 0)
     taken = time.perf_counter() - start
-    if os.waitstatus_to_exitcode(status) not in (0, 1):  # 1 is a verdict
+    if os.waitstatus_to_exitcode(status) not in (0, 1, 3):  # verdicts
         raise ChildProcessError(f"{command} failed")
     return taken
 
@@ -27,7 +27,8 @@ def seconds(command: list[str]) -> float:
 def peak_megabytes(command: list[str]) -> float:
     """By GNU time: a child of this process would start with Python's own peak as its."""
     done = subprocess.run(["/usr/bin/time", "--format=%M", *command], capture_output=True)
-    if not (done.returncode == 1 and done.stdout and b"Traceback" not in done.stderr):
+    finds_fault = done.returncode == 1 and done.stdout and b"Traceback" not in done.stderr
+    if not finds_fault and b"uses no CUDA" not in done.stdout:
         done.check_returncode()
     return int(done.stderr.split()[-1]) * 1024 / 1e6
 

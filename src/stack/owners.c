@@ -175,6 +175,30 @@ struct owner rpm_owner(struct owners *owners, const char *path)
                           .is_nobody = owners->rpm_files && !package};
 }
 
+// The folder's entries that may be of a package that `pattern` matches. Most patterns are a plain
+// name, and a site may hold thousands of packages.
+static text_list entries_like(struct owners *owners, const char *folder, const char *pattern)
+{
+    struct arena *arena = owners->world->arena;
+    text_list names = tree_list(owners->world->tree, folder);
+    if (strpbrk(pattern, "\\([|.?*+-"))
+        return names;
+    struct map *by_package = map_get(&owners->entries, folder);
+    if (!by_package) {
+        map_put(arena, &owners->entries, folder, by_package = ARENA_NEW(arena, struct map));
+        VEC_EACH (name, names) {
+            char *package = text_lowercase(arena, *name);
+            *strchrnul(package, '-') = '\0';
+            text_list *alike = map_get(by_package, package);
+            if (!alike)
+                map_put(arena, by_package, package, alike = ARENA_NEW(arena, text_list));
+            VEC_PUSH(arena, *alike, *name);
+        }
+    }
+    const text_list *alike = map_get(by_package, text_lowercase(arena, pattern));
+    return alike ? *alike : (text_list){0};
+}
+
 static const char *last_match(struct arena *arena, text_list names, const char *pattern,
                               text_list *all)
 {
@@ -189,7 +213,7 @@ static struct owner find_package(struct owners *owners, const char *folder, cons
     const char *site = path_parent(arena, folder);
     text_list infos;
     const char *info =
-        last_match(arena, tree_list(owners->world->tree, site),
+        last_match(arena, entries_like(owners, site, names),
                    text_format(arena, "(?i)^((?:%s)-\\d.*\\.(?:dist|egg)-info)$", names), &infos);
     for (size_t i = 0; binary && infos.count > 1 && i < infos.count; i++) {
         if (record_lists(owners, path_join(arena, site, infos.items[i]), binary))
@@ -202,10 +226,11 @@ static struct owner find_package(struct owners *owners, const char *folder, cons
     // conda's own record outranks the dist-info that its build left, unless pip has written since.
     const char *prefix = conda_prefix_of(owners->world, folder);
     const char *record =
-        prefix ? last_match(
-                     arena, tree_list(owners->world->tree, path_join(arena, prefix, "conda-meta")),
-                     text_format(arena, "^((?:%s)-\\d[^-\\n]*)-[^-\\n]*\\.json$", names), &infos)
-               : NULL;
+        prefix
+            ? last_match(arena, entries_like(owners, path_join(arena, prefix, "conda-meta"), names),
+                         text_format(arena, "^((?:%s)-\\d[^-\\n]*)-[^-\\n]*\\.json$", names),
+                         &infos)
+            : NULL;
     struct version version = version_parse(regex_first(arena, "-([^-]*)$", record));
     if (record && !version_differs(version, owner.version))
         owner = (struct owner){"conda", regex_first(arena, "(.*)-", record), prefix,

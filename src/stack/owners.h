@@ -9,6 +9,7 @@ struct owners {
     const struct world *world;
     struct map texts;
     struct map by_path;
+    struct map entries;    // of a folder, by their package
     struct map *rpm_files; // NULL until it is read
 };
 

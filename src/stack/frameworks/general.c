@@ -120,7 +120,7 @@ static const struct app_folder *offer_libraries(const struct import *import, con
         regex_first(arena, "^Requires-Dist: (nvidia-|cuda-|\\S+-cu1\\d\\b)", metadata);
     struct app_folder *offered = ARENA_NEW(arena, struct app_folder);
     offered->path = import->build->folder;
-    VEC_EACH (package, import->packages->list) {
+    VEC_EACH (package, import->packages->lenders) {
         bool is_own = text_equal((*package)->name, import->build->module);
         VEC_EACH (file, (*package)->binaries) {
             const char *name = path_name(file->path);

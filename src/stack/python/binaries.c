@@ -63,13 +63,13 @@ static void read_record(struct reading *reading, const char *info)
             top = text_copy(arena, line, top_length = strcspn(line, "/"));
             map_put(arena, &reading->listed, top, (void *)info);
         }
-        // Most lines end in .py or .pyc, and are done with at this test.
+        // Most lines end in .py, .pyc or .h, and are done with at this test.
         if (comma && comma > line && *line != '.' && *line != '/' && comma[-1] != 'y' &&
-            comma[-1] != 'c') {
-            uint64_t size = strtoull(strrchr(line, ',') + 1, NULL, 10);
+            comma[-1] != 'c' && comma[-1] != 'h') {
+            const char *size = strrchr(line, ',') + 1;
             *comma = '\0';
             if (is_library(reading->world, path_name(line)))
-                add_binary(reading, info, line, size);
+                add_binary(reading, info, line, strtoull(size, NULL, 10));
         }
         line = next;
     }
@@ -132,5 +132,12 @@ void python_read_packages(const struct world *world, const struct python *python
             continue;
         if (is_site || !(is_pythons_own || *entry == python->start_folder))
             read_site(&(struct reading){world, packages, .site = *entry}, is_site);
+    }
+    VEC_EACH (package, packages->list) {
+        bool lends = false;
+        VEC_EACH (file, (*package)->binaries)
+            lends = lends || library_name_starts(file->path, "lib");
+        if (lends)
+            VEC_PUSH(world->arena, packages->lenders, *package);
     }
 }

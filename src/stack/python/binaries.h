@@ -18,6 +18,7 @@ struct package {
 struct packages {
     VEC(struct package *) list; // those with binaries, in the order of sys.path
     struct map by_name;
+    VEC(struct package *) lenders; // those with a binary whose name starts with `lib`
 };
 
 // Wheels' RECORD files are read, since that is far quicker than a walk; only a package that none
