@@ -9,7 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 ROUNDS = 7
-SILENT = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+# Not /dev/null, which grep takes for leave to stop at its first match.
+SILENT = [(os.POSIX_SPAWN_OPEN, stream, "/dev/zero", os.O_WRONLY, 0) for stream in (1, 2)]
 
 
 def seconds(command: list[str]) -> float:
