@@ -114,15 +114,17 @@ def test_several_platforms_and_tags(tmp_path):
     attestation = layout.image(b"{}", platform="unknown/unknown")
     not_pulled = {"digest": "sha256:00"}
     layout.index(layout.nest(not_pulled, attestation, arm, intel))
-    own = "12.1" if os.environ.get("CUDAWHY_PROCESSOR") == "aarch64" else "12.4"
-    assert listed(tmp_path) == {f"/{NAME} {own}"}
+    on_arm = os.environ.get("CUDAWHY_PROCESSOR") == "aarch64"
+    assert listed(tmp_path) == {f"/{NAME} {'12.1' if on_arm else '12.4'}"}
     assert listed(tmp_path, "--platform=linux/arm64/v8") == {f"/{NAME} 12.1"}
     assert "no such image" in listed(tmp_path, "--platform=s390x")
     layout.index(intel, layout.image(tar((NAME, OLD)), env={"A": "b"}, tag="v1"))
     assert "several images" in listed(tmp_path) and "app:v2 (linux/amd64), v1" in listed(tmp_path)
     for tag in ("v2", "app", "app:v2"):
         assert listed(tmp_path, f"--tag={tag}") == {f"/{NAME} 12.4"}
-    layout.index(intel | {"digest": "sha256:00"}, layout.image(tar((NAME, OLD)), tag="v1"))
+    own = "linux/arm64" if on_arm else "linux/amd64"
+    native = layout.image(tar((NAME, OLD)), tag="v1", platform=own)
+    layout.index(intel | {"digest": "sha256:00"}, native)
     assert "several images" in listed(tmp_path) and "lacks" in listed(tmp_path, "--tag=v2")
     layout.index(intel, layout.image(tar((NAME, OLD)), tag="app:v2"))
     assert listed(tmp_path, "--tag=app:v2") == {f"/{NAME} 12.1"}
