@@ -23,3 +23,5 @@ set(CMAKE_C_FLAGS_INIT "-O2 -s -ffunction-sections -fdata-sections")
 set(CMAKE_C_FLAGS_RELEASE "-DNDEBUG" CACHE STRING "")
 # CMake would add a list of Windows' libraries.
 set(CMAKE_C_STANDARD_LIBRARIES "" CACHE STRING "")
+# From 3.27 CMake would ask the linker for a list of its inputs, which zig's refuses.
+set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
