@@ -46,6 +46,12 @@ static bool is_in_scope(const struct scope *scope, const struct binary *binary)
 
 // Most of a check's time would go to reading the names that a framework's large files take from
 // one another. Those files came together, so a matching hash is enough.
+static bool came_together(const struct object *user, const struct object *definer)
+{
+    const char *path = definer->file->path;
+    return strncmp(user->file->path, path, path_name(path) - path) == 0;
+}
+
 static bool defines(const struct object *definer, const struct object *user,
                     const struct elf_import *import)
 {
@@ -53,12 +59,10 @@ static bool defines(const struct object *definer, const struct object *user,
     // glibc and libstdc++ never drop a name from a version that they define.
     if (import->version && text_starts_with(import->version->name, "GLIBC"))
         return binary_satisfies_by_hash(definer->binary, import);
-    const char *path = definer->file->path;
     if (binary_imports(user->binary).count < MANY_IMPORTS)
         return binary_satisfies(definer->binary, import);
     return binary_satisfies_by_hash(definer->binary, import) &&
-           (strncmp(user->file->path, path, path_name(path) - path) == 0 ||
-            binary_satisfies(definer->binary, import));
+           (came_together(user, definer) || binary_satisfies(definer->binary, import));
 }
 
 // Which object defines a symbol does not matter here, so the likeliest is asked first.
