@@ -10,7 +10,7 @@ from timing import evict, race
 
 from support import packages, real
 
-# With 2 libraries, 3 and about 30. Debian has them all where `make bench` can run.
+# Two with a few libraries, and one with dozens. Debian has them all where `make bench` can run.
 PLAIN_PROGRAMS = ["/usr/bin/make", "/usr/bin/ls", "/usr/bin/cmake"]
 
 

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 ROUNDS = 7
+# The statuses of ours that are no failure, each with what the report must then say.
+VERDICTS = {1: b"\nbroken: ", 3: b"uses no CUDA"}
 # Not /dev/null, which grep takes for leave to stop at its first match.
 SILENT = [(os.POSIX_SPAWN_OPEN, stream, "/dev/zero", os.O_WRONLY, 0) for stream in (1, 2)]
 
@@ -20,7 +22,7 @@ def seconds(command: list[str]) -> float:
     start = time.perf_counter()
     _, status = os.waitpid(os.posix_spawn(program, command, variables, file_actions=SILENT), 0)
     taken = time.perf_counter() - start
-    if os.waitstatus_to_exitcode(status) not in (0, 1, 3):  # verdicts
+    if os.waitstatus_to_exitcode(status) not in (0, *VERDICTS):
         raise ChildProcessError(f"{command} failed")
     return taken
 
@@ -28,8 +30,11 @@ def seconds(command: list[str]) -> float:
 def peak_megabytes(command: list[str]) -> float:
     """By GNU time: a child of this process would start with Python's own peak as its."""
     done = subprocess.run(["/usr/bin/time", "--format=%M", *command], capture_output=True)
-    finds_fault = done.returncode == 1 and done.stdout and b"Traceback" not in done.stderr
-    if not finds_fault and b"uses no CUDA" not in done.stdout:
+    if Path(command[0]).name == "cudawhy":
+        has_verdict = done.returncode in VERDICTS and VERDICTS[done.returncode] in done.stdout
+    else:
+        has_verdict = done.returncode == 1 and bool(done.stdout) and b"Traceback" not in done.stderr
+    if not has_verdict:
         done.check_returncode()
     return int(done.stderr.split()[-1]) * 1024 / 1e6
 
