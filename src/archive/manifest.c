@@ -78,6 +78,15 @@ static const char *identity_of(struct search *search, const struct manifest *ima
                                            : "");
 }
 
+// Of a configuration, or of an index's `platform`.
+static const char *platform_in(struct search *search, json_t *object)
+{
+    const char *system = text_at(search, object, "os");
+    const char *processor = text_at(search, object, "architecture");
+    return text_format(search->arena, "%s/%s", system ? system : "linux",
+                       processor ? processor : path_name(OWN_PLATFORM));
+}
+
 static void add_image(struct search *search, struct manifest image)
 {
     const char *identity = identity_of(search, &image);
@@ -91,10 +100,7 @@ static void add_image(struct search *search, struct manifest image)
     }
     json_t *document = read_document(search, image.config);
     json_t *start = json_object_get(document, "config");
-    const char *system = text_at(search, document, "os");
-    const char *processor = text_at(search, document, "architecture");
-    image.platform = text_format(search->arena, "%s/%s", system ? system : "linux",
-                                 processor ? processor : path_name(OWN_PLATFORM));
+    image.platform = platform_in(search, document);
     add_texts(search, start, "Env", &image.variables);
     add_texts(search, start, "Entrypoint", &image.command);
     add_texts(search, start, "Cmd", &image.command);
@@ -144,10 +150,12 @@ static void read_index(struct search *search, const char *path, text_list tags, 
         }
         own.capacity = own.count;
         const char *blob = blob_of(search, entry);
+        json_t *platform = json_object_get(entry, "platform");
         // `docker save` leaves out other platforms, but never an image that it names.
         if (!nesting && own.count && !tree_exists(search->layout, blob))
             VEC_PUSH(search->arena, search->found,
-                     (struct manifest){own, OWN_PLATFORM, blob, .is_absent = true});
+                     (struct manifest){own, platform ? platform_in(search, platform) : NULL, blob,
+                                       .is_absent = true});
         else
             read_index(search, blob, own, nesting + 1);
     }
@@ -207,7 +215,7 @@ static manifest_list those_with(struct arena *arena, manifest_list all, const ch
     manifest_list kept = {0};
     VEC_EACH (image, all) {
         if ((!tag || (is_exact ? text_list_has(image->tags, tag) : has_tag(arena, image, tag))) &&
-            (!platform || text_equal(image->platform, platform)))
+            (!platform || !image->platform || text_equal(image->platform, platform)))
             VEC_PUSH(arena, kept, *image);
     }
     return kept;
@@ -218,8 +226,9 @@ static const char *titles_of(struct arena *arena, manifest_list images)
     text_list titles = {0};
     VEC_EACH (image, images) {
         const char *tag = image->tags.count ? image->tags.items[image->tags.count - 1] : "no tag";
+        const char *detail = image->is_absent ? "missing" : image->platform;
         if (titles.count < 12)
-            VEC_PUSH(arena, titles, text_format(arena, "%s (%s)", tag, image->platform));
+            VEC_PUSH(arena, titles, text_format(arena, "%s (%s)", tag, detail));
     }
     return text_join(arena, titles, ", ");
 }
@@ -243,7 +252,7 @@ const char *manifest_choose(struct tree *layout, const char *tag, const char *pl
     manifest_list fitting =
         those_with(arena, search.found, tag, platform ? platform_named(arena, platform) : NULL);
     manifest_list own = those_with(arena, fitting, NULL, OWN_PLATFORM);
-    fitting = own.count ? own : fitting;
+    fitting = own.count && !platform ? own : fitting;
     if (fitting.count != 1)
         return text_format(arena, "holds %s; choose with --tag or --platform: %s",
                            fitting.count ? "several images" : "no such image",

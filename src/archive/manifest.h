@@ -10,7 +10,7 @@ struct layer {
 
 struct manifest {
     text_list tags;
-    const char *platform; // "linux/amd64"
+    const char *platform; // "linux/amd64"; NULL if absent and the index does not say
     const char *config;   // its path, which tells one image from another
     VEC(struct layer) layers;
     text_list variables;

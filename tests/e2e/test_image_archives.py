@@ -131,6 +131,20 @@ def test_several_platforms_and_tags(tmp_path):
     assert "only Linux" in listed(layout.index(layout.image(platform="windows/amd64")))
 
 
+@pytest.mark.parametrize("processor", ["amd64", "arm64"])
+def test_an_image_that_the_archive_lacks_may_be_for_any_platform(tmp_path, processor):
+    layout, choice = Layout(tmp_path), f"--platform={processor}"
+    whole = layout.image(tar((NAME, NEW)), tag="v1", platform=f"linux/{processor}")
+    lost = layout.image(tag="v2") | {"digest": "sha256:00"}
+    layout.index(whole, lost)
+    assert "several images" in listed(tmp_path, choice)
+    assert "v2 (missing)" in listed(tmp_path, choice)
+    assert "lacks" in listed(tmp_path, choice, "--tag=v2")
+    assert listed(tmp_path, choice, "--tag=v1") == {f"/{NAME} 12.4"}
+    layout.index(whole, lost | {"platform": {"os": "linux", "architecture": "s390x"}})
+    assert listed(tmp_path, choice) == {f"/{NAME} 12.4"}
+
+
 @pytest.mark.parametrize("how", ["", "gzip", "zstd"])
 def test_a_cut_archive_or_layer(tmp_path, files, how):
     noise = random.Random(0).randbytes(600_000)
