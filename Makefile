@@ -59,7 +59,8 @@ test-windows: checked windows macos
 	$(PYTEST) --numprocesses $(JOBS) -p windows.with_exe tests/e2e/test_windows_*.py \
 		tests/e2e/test_macos_*.py tests/e2e/test_stories_elsewhere.py
 
-test-dist: dist
+# The end-to-end tests that it runs include `make install`, which takes the daily build.
+test-dist: all dist
 	@scripts/install-deps test-dist
 	JOBS=$(JOBS) $(TOOLS)/python -m pytest -rP tests/dist -k "$(ONLY)"
 
