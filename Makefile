@@ -73,9 +73,15 @@ test-real: checked windows
 	@scripts/install-deps wine
 	$(PYTEST) tests/real
 
+# A GPU node often reaches no package index. Given CUDAWHY=FILE, this builds and installs nothing.
+ifdef CUDAWHY
+test-gpu:
+	CUDAWHY=$(abspath $(CUDAWHY)) python3 -m pytest tests/gpu
+else
 test-gpu: all
 	@scripts/install-deps test
 	$(TOOLS)/python -m pytest tests/gpu
+endif
 
 test-cluster: cross-linux-x86_64
 	@scripts/install-deps cluster
