@@ -68,7 +68,7 @@ void mend(const struct world *world, const struct question *question, struct dia
                 mend_finding(&prover, share->outcomes.items[i], *finding);
         }
     }
-    if (diagnosis->verdict >= VERDICT_WARNING && !question->observations.count &&
+    if (diagnosis_has_faults(diagnosis) && !question->observations.count &&
         !world->host.probes.count)
         make_plan(&prover, diagnosis);
     VEC_EACH (finding, diagnosis->findings) {

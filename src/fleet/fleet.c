@@ -85,9 +85,7 @@ const char *fleet_add(struct fleet *fleet, const char *name, struct group *group
 
 static int rank(const struct group *group)
 {
-    static const int ranks[] = {
-        [VERDICT_OK] = 1, [VERDICT_WARNING] = 2, [VERDICT_UNKNOWN] = 3, [VERDICT_BROKEN] = 4};
-    return group->host.has_no_gpu ? 0 : ranks[group->judgement->verdict];
+    return group->host.has_no_gpu ? -1 : (int)group->judgement->verdict;
 }
 
 static int compare_groups(const void *left_place, const void *right_place)

@@ -244,6 +244,8 @@ static void read_body(struct arena *arena, struct arena *scratch, struct cursor 
     cursor_take(&header, 2);
     elf->section_headers.size = cursor_u16(&header) * sizeof(Elf64_Shdr);
     elf->section_names_index = cursor_u16(&header);
+    elf->lacks_its_end =
+        elf->section_headers.size && !source_holds(elf->source, elf->section_headers);
 
     struct cursor table = source_load(scratch, elf->source, program_headers);
     if (table.overrun || entry_size != sizeof(Elf64_Phdr)) {

@@ -43,8 +43,9 @@ struct elf {
     enum elf_status status;
     uint16_t machine; // 0 if the header does not get that far
 
-    bool is_oversized; // and so called damaged, although a loader may take it
-    bool is_program;   // cannot be loaded as a library
+    bool is_oversized;  // and so called damaged, although a loader may take it
+    bool lacks_its_end; // a loader takes it, since only the section headers are cut off
+    bool is_program;    // cannot be loaded as a library
     bool is_dynamic;
     bool binds_now;
     bool no_default_folders;

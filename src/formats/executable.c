@@ -1,13 +1,17 @@
 #include "formats/executable.h"
 
 static const char DAMAGED[] = "cut short or damaged";
+static const char ELF_MAGIC[] = "\177ELF";
 
 static void take_elf(struct executable *file)
 {
     const struct elf *elf = &file->elf;
     file->has_format = elf->status != ELF_NOT_ELF && elf->status != ELF_TOO_SHORT;
     file->problem = elf->status == ELF_OK ? NULL : elf_status_text(elf);
-    file->is_damaged = elf->status == ELF_DAMAGED;
+    char start[sizeof(ELF_MAGIC)] = {0};
+    if (elf->status == ELF_TOO_SHORT)
+        source_peek(file->source, 0, start, sizeof(start) - 1);
+    file->is_damaged = elf->status == ELF_DAMAGED || (*start && text_starts_with(ELF_MAGIC, start));
     file->machine = elf->machine;
     file->is_program = elf->is_program;
     file->soname = elf->soname;

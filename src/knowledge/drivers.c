@@ -1,5 +1,7 @@
 #include "knowledge/drivers.h"
 
+#include "base/text.h"
+
 #include <stddef.h>
 
 enum { FIRST_SHARED_BRANCH = 580 }; // from here on Windows and Linux number their branches alike
@@ -138,4 +140,15 @@ const struct jetson_releases_row *jetson_release_find(struct version l4t)
             return row;
     }
     return NULL;
+}
+
+// The prefixes of cuda.h, nvml.h, nvcuvid.h, nvEncodeAPI.h and the PTX compiler's interface.
+bool symbol_may_be_drivers(const char *symbol)
+{
+    static const char *const starts[] = {"cu", "nv", "Nv", "NV", "__cu", "__nv", "optix"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (text_starts_with(symbol, starts[i]))
+            return true;
+    }
+    return false;
 }

@@ -28,3 +28,6 @@ struct version driver_for_all_of(struct version cuda, enum system system);
 struct version ptx_first_cuda(struct version isa);
 
 const struct jetson_releases_row *jetson_release_find(struct version l4t);
+
+// Whether one of the driver's libraries may define a symbol of that name.
+bool symbol_may_be_drivers(const char *symbol);

@@ -172,3 +172,13 @@ bool gpu_runs_one_of(struct version cc, const char *sass, struct version built_w
     }
     return false;
 }
+
+const char *other_gpu_platform(struct arena *arena, const char *text)
+{
+    text_list words = regex_all(arena, "([a-z]+)", text);
+    FOR_EACH_ROW (row, other_gpu_platforms) {
+        if (text_list_has(words, row->mark))
+            return row->title;
+    }
+    return NULL;
+}

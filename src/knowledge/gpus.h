@@ -5,6 +5,8 @@
 #include "formats/fatbin.h"
 #include "knowledge/table.h"
 
+// "AMD's ROCm" for a name or a version with a mark of that, such as "2.5.1+rocm6.2"; else NULL.
+const char *other_gpu_platform(struct arena *arena, const char *text);
 const struct architectures_row *architecture_find(struct version cc);
 // 86 for 8.6. An absurd one counts as newer than any code.
 int gpu_architecture(struct version cc);

@@ -42,6 +42,7 @@ struct object {
     VEC(struct object *) needs;
     enum load_time when;
     bool lacks_a_need;    // so a symbol that nothing defines may belong to what is not there
+    bool lacks_driver;    // the same, of the symbols alone that a driver may define
     unsigned usual_flags; // on Windows, those with which it opens a DLL unless told otherwise
     bool is_systems;      // it comes with Windows or macOS, and what it needs is not followed
     bool is_global;
@@ -62,6 +63,7 @@ struct attempt {
 struct doubt {
     const char *what;
     const char *reason;
+    bool is_vital; // it may hide what the target needs, so the verdict cannot be `ok`
 };
 
 // An array like any VEC, which doubt_add() keeps free of repeats.
@@ -89,6 +91,7 @@ struct request {
 
     enum load_status status;
     bool is_systems; // it comes with Windows or macOS, so it is assumed where no file shows it
+    bool is_drivers; // it comes with NVIDIA's driver
     enum found_by found_by;
     const struct object *path_owner; // whose RPATH or RUNPATH it was
     const char *opened_as;           // the file at which the search ended, usable or not
@@ -130,6 +133,9 @@ struct load_map {
 };
 
 void doubt_add(struct arena *arena, doubt_list *doubts, const char *what, const char *reason);
+void doubt_add_vital(struct arena *arena, doubt_list *doubts, const char *what, const char *reason);
+void doubts_append(struct arena *arena, doubt_list *doubts, doubt_list more);
+bool doubts_are_vital(doubt_list doubts);
 bool doubt_is_among(struct arena *arena, const doubt_list *doubts, struct doubt doubt);
 search_path search_path_of(struct arena *arena, text_list folders);
 // The object and all that it needs, breadth first.

@@ -129,6 +129,8 @@ struct object *loader_map_need(struct loader *loader, struct request wanted)
         need ? NULL : map_get(&loader->misses, key_of(loader, wanted.name));
     if (need)
         VEC_PUSH(loader->world->arena, wanted.requester->needs, need);
+    else if (miss && miss->is_drivers && miss->status >= LOAD_ASSUMED)
+        wanted.requester->lacks_driver = true;
     else if (!wanted.is_dispensable && !(miss && miss->is_systems))
         wanted.requester->lacks_a_need = true;
     return need;

@@ -85,7 +85,7 @@ void text_print_fleet(struct terminal *terminal, const struct fleet *fleet,
     print_selector(terminal, "Slurm, for sbatch or srun", slurm_lines(arena, selectors),
                    !is_kubernetes);
     terminal_end_line(terminal);
-    if (verdict >= VERDICT_WARNING)
+    if (verdict == VERDICT_WARNING || verdict == VERDICT_BROKEN)
         print_at(terminal, 0, DIM, fleet_hint_text(fleet));
     text_list changes = fleet_change_lines(fleet);
     struct terminal open = for_names(terminal);

@@ -172,6 +172,8 @@ static void print_build(struct terminal *terminal, const struct build *build)
         text_format(arena, "%s %s", build->module, build->release ? build->release : ""), 36);
     terminal_tab(terminal, VERSION_COLUMN);
     const char *built = build->is_cpu_only ? "built without CUDA"
+                        : build->other_vendor
+                            ? text_format(terminal->arena, "built for %s", build->other_vendor)
                         : build->compiles_its_kernels || build->is_general || !build->folder
                             ? ""
                             : "built for an unknown CUDA";

@@ -46,7 +46,8 @@ static void set_aside_the_unneeded(struct arena *arena, outcome_list outcomes)
 static enum verdict overall_verdict(const struct diagnosis *diagnosis)
 {
     bool judged = false;
-    enum verdict worst = VERDICT_OK;
+    enum verdict worst =
+        doubts_are_vital(diagnosis->examination.doubts) ? VERDICT_UNKNOWN : VERDICT_OK;
     VEC_EACH (outcome, diagnosis->outcomes) {
         if (outcome->is_set_aside ||
             (!outcome->trial.process->uses_cuda && !outcome->trial.is_undecided &&
@@ -118,12 +119,6 @@ static void collect_unused(struct arena *arena, struct diagnosis *diagnosis)
     }
 }
 
-static void add_doubts(struct arena *arena, doubt_list *all, doubt_list doubts)
-{
-    VEC_EACH (doubt, doubts)
-        doubt_add(arena, all, doubt->what, doubt->reason);
-}
-
 static void settle_host_driver(struct diagnosis *diagnosis)
 {
     const struct host *host = &diagnosis->examination.host;
@@ -172,7 +167,7 @@ const char *diagnose(const struct world *world, const struct question *question,
     const char *mishap = error ? mishaps_first(tree_mishaps(world->tree)) : NULL;
     if (error)
         return mishap ? mishap : error;
-    add_doubts(arena, &diagnosis->unchecked, diagnosis->examination.doubts);
+    doubts_append(arena, &diagnosis->unchecked, diagnosis->examination.doubts);
     VEC_EACH (process, diagnosis->examination.processes)
         VEC_PUSH(arena, diagnosis->outcomes, judge(arena, &diagnosis->examination, process));
     size_t pairs_tried = 0;
@@ -185,8 +180,8 @@ const char *diagnose(const struct world *world, const struct question *question,
     VEC_EACH (outcome, diagnosis->outcomes) {
         if (outcome->is_set_aside)
             continue;
-        add_doubts(arena, &diagnosis->unchecked, outcome->trial.process->doubts);
-        add_doubts(arena, &diagnosis->unchecked, outcome->trial.doubts);
+        doubts_append(arena, &diagnosis->unchecked, outcome->trial.process->doubts);
+        doubts_append(arena, &diagnosis->unchecked, outcome->trial.doubts);
     }
     diagnosis->verdict = overall_verdict(diagnosis);
     order_findings(arena, diagnosis);
@@ -195,6 +190,11 @@ const char *diagnose(const struct world *world, const struct question *question,
     judge_gaps(world, earlier_gaps, diagnosis);
     index_shares(arena, diagnosis);
     return NULL;
+}
+
+bool diagnosis_has_faults(const struct diagnosis *diagnosis)
+{
+    return diagnosis->findings.count && diagnosis->findings.items[0]->severity != SEVERITY_NOTE;
 }
 
 text_list diagnosis_codes(struct arena *arena, const struct diagnosis *diagnosis)

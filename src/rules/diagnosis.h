@@ -28,5 +28,7 @@ const char *diagnose(const struct world *world, const struct question *question,
                      struct diagnosis *diagnosis);
 // As diagnose() left it; NULL if no process has that id.
 const struct share *diagnosis_share(const struct diagnosis *diagnosis, const char *process);
+// Whether it has an error or a warning.
+bool diagnosis_has_faults(const struct diagnosis *diagnosis);
 // Of its errors and warnings, each once, root cause first.
 text_list diagnosis_codes(struct arena *arena, const struct diagnosis *diagnosis);

@@ -52,7 +52,7 @@ void explain_log(struct arena *arena, struct testimony *testimony, const struct 
         keep_plain_fixes(*finding);
     outcome->trial.is_undecided = !diagnosis->findings.count;
     diagnosis->verdict = outcome->verdict = verdict_of(&outcome->trial);
-    if (diagnosis->verdict >= VERDICT_WARNING)
+    if (diagnosis_has_faults(diagnosis))
         note_circumstances(&outcome->trial, testimony, diagnosis->findings.items[0]);
     diagnosis->unchecked = examination->doubts;
     if (!diagnosis->findings.count)

@@ -88,6 +88,23 @@ void judge_framework_demands(struct trial *trial)
     }
 }
 
+void judge_absent_modules(struct trial *trial)
+{
+    const struct process *process = trial->process;
+    VEC_EACH (module, process->absent_modules) {
+        struct finding *finding =
+            trial_report(trial, "module-missing", SEVERITY_ERROR,
+                         "`%s` imports `%s`, which is not installed", process->id, *module);
+        trial_note(trial, finding, "it is started with `%s`, and stops with ModuleNotFoundError",
+                   process->program);
+        trial_advise(trial, finding,
+                     (struct fix){.summary = TRIAL_TEXT(trial,
+                                                        "activate the environment that has `%s`, "
+                                                        "or install it in this one",
+                                                        *module)});
+    }
+}
+
 // Beside a framework that does use the GPU, one that does not is more likely a choice, or only
 // another package's dependency.
 static enum severity cpu_only_severity(const struct trial *trial, const struct build *build,

@@ -11,6 +11,7 @@ static const struct {
 } RULES[] = {
     {see_gpus, CUDA | LOG},
     {see_driver, CUDA | LOG},
+    {judge_absent_modules, PLAIN},
     {judge_container_driver, CUDA | PLAIN},
     {judge_driver_file, CUDA | LOG},
     {judge_mac_drivers, CUDA},
@@ -55,7 +56,7 @@ enum verdict verdict_of(const struct trial *trial)
         if ((*finding)->severity == SEVERITY_ERROR)
             return VERDICT_BROKEN;
         if ((*finding)->severity == SEVERITY_WARNING)
-            verdict = VERDICT_WARNING;
+            verdict = trial->is_undecided ? VERDICT_UNKNOWN : VERDICT_WARNING;
     }
     return verdict;
 }
@@ -63,7 +64,8 @@ enum verdict verdict_of(const struct trial *trial)
 struct outcome judge(struct arena *arena, const struct examination *examination,
                      const struct process *process)
 {
-    struct trial trial = {.is_undecided = process->is_incomplete,
+    struct trial trial = {.is_undecided =
+                              process->is_incomplete || doubts_are_vital(process->doubts),
                           .arena = arena,
                           .host = &examination->host,
                           .process = process};
@@ -90,7 +92,7 @@ struct outcome judge(struct arena *arena, const struct examination *examination,
         judge_toolchain(&trial, examination);
     judge_toolkit(&trial, &examination->toolkit);
     if (!process->uses_cuda && !process->builds.count && !process->observation &&
-        !process->has_back_ends)
+        !process->has_back_ends && !process->absent_modules.count)
         trial_doubt(&trial, process->program, "it uses no CUDA that its files show");
     return (struct outcome){trial, .verdict = verdict_of(&trial)};
 }

@@ -4,8 +4,8 @@
 #include "rules/trial.h"
 #include "stack/examine.h"
 
-// From best to worst.
-enum verdict { VERDICT_OK, VERDICT_UNKNOWN, VERDICT_WARNING, VERDICT_BROKEN };
+// From best to worst. A warning says that the target will run, which is more than `unknown` can.
+enum verdict { VERDICT_OK, VERDICT_WARNING, VERDICT_UNKNOWN, VERDICT_BROKEN };
 
 struct outcome {
     struct trial trial;

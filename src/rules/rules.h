@@ -19,6 +19,7 @@ void judge_extensions(struct trial *trial);
 void judge_missing_libraries(struct trial *trial);
 void judge_symbols(struct trial *trial);
 void judge_framework_demands(struct trial *trial);
+void judge_absent_modules(struct trial *trial);
 void judge_driver_support(struct trial *trial);
 void judge_device_code(struct trial *trial);
 void judge_library_support(struct trial *trial);

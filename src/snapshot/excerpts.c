@@ -4,13 +4,14 @@
 #include "base/regex.h"
 #include "snapshot/variables.h"
 #include "stack/python/conda.h"
+#include "stack/python/script.h"
 #include "stack/python/variables.h"
 
 #include <jansson.h>
 #include <string.h>
 
 #define WHOLE "(?s)(.+)"
-#define ADDS_FOLDERS "add_dll_directory|CUDA_PATH"
+#define STEERS_LOADER "add_dll_directory|CUDA_PATH|RTLD_GLOBAL|RTLD_LAZY"
 #define LISTED_FILE "(?:\\.(?:so(?:\\.[\\w.]+)?|dll|pyd|dylib)|/nvcc(?:\\.exe)?|/cud\\w+\\.h)"
 
 // Each match of `keep` gives a line, of its first two groups. The first row for a path counts, with
@@ -31,12 +32,12 @@ static const struct rule {
      WHOLE},
     {"/ctypes/__init__\\.py\\z", "(mode = LOAD_WITH_ALTERED_SEARCH_PATH)"},
     // Any other package may be private.
-    {"/__init__\\.py\\z", "(os\\.pardir, '[\\w.]+\\.libs'|" ADDS_FOLDERS ")"},
+    {"/__init__\\.py\\z", "(os\\.pardir, '[\\w.]+\\.libs'|" STEERS_LOADER ")"},
     {"/version\\.py\\z", "^(\\h*cuda = \\d+|__version__ = .*)$"},
     {"/site\\.py\\z", "(RPM_BUILD_ROOT|dist-packages)"},
-    {"/(?:site|user)customize\\.py\\z", "(apport_python_hook|" ADDS_FOLDERS ")"},
+    {"/(?:site|user)customize\\.py\\z", "(apport_python_hook|" STEERS_LOADER ")"},
     {"/__editable___.*_finder\\.py\\z", "^(MAPPING\\b.*)"},
-    {"\\.py\\z", "(" ADDS_FOLDERS ")"},
+    {"\\.py\\z", "(" STEERS_LOADER ")"},
     {"\\._?pth\\z", "^(?!#)(import\\h+\\w+|(?!.*(?:://|[=;])|\\h+import\\b).*\\S)"},
     {"/pyvenv\\.cfg\\z",
      "(?i)^(\\h*(?:home|include-system-site-packages|version(?:_info)?)\\h*=.*)"},
@@ -44,7 +45,8 @@ static const struct rule {
      "^(\\h*[^#\\s][^#\\n]*)"},
 
     // What packages own, and need.
-    {"/RECORD\\z", "^([^,\\n]*" LISTED_FILE ",)(?:[^,\\n]*(?=,))?(.*)"},
+    {"/RECORD\\z",
+     "^((?:[^,\\n]*" LISTED_FILE "|[^/,\\n]+/(?:__init__|version)\\.py),)(?:[^,\\n]*(?=,))?(.*)"},
     {NULL, "^([^/,\\n]+)[/,].*\\n?(?:\\1/.*\\n?)*+"},
     {"/METADATA\\z", "^(Requires-Dist: [^@\\n]*)"},
     {"/conda-meta/.*\\.json\\z",
@@ -181,6 +183,16 @@ static void keep_guards(const struct world *world, const char *path, const char 
     }
 }
 
+// Of a script's imports, only those of well-known packages, and how surely they are made.
+static void keep_imports(struct arena *arena, const char *text, text_list *lines)
+{
+    struct script_imports imports = script_read_imports(arena, text);
+    VEC_EACH (module, imports.certain)
+        VEC_PUSH(arena, *lines, text_format(arena, "import %s", *module));
+    VEC_EACH (module, imports.possible)
+        VEC_PUSH(arena, *lines, text_format(arena, "if 1: import %s", *module));
+}
+
 const char *public_shebang(struct arena *arena, const char *line)
 {
     text_list words = text_words(arena, line, " \t");
@@ -218,6 +230,8 @@ const char *excerpt_of(const struct world *world, const char *path)
     }
     if (text_ends_with(path, "/__init__.py") && !is_whole)
         keep_guards(world, path, text, &lines);
+    else if (!is_whole && (text_ends_with(path, ".py") || text_starts_with(text, "#!")))
+        keep_imports(arena, text, &lines);
     if (rule < end)
         keep_matches(arena, rule, text, &lines);
     while (rule < end && ++rule < end && !rule->path)

@@ -94,6 +94,7 @@ static const struct field ELF[] = {
     OF("status", CHOICE, status,
        CHOICES("ok", "too-short", "not-elf", "other-class", "other-byte-order", "other-system",
                "not-loadable", "damaged")),
+    OF("cut", FLAG, lacks_its_end),
     OF("dynamic", FLAG, is_dynamic),
     OF("binds_now", FLAG, binds_now),
     OF("no_default_folders", FLAG, no_default_folders),

@@ -1,5 +1,6 @@
 // Binaries as their facts. Of their symbols, only which file satisfies which imports is kept.
 #include "base/path.h"
+#include "knowledge/drivers.h"
 #include "snapshot/definers.h"
 #include "snapshot/excerpts.h"
 #include "snapshot/store.h"
@@ -24,8 +25,8 @@ static import_class_list classify_imports(struct arena *arena, struct binary *us
             .version =
                 import->version ? import->version - user->file.elf.version_needs.items + 1 : 0,
             .binding = binary_binding(user, import), .copied = import->copied};
-        const char *key =
-            text_format(&scratch, "%zu %d %d", class.version, class.binding, class.copied);
+        const char *key = text_format(&scratch, "%zu %d %d %d", class.version, class.binding,
+                                      class.copied, symbol_may_be_drivers(import->name));
         binary_refs candidates = definers_of(linked, import->name);
         VEC_EACH (definer, candidates) {
             if (!binary_satisfies(*definer, import))

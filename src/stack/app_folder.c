@@ -58,6 +58,46 @@ static bool may_be_program(const struct world *world, const char *path, const st
            text_ends_with(path, ".node") || text_ends_with(path, ".mexa64");
 }
 
+// An interrupted copy leaves an empty file. Names in capitals are those of markers.
+static bool is_emptied_program(const struct world *world, const char *path, const struct node *file,
+                               const struct executable *header)
+{
+    return !header->source->size &&
+           regex_first(world->arena, file->executable ? "\\A([^.]*[a-z][^.]*)\\z" : "(\\.exe)\\z",
+                       path_name(path));
+}
+
+// A file that cannot be read may be the very one that uses CUDA. `header` may be NULL.
+static void doubt_file(struct walk *walk, const char *path, const struct node *file,
+                       const struct executable *header)
+{
+    const struct world *world = walk->world;
+    struct arena *arena = world->arena;
+    bool named_as_library = library_is_named_for(world->system, path_name(path));
+    if (!header) {
+        bool is_lost = file->presence == UNREADABLE || file->was_refused;
+        if (is_lost || named_as_library)
+            (is_lost ? doubt_add_vital : doubt_add)(
+                arena, walk->doubts, path,
+                text_format(arena, "it %s", tree_problem_text(world->tree, path)));
+        return;
+    }
+    // A text file named libx.so is a script for the linker.
+    if (header->elf.status == ELF_OTHER_CLASS ||
+        regex_first(arena, "^\\h*(GROUP|INPUT) ?\\(",
+                    named_as_library && header->source->size < 4096
+                        ? tree_read_text(world->tree, arena, path)
+                        : NULL))
+        return;
+    bool is_lost =
+        header->is_damaged || is_emptied_program(world, path, file, header) ||
+        (!header->has_format && regex_first(arena, "(?i)\\.(so[.\\d]*|dll|pyd|dylib)\\z", path));
+    if (is_lost || named_as_library)
+        (is_lost ? doubt_add_vital : doubt_add)(
+            arena, walk->doubts, path,
+            text_format(arena, "it is %s", executable_problem_on(header, world->system)));
+}
+
 static void visit_file(struct walk *walk, const char *path, struct node *file)
 {
     const struct world *world = walk->world;
@@ -68,28 +108,15 @@ static void visit_file(struct walk *walk, const char *path, struct node *file)
         return;
     struct binary *binary = binary_of(world->tree, file);
     const struct executable *header = binary ? binary_header(binary) : NULL;
-    const char *problem = header ? executable_problem_on(header, world->system) : NULL;
     if (tree_mishap_at(world->tree, path))
         return;
-    if (!header || problem) {
-        bool is_lost =
-            header ? header->is_damaged
-                   : file->presence == UNREADABLE || (file->kind == NODE_FILE && file->executable);
-        // A text file named libx.so is a script for the linker.
-        bool is_harmless =
-            header && (header->elf.status == ELF_OTHER_CLASS ||
-                       regex_first(world->arena, "^\\h*(GROUP|INPUT) ?\\(",
-                                   named_as_library && header->source->size < 4096
-                                       ? tree_read_text(world->tree, world->arena, path)
-                                       : NULL));
-        if (is_lost || (named_as_library && !is_harmless))
-            doubt_add(
-                world->arena, walk->doubts, path,
-                header ? text_format(world->arena, "it is %s", problem)
-                       : text_format(world->arena, "it %s", tree_problem_text(world->tree, path)));
+    if (!header || executable_problem_on(header, world->system)) {
+        doubt_file(walk, path, file, header);
     } else if (walk->machine
                    ? header->machine == walk->machine
                    : header->machine == MACHINE_X86_64 || header->machine == MACHINE_AARCH64) {
+        if (header->elf.lacks_its_end)
+            doubt_add_vital(world->arena, walk->doubts, path, "it is cut short");
         struct member *member = ARENA_NEW(world->arena, struct member);
         *member = (struct member){.path = path, .binary = binary};
         VEC_PUSH(world->arena, walk->members, member);
@@ -121,14 +148,15 @@ static const char *walk_folders(struct walk *walk)
                                walk->app->path, MAX_ENTRIES);
         if (tree_hides(world->tree, folders.items[i]) &&
             !tree_mishap_at(world->tree, folders.items[i]))
-            doubt_add(world->arena, walk->doubts, folders.items[i],
-                      "it cannot be read by this user");
+            (text_ends_with(folders.items[i], "/lost+found") ? doubt_add : doubt_add_vital)(
+                world->arena, walk->doubts, folders.items[i], "it cannot be read by this user");
         names = text_list_sorted(world->arena, names);
         VEC_EACH (name, names) {
             const char *path = path_join(world->arena, folders.items[i], *name);
             struct node *node = tree_find_link(world->tree, path);
             if (node->presence == ABSENT)
-                doubt_add(world->arena, walk->doubts, path, "it is gone, or its path is too long");
+                doubt_add_vital(world->arena, walk->doubts, path,
+                                "it is gone, or its path is too long");
             else if (node->presence != PRESENT || node->kind != NODE_FOLDER)
                 visit_file(walk, path, node);
             else if (!text_equal(path, "/proc") && !text_equal(path, "/sys") &&

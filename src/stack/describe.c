@@ -83,8 +83,7 @@ static void note_what_is_open(struct simulation *simulation, const struct reques
                 arena,
                 "`%s` may be taken in its place: Windows leaves the order of added folders open",
                 request->rival));
-    VEC_EACH (doubt, request->doubts)
-        simulation_doubt(simulation, doubt->what, doubt->reason);
+    doubts_append(arena, &simulation->process.doubts, request->doubts);
     if (request->unseen_folder && request->when != LOAD_OPTIONAL && !request->is_systems) {
         simulation_doubt(simulation, request->unseen_folder,
                          text_contains(request->unseen_folder, "~")
@@ -284,11 +283,11 @@ static void describe_kernels(struct simulation *simulation)
             continue;
         const struct fatbin *code = binary_device_code(binary);
         code = code->is_packed ? tabled_code(simulation, *object) : code;
-        simulation->process.is_incomplete |= code->damaged;
         if (code->damaged)
-            simulation_doubt(simulation, (*object)->file->path,
-                             code->is_packed ? "its device code is compressed"
-                                             : "its device code is damaged or of an unknown form");
+            simulation_give_up(simulation, (*object)->file->path,
+                               code->is_packed
+                                   ? "its device code is compressed"
+                                   : "its device code is damaged or of an unknown form");
         else
             VEC_PUSH(simulation->world->arena, simulation->process.kernels,
                      (struct kernels){(*object)->file->path, code,
@@ -298,9 +297,19 @@ static void describe_kernels(struct simulation *simulation)
     }
 }
 
+// Such a file loads, but what follows its code may be data that it reads from itself.
+static void doubt_cut_files(struct simulation *simulation)
+{
+    VEC_EACH (object, simulation->loader.map.objects) {
+        if ((*object)->header->elf.lacks_its_end)
+            simulation_give_up(simulation, (*object)->file->path, "it is cut short");
+    }
+}
+
 void describe_process(struct simulation *simulation)
 {
     describe_root(simulation);
+    doubt_cut_files(simulation);
     struct map missed = {0};
     VEC_EACH (request, simulation->loader.map.requests) {
         if (!(*request)->object && map_get(&missed, (*request)->name))

@@ -53,7 +53,8 @@ bool examiner_models_loader_of(struct examiner *examiner, const char *path)
     VEC_EACH (name, elf->needed)
         is_musl |= text_starts_with(*name, "libc.musl");
     if (is_musl)
-        examiner_doubt(examiner, path, "it is built for musl, whose loader is not modelled");
+        doubt_add_vital(examiner->world->arena, &examiner->examination->doubts, path,
+                        "it is built for musl, whose loader is not modelled");
     return !is_musl;
 }
 
@@ -160,8 +161,10 @@ static const char *examine_question(const struct world *world, const struct ques
     if (error && is_named)
         return error;
     if (error)
-        examiner_doubt(&examiner, "Python", error);
-    if (!is_named && !question->is_build)
+        (target.is_absent ? doubt_add : doubt_add_vital)(world->arena, &examination->doubts,
+                                                         "Python", error);
+    // The machine stands in only for a Python that is known to use no CUDA.
+    if (!is_named && !question->is_build && !doubts_are_vital(examination->doubts))
         examine_machine(&examiner);
     examine_toolchain(inside, question, examination);
     return NULL;

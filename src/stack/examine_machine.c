@@ -58,7 +58,7 @@ void examine_machine(struct examiner *examiner)
     struct examination *examination = examiner->examination;
     examination->toolkit = find_toolkit(world);
     VEC_EACH (process, examination->processes) {
-        if (process->uses_cuda && !process->is_incidental)
+        if ((process->uses_cuda || doubts_are_vital(process->doubts)) && !process->is_incidental)
             return;
     }
     const char *start =

@@ -48,11 +48,14 @@ void examine_back_ends(struct examiner *examiner, const char *program)
                                    : text_format(world->arena, "%s/../lib/%s", folder, name));
     struct app_folder *app = ARENA_NEW(world->arena, struct app_folder);
     text_list back_ends = {0};
+    doubt_list doubts = {0};
     const char *error = own->presence == PRESENT && own->kind == NODE_FOLDER
-                            ? app_folder_read(world, own->path, app, &back_ends, &(doubt_list){0})
+                            ? app_folder_read(world, own->path, app, &back_ends, &doubts)
                             : NULL;
     if (error)
-        examiner_doubt(examiner, "its back ends", error);
+        doubt_add_vital(world->arena, &doubts, "its back ends", error);
+    if (doubts_are_vital(doubts))
+        doubts_append(world->arena, &examiner->examination->doubts, doubts);
     if (!back_ends.count) {
         bool uses_ggml = false;
         VEC_EACH (library, examiner->examination->processes.items[0].libraries)

@@ -3,6 +3,8 @@
 #include "loader/windows.h"
 #include "stack/examiner.h"
 #include "stack/frameworks/general.h"
+#include "stack/python/damage.h"
+#include "stack/python/script.h"
 
 #include <string.h>
 
@@ -26,15 +28,16 @@ static const char *import_module(struct import import, const char *module, bool 
         return text_format(world->arena, "`%s` has no module `%s`", import.python->executable,
                            module);
     if (framework && !tree_is_folder(world->tree, found))
-        simulation_doubt(simulation, found,
-                         text_format(world->arena, "it hides the package `%s`", module));
+        simulation_give_up(simulation, found,
+                           text_format(world->arena, "it hides the package `%s`", module));
     else if (framework)
         import_framework(import, framework, found);
     else if (package)
         general_import(import, package, is_named && !found);
+    else if (python_has_module(world, import.python, module))
+        simulation_doubt(simulation, module, "what its import loads is not known");
     else
-        simulation_doubt(simulation, module,
-                         found ? "what its import loads is not known" : "no such module was found");
+        simulation_give_up(simulation, module, "no such module was found");
     return NULL;
 }
 
@@ -60,6 +63,54 @@ static const char *examine_imports(struct examiner *examiner, const struct pytho
     return NULL;
 }
 
+// A package whose binary cannot be read may be one that uses CUDA, and is then in no process.
+static void doubt_unseen_packages(struct examiner *examiner, const struct python *python,
+                                  const struct packages *packages)
+{
+    const struct world *world = examiner->world;
+    doubt_list *doubts = &examiner->examination->doubts;
+    doubts_append(world->arena, doubts, packages->doubts);
+    VEC_EACH (package, packages->list) {
+        const struct framework *framework = framework_owning(world->arena, (*package)->name);
+        // Of NVIDIA's libraries, only those matter that a process loads.
+        if (text_equal((*package)->name, "nvidia") || !wheel_affects(world, (*package)->name) ||
+            (framework && framework_find(world, python, framework)))
+            continue;
+        if (framework || !general_is_of_interest(world, *package) ||
+            general_is_a_side_package(world, packages, *package))
+            doubt_damaged_binaries(world, *package, doubts);
+    }
+}
+
+static void examine_script(struct examiner *examiner, const struct python *python)
+{
+    const struct world *world = examiner->world;
+    size_t gaps = tree_gaps(world->tree).count;
+    struct script_imports imports = script_read_imports(
+        world->arena, tree_read_text(world->tree, world->arena, python->script));
+    tree_excuse_gaps(world->tree, gaps);
+    struct process process = {.id = path_name(python->script),
+                              .program = python->executable,
+                              .environment = world->environment};
+    // Code that runs at start-up may make any module importable.
+    VEC_EACH (module, imports.certain) {
+        if (!python_has_module(world, python, *module))
+            text_list_add_once(world->arena,
+                               python->doubts.count ? &imports.possible : &process.absent_modules,
+                               *module);
+    }
+    VEC_EACH (module, imports.possible) {
+        if (!python_has_module(world, python, *module) &&
+            !text_list_has(process.absent_modules, *module))
+            doubt_add_vital(world->arena, &examiner->examination->doubts, python->script,
+                            text_format(world->arena,
+                                        "it may import `%s`, which this Python does not have",
+                                        *module));
+    }
+    if (process.absent_modules.count)
+        VEC_PUSH(world->arena, examiner->examination->processes, process);
+}
+
 static void examine_each(struct examiner *examiner, const struct python *python,
                          const struct packages *packages)
 {
@@ -80,6 +131,7 @@ static void examine_each(struct examiner *examiner, const struct python *python,
             !general_is_a_side_package(world, packages, *package))
             VEC_PUSH(world->arena, chief, (*package)->name);
     }
+    doubt_unseen_packages(examiner, python, packages);
     if (chief.count > MAX_MODULES)
         examiner->examination->refusal = text_format(
             world->arena,
@@ -132,8 +184,7 @@ static void describe_python(struct examiner *examiner, const struct python *pyth
         !(text_is_set(active) && tree_find(world->tree, world_path(world, active)) ==
                                      tree_find(world->tree, python->prefix)))
         examiner->examination->inactive_conda = python->prefix;
-    VEC_EACH (open, python->doubts)
-        examiner_doubt(examiner, open->what, open->reason);
+    doubts_append(world->arena, &examiner->examination->doubts, python->doubts);
 }
 
 const char *examine_python(struct examiner *examiner, struct python_start start, text_list imports)
@@ -156,11 +207,15 @@ const char *examine_python(struct examiner *examiner, struct python_start start,
     bool needs_packages = !imports.count;
     VEC_EACH (module, imports)
         needs_packages |= !framework_named(*module);
-    if (needs_packages)
-        python_read_packages(world, python, packages);
+    size_t gaps = tree_gaps(world->tree).count;
+    python_read_packages(world, python, packages);
+    if (!needs_packages)
+        tree_excuse_gaps(world->tree, gaps);
     examiner->names_imports = imports.count;
     if (imports.count)
         return examine_imports(examiner, python, packages, imports, false);
+    if (python->script)
+        examine_script(examiner, python);
     examine_each(examiner, python, packages);
     return NULL;
 }

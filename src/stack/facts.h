@@ -146,6 +146,7 @@ struct build {
     const char *metadata; // the text of its wheel's METADATA
     struct owner owner;
     bool is_cpu_only;
+    const char *other_vendor; // "AMD's ROCm", of a build that is not judged
     bool cpu_is_usual;        // many packages depend on its CPU build
     const char *overwrote;    // the CUDA distribution that this one was installed over
     const char *other_builds; // what can be had for this system, where the tables of packages are
@@ -206,6 +207,7 @@ struct process {
     const char *replaced_by;     // a wheel's requirement for another release of its framework
     const char *foreign_machine; // the processor that it is for, if the tree is for another
 
+    text_list absent_modules; // that its script imports, and its Python does not have
     VEC(struct build) builds;
     VEC(struct library) libraries;
     VEC(struct copy) idle_cudnns; // beside a framework that asks for none

@@ -49,14 +49,19 @@ struct process simulation_finish(struct simulation *simulation)
         observed_describe(simulation);
     find_copies(simulation);
     read_labels(simulation);
-    VEC_EACH (doubt, simulation->loader.map.doubts)
-        simulation_doubt(simulation, doubt->what, doubt->reason);
+    doubts_append(simulation->world->arena, &simulation->process.doubts,
+                  simulation->loader.map.doubts);
     return simulation->process;
 }
 
 void simulation_doubt(struct simulation *simulation, const char *what, const char *reason)
 {
     doubt_add(simulation->world->arena, &simulation->process.doubts, what, reason);
+}
+
+void simulation_give_up(struct simulation *simulation, const char *what, const char *reason)
+{
+    doubt_add_vital(simulation->world->arena, &simulation->process.doubts, what, reason);
 }
 
 const struct build *simulation_build_of(const struct simulation *simulation, size_t phase)

@@ -38,6 +38,8 @@ void simulation_start(struct simulation *simulation, const char *id, const char 
 struct process simulation_finish(struct simulation *simulation);
 
 void simulation_doubt(struct simulation *simulation, const char *what, const char *reason);
+// A doubt that keeps the process from being called `ok`.
+void simulation_give_up(struct simulation *simulation, const char *what, const char *reason);
 // The loader's phase counts the imports. NULL for phase 0, the interpreter's or program's own.
 const struct build *simulation_build_of(const struct simulation *simulation, size_t phase);
 // dlopen() after the imports, on behalf of the import that brought the caller.

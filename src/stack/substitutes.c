@@ -68,6 +68,7 @@ void request_leave_without_file(struct request *request, enum load_status status
 static void revise_driver(const struct loader *loader, struct request *request)
 {
     const struct world *world = loader->world;
+    request->is_drivers = true;
     // How a Mac's runtime comes to the framework is not known, so that alone decides.
     if (world->system == SYSTEM_MACOS &&
         (!world->host.mac.framework || (!request->file && request->by_dlopen)))
@@ -100,7 +101,7 @@ static void supply_from_folder(const struct app_folder *app, const struct loader
     const char *nearest = NULL;
     for (size_t i = 0; offers && i < offers->count; i++) {
         const char *offer = offers->items[i];
-        if (!loader_objection(loader, offer) &&
+        if (binary_at(loader->world->tree, offer) && !loader_objection(loader, offer) &&
             (!nearest || shared_length(offer, user) > shared_length(nearest, user)))
             nearest = offer;
     }

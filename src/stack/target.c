@@ -100,10 +100,31 @@ static const char *resolve_kernel(const struct world *world, const char *path, i
     return error;
 }
 
+// A shell passes over an environment's Python that has lost its base, and starts the next one on
+// PATH. The user still means the environment.
+static const char *lost_python(const struct world *world)
+{
+    text_list folders = world_path_list(world, world_variable(world, "PATH"));
+    VEC_EACH (folder, folders) {
+        const char *path = path_join(world->arena, *folder, "python");
+        if (tree_is_file(world->tree, path) && tree_find(world->tree, path)->executable)
+            return NULL;
+        enum presence presence = tree_find_link(world->tree, path)->presence;
+        if ((presence == PRESENT || presence == UNREADABLE) &&
+            tree_exists(world->tree,
+                        path_join(world->arena, path_parent(world->arena, *folder), "pyvenv.cfg")))
+            return path;
+    }
+    return NULL;
+}
+
 static const char *default_python(const struct world *world)
 {
     if (text_is_set(world_variable(world, "CUDAWHY_PYTHON")))
         return world_variable(world, "CUDAWHY_PYTHON");
+    const char *lost = world->system == SYSTEM_WINDOWS ? NULL : lost_python(world);
+    if (lost)
+        return lost;
     return world->system == SYSTEM_WINDOWS || world_find_command(world, "python") ? "python"
                                                                                   : "python3";
 }
@@ -113,7 +134,8 @@ static const char *resolve_file(const struct world *world, const char *path, int
 {
     struct node *file = tree_find(world->tree, path);
     struct binary *binary = binary_of(world->tree, file);
-    if (!binary && text_contains(path, "/WindowsApps/"))
+    target->is_absent = !binary && text_contains(path, "/WindowsApps/");
+    if (target->is_absent)
         return complain(world, path,
                         "is only an alias for the Microsoft Store; name the Python itself");
     if (!binary && world->system == SYSTEM_WINDOWS &&
@@ -203,7 +225,9 @@ const char *target_resolve(const struct world *world, const char *word, struct t
         return "the target is an empty word";
     const char *path = world_word_is_path(world, word) ? NULL : world_find_command(world, word);
     path = path ? path : world_path(world, word);
-    if (!world_word_is_path(world, word) && tree_find_link(world->tree, path)->presence != PRESENT)
+    target->is_absent =
+        !world_word_is_path(world, word) && tree_find_link(world->tree, path)->presence != PRESENT;
+    if (target->is_absent)
         return complain(world, word, "is neither a command on PATH nor a file here");
     return tree_is_folder(world->tree, path) ? resolve_folder(world, path, target)
                                              : resolve_file(world, path, 0, target);

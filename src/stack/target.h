@@ -11,6 +11,7 @@ struct target {
     struct python_start python;
     const char *kernel;             // its kernel.json, or NULL
     struct environment environment; // the world's, with what a kernel adds
+    bool is_absent;                 // there is no such command or file at all
     doubt_list doubts;
 };
 

@@ -109,7 +109,7 @@ static void tie_to_faults(const struct side sides[2], int side, const struct tra
                           struct contrast *contrast)
 {
     struct diagnosis after;
-    bool is_tried = sides[side].diagnosis.verdict >= VERDICT_WARNING &&
+    bool is_tried = diagnosis_has_faults(&sides[side].diagnosis) &&
                     diagnose_with_others(sides, side, contrast, &after) &&
                     !has_third_fault(sides, &after);
     VEC_EACH (finding, sides[side].diagnosis.findings) {

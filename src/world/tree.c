@@ -138,6 +138,15 @@ text_list tree_gaps(const struct tree *tree)
     return tree->base ? tree_gaps(tree->base) : tree->gaps;
 }
 
+bool tree_excuse_gaps(struct tree *tree, size_t count)
+{
+    if (tree->base)
+        return tree_excuse_gaps(tree->base, count);
+    bool had_more = tree->gaps.count > count;
+    tree->gaps.count = count;
+    return had_more;
+}
+
 void tree_note_gap(struct tree *tree, const char *path)
 {
     if (tree->base)

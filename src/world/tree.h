@@ -83,6 +83,9 @@ struct map *tree_memos(struct tree *tree);
 // The paths of which a snapshot was asked more than it records, once for each asking.
 text_list tree_gaps(const struct tree *tree);
 void tree_note_gap(struct tree *tree, const char *path);
+// For a question that a snapshot of an earlier release need not answer: takes back the gaps after
+// the first `count`, and returns whether there were any.
+bool tree_excuse_gaps(struct tree *tree, size_t count);
 struct mishaps *tree_mishaps(const struct tree *tree);
 // A mishap for a file that has more than `most` of `what`: "MB of text".
 void tree_note_limit(struct tree *tree, const char *path, int most, const char *what);

@@ -47,17 +47,23 @@ def test_as_a_library(workstation, kind):
 def test_as_every_other_file_that_is_read(workstation, kind):
     site = workstation.venv()
     torch(workstation, site)
-    for path in (
-        "/etc/ld.so.cache",
-        "/etc/ld.so.conf",
-        "/venv/pyvenv.cfg",
-        f"{site}/a.pth",
-        "/proc/cmdline",
-    ):
+    for path in ("/etc/ld.so.cache", "/etc/ld.so.conf", "/proc/cmdline"):
         workstation.write(path)
         workstation.at(path).unlink()
         SPOILERS[kind](workstation.at(path))
     assert workstation.check("/venv")["verdict"] == "ok"
+
+
+@pytest.mark.parametrize("kind", SPOILERS)
+@pytest.mark.parametrize("path", ["pyvenv.cfg", "lib/python3.11/site-packages/a.pth"])
+def test_as_a_file_that_sets_up_python(workstation, kind, path):
+    torch(workstation, workstation.venv())
+    workstation.at(f"/venv/{path}").unlink(missing_ok=True)
+    SPOILERS[kind](workstation.at(f"/venv/{path}"))
+    stops_python = kind in ("cut short", "pipe")
+    is_no_venv = kind in ("loop", "dangling") and path == "pyvenv.cfg"
+    verdict = workstation.check("/venv")["verdict"]
+    assert verdict == ("unknown" if stops_python or is_no_venv else "ok")
 
 
 def test_unreadable_files():

@@ -9,14 +9,14 @@ from support.tables import DATA, rows
 VERSION = r"\d+(\.\d+){0,3}"
 # Every other column holds a version, `-` or `?`.
 FORMS = {
-    "generation|name|title|jetpack|variant|framework|chip": r"[-\w ().?]+",
+    "generation|name|title|jetpack|variant|framework|chip": r"[-\w ().?']+",
     "pip_package|conda_package": r"[-\w ?]+",
     "stem|component|capability|getter|cuda_getter|part|opened_by": r"[-\w*]+",
     "method": "driver|runtime|cudnn|number|nccl|compiler|soname|major|none|variable|check|engine|-",
     "required|aborts|claims|root": "yes|no",
     "wording|regex|message|cause|cure|text|tell|command|prefix": r"\S(.*\S)?",
     "library|user|symbol|symbol_version|provider": r"\S+",
-    "sign|symptom|becomes|code|field|fact|form|runtime_name|driver_name": r"[-\w#]+",
+    "sign|symptom|becomes|code|field|fact|form|runtime_name|driver_name|mark": r"[-\w#]+",
     "when|also_after": r"!?[-\w]+( !?[-\w]+)*",
     "severity": "error|warning|note",
     "stage": "start|run|build|-",

@@ -1,6 +1,7 @@
 #include "loader/glibc/linking.h"
 
 #include "base/path.h"
+#include "knowledge/drivers.h"
 
 #include <string.h>
 
@@ -8,6 +9,7 @@ struct scope {
     object_list objects;
     struct map by_path; // only of a large one
     bool is_whole;      // no library in it is missing, assumed or damaged
+    bool lacks_driver;  // but for the driver's
     bool binds_now;
 };
 
@@ -122,7 +124,8 @@ static void check_symbols(struct loader *loader, const struct scope *scope,
             continue;
         }
         bool can_tell = import->version ? provider && !binary_symbols_are_damaged(provider->binary)
-                                        : scope->is_whole;
+                                        : scope->is_whole && !(scope->lacks_driver &&
+                                                               symbol_may_be_drivers(import->name));
         enum elf_binding binding =
             can_tell ? binary_binding(user->binary, import) : ELF_NEVER_BOUND;
         if (binding == ELF_NEVER_BOUND)
@@ -167,9 +170,10 @@ void link_objects(struct loader *loader, struct object *root, size_t first_objec
     VEC_EACH (object, scope.objects) {
         bool damaged = binary_symbols_are_damaged((*object)->binary);
         scope.is_whole &= !damaged && !(*object)->lacks_a_need;
+        scope.lacks_driver |= (*object)->lacks_driver;
         if (damaged)
-            doubt_add(loader->world->arena, &loader->map.doubts, (*object)->file->path,
-                      "its symbol tables are damaged");
+            doubt_add_vital(loader->world->arena, &loader->map.doubts, (*object)->file->path,
+                            "its symbol tables are damaged");
     }
     for (size_t i = first_object; i < loader->map.objects.count; i++) {
         if (versions_are_defined(loader, loader->map.objects.items[i]))

@@ -48,7 +48,9 @@ static void import_cupy(const struct import *import)
     struct build *build = import->build;
     const char *runtime = find_module(import, "../cupy_backends/cuda/api/runtime cuda/runtime");
     import_read_package(import, "cupy(?:_cuda\\w+|-core)?", runtime);
-    if (!runtime || import_find(import, "../cupy_rocm*-info")) {
+    if (import_is_for_other_gpus(import, import_find(import, "../cupy_rocm*-info") ? "rocm" : NULL))
+        return;
+    if (!runtime) {
         import_give_up(import, "extension module for CUDA's runtime");
         return;
     }

@@ -2,9 +2,11 @@
 
 #include "base/path.h"
 #include "base/regex.h"
+#include "knowledge/gpus.h"
 #include "knowledge/libraries.h"
 #include "loader/windows.h"
 #include "stack/layout.h"
+#include "stack/python/damage.h"
 
 static bool holds_python(const struct loader *loader)
 {
@@ -19,10 +21,13 @@ static struct object *open_extension(struct simulation *simulation, const struct
                                      const char *pattern)
 {
     text_list files = tree_glob(simulation->world->tree, python->stdlib, pattern);
-    if (!files.count ||
-        !loader_try_open(&simulation->loader, simulation->root, files.items[0], 0, LOAD_AT_START))
+    if (!files.count)
         return NULL;
-    return loader_find(&simulation->loader, files.items[0]);
+    if (loader_try_open(&simulation->loader, simulation->root, files.items[0], 0, LOAD_AT_START))
+        return loader_find(&simulation->loader, files.items[0]);
+    simulation_give_up(simulation, files.items[0],
+                       "this part of Python does not load, and most frameworks import it");
+    return NULL;
 }
 
 // There it is a call's flags that count, and not who makes it. Returns the caller for ctypes.
@@ -47,11 +52,12 @@ struct import import_prepare(struct simulation *simulation, const struct python 
     // A wrapper that starts the real interpreter does not define what extensions import.
     root->lacks_a_need |= world->system == SYSTEM_LINUX && !holds_python(&simulation->loader);
     const char *problem = executable_problem_on(root->header, world->system);
+    bool is_lost = problem && !binary_shebang(root->binary);
     if (problem)
-        simulation_doubt(simulation, python->program,
-                         text_format(world->arena,
-                                     "it is %s, so the interpreter's own search path is not known",
-                                     problem));
+        (is_lost ? simulation_give_up : simulation_doubt)(
+            simulation, python->program,
+            text_format(world->arena, "it is %s, so the interpreter's own search path is not known",
+                        problem));
     if (world->system == SYSTEM_WINDOWS)
         return (struct import){simulation, python, packages, prepare_on_windows(simulation, python),
                                NULL};
@@ -83,8 +89,29 @@ static void doubt_if_hidden(struct simulation *simulation, const char *folder)
     const struct listing *listing = tree_find(tree, folder)->listing;
     if (!listing || !listing->was_refused || tree_mishap_at(tree, folder))
         return;
-    simulation->process.is_incomplete = true;
-    simulation_doubt(simulation, folder, "it cannot be read by this user");
+    simulation_give_up(simulation, folder, "it cannot be read by this user");
+}
+
+// A script follows only some of a framework's files, and the program may come to any of them.
+static void doubt_damage(const struct import *import, const struct framework *framework,
+                         const char *folder)
+{
+    const struct world *world = import->simulation->world;
+    doubt_list *doubts = &import->simulation->process.doubts;
+    doubt_damaged_scripts(world, import->packages, folder, doubts);
+    VEC_EACH (package, import->packages->list) {
+        if (text_equal((*package)->name, framework->module) ||
+            (framework->parts && framework_has_part(world->arena, framework, (*package)->name)))
+            doubt_damaged_binaries(world, *package, doubts);
+    }
+}
+
+// Python takes a folder without one for an empty package.
+static bool lacks_init(const struct import *import, const struct framework *framework)
+{
+    const struct world *world = import->simulation->world;
+    return framework_named(framework->module) && !framework->sign &&
+           !python_find_module(world, import->python, framework->module);
 }
 
 void import_framework(struct import import, const struct framework *framework, const char *folder)
@@ -93,9 +120,10 @@ void import_framework(struct import import, const struct framework *framework, c
     struct process *process = &import.simulation->process;
     if (process_build(process, framework->module))
         return;
-    const char *first = framework->after && !process_build(process, framework->after)
-                            ? python_find_module(world, import.python, framework->after)
-                            : NULL;
+    const char *first =
+        framework->after && !process_build(process, framework->after)
+            ? framework_find(world, import.python, framework_named(framework->after))
+            : NULL;
     if (first && tree_is_folder(world->tree, first)) {
         import_framework(import, framework_named(framework->after), first);
         process->builds.items[process->builds.count - 1].is_implied = true;
@@ -114,18 +142,27 @@ void import_framework(struct import import, const struct framework *framework, c
                                regex_first(world->arena, "os\\.pardir, '([\\w.]+\\.libs)'",
                                            import_read(&import, "__init__.py")));
     if (framework->is_only_for_linux && world->system != SYSTEM_LINUX) {
-        process->is_incomplete = true;
-        simulation_doubt(import.simulation, folder,
-                         text_format(world->arena, "how it loads on %s is not known",
-                                     SYSTEMS[world->system].title));
+        simulation_give_up(import.simulation, folder,
+                           text_format(world->arena, "how it loads on %s is not known",
+                                       SYSTEMS[world->system].title));
+        return;
+    }
+    if (lacks_init(&import, framework))
+        import_give_up(&import, "`__init__.py`; reinstall it");
+    const struct build *torch = framework->after ? process_build(process, "torch") : NULL;
+    if (torch && torch->other_vendor) {
+        import.build->other_vendor = torch->other_vendor;
         return;
     }
     framework->import(&import);
+    if (!import.build->other_vendor)
+        doubt_damage(&import, framework, folder);
     doubt_if_hidden(import.simulation, folder);
     doubt_if_hidden(import.simulation, path_parent(world->arena, folder));
     import.build->is_newer_than_known =
         version_below(version_parse(framework->newest), version_cut(import.build->version, 2));
-    if (import.build->is_newer_than_known && !import.build->is_cpu_only)
+    if (import.build->is_newer_than_known && !import.build->is_cpu_only &&
+        !import.build->other_vendor)
         simulation_doubt(
             import.simulation, import.build->folder,
             text_format(world->arena,
@@ -140,7 +177,7 @@ void import_finish(struct import import)
         import.build = &simulation->process.builds.items[i];
         simulation->loader.phase = i + 1;
         const struct framework *framework = framework_named(import.build->module);
-        if (framework && framework->use &&
+        if (framework && framework->use && !import.build->other_vendor &&
             (!framework->is_only_for_linux || simulation->world->system == SYSTEM_LINUX))
             framework->use(&import);
     }
@@ -168,11 +205,10 @@ const char *import_read(const struct import *import, const char *path)
         return NULL;
     path = import_path(import, path);
     const char *text = tree_read_text(world->tree, world->arena, path);
-    if (!text && tree_find(world->tree, path)->was_refused) {
-        import->simulation->process.is_incomplete = true;
-        simulation_doubt(import->simulation, path,
-                         text_format(world->arena, "it %s", tree_problem_text(world->tree, path)));
-    }
+    if (!text && tree_find(world->tree, path)->was_refused)
+        simulation_give_up(
+            import->simulation, path,
+            text_format(world->arena, "it %s", tree_problem_text(world->tree, path)));
     return text;
 }
 
@@ -242,11 +278,24 @@ void import_give_up(const struct import *import, const char *lacks)
 {
     struct simulation *simulation = import->simulation;
     const char *folder = import->build->folder;
-    simulation->process.is_incomplete = true;
-    simulation_doubt(simulation, folder,
-                     tree_hides(simulation->world->tree, folder)
-                         ? "it cannot be read by this user"
-                         : text_format(simulation->world->arena, "it has no %s", lacks));
+    simulation_give_up(simulation, folder,
+                       tree_hides(simulation->world->tree, folder)
+                           ? "it cannot be read by this user"
+                           : text_format(simulation->world->arena, "it has no %s", lacks));
+}
+
+bool import_is_for_other_gpus(const struct import *import, const char *mark)
+{
+    struct arena *arena = import->simulation->world->arena;
+    struct build *build = import->build;
+    build->other_vendor = other_gpu_platform(arena, mark);
+    if (build->other_vendor)
+        simulation_give_up(import->simulation, build->folder,
+                           text_format(arena,
+                                       "this %s is built for %s, and only builds for NVIDIA's GPUs "
+                                       "are judged",
+                                       build->title, build->other_vendor));
+    return build->other_vendor;
 }
 
 const char *import_read_package(const struct import *import, const char *names, const char *binary)

@@ -37,7 +37,10 @@ extern const struct framework *const FRAMEWORKS[];
 const struct framework *framework_named(const char *module);
 // The framework that a top-level package is, or is a part of; or NULL.
 const struct framework *framework_owning(struct arena *arena, const char *package);
-// Its folder, or a file that hides it; NULL if it is not installed.
+bool framework_has_part(struct arena *arena, const struct framework *framework,
+                        const char *package);
+// Its folder, even one that has lost its __init__.py, or a file that hides it; NULL if it is not
+// installed.
 const char *framework_find(const struct world *world, const struct python *python,
                            const struct framework *framework);
 bool framework_is_always_incidental(const struct world *world, const struct python *python);
@@ -81,6 +84,10 @@ struct object *import_open_first(const struct import *import, struct object *cal
 void import_lacks(const struct import *import, struct lack lack);
 // The installation is not one that the script understands, so the verdict cannot be `ok`.
 void import_give_up(const struct import *import, const char *lacks);
+
+// Whether `mark`, a name or a version that may be NULL, shows a build for another maker's GPUs. If
+// so, it is not judged.
+bool import_is_for_other_gpus(const struct import *import, const char *mark);
 
 // Sets the owner, and the release if none is known yet. Returns the distribution's METADATA text.
 const char *import_read_package(const struct import *import, const char *names, const char *binary);

@@ -1,9 +1,12 @@
 #include "stack/frameworks/general.h"
 
+#include "base/demangle.h"
 #include "base/path.h"
 #include "base/regex.h"
 #include "knowledge/libraries.h"
 #include "stack/app_folder.h"
+#include "stack/frameworks/undefined.h"
+#include "stack/python/damage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -146,14 +149,25 @@ static bool lacks_an_unrelated_library(const struct import *import, const char *
            !component_for_stem(library_stem(loader->world->arena, name));
 }
 
+static bool has_customary_name(const struct import *import, const char *path)
+{
+    struct arena *arena = import->simulation->world->arena;
+    const char *name = regex_first(arena, "\\A(?:lib|_)(\\w+)\\.", path_name(path));
+    return text_equal(name, "C") || text_equal(name, import->build->module);
+}
+
+// Python imports a file with its own tag in its name; any other may be a plug-in for a program.
+static bool is_extension_module(struct arena *arena, const char *path)
+{
+    return regex_first(arena, "(\\.(?:abi3|cpython-[-\\w]+)\\.so)\\z", path);
+}
+
 // The binary that the import is taken to need: one of a customary name, else the largest that is
 // no optional plug-in.
 static const char *choose_main(const struct import *import, binary_list binaries)
 {
-    struct arena *arena = import->simulation->world->arena;
     VEC_EACH (file, binaries) {
-        const char *name = regex_first(arena, "\\A(?:lib|_)(\\w+)\\.", path_name(file->path));
-        if (text_equal(name, "C") || text_equal(name, import->build->module))
+        if (has_customary_name(import, file->path))
             return file->path;
     }
     VEC_EACH (file, binaries) {
@@ -190,6 +204,63 @@ static bool is_dispensable(const struct import *import, const struct package *pa
     return is_back_end && package->binaries.count > 1;
 }
 
+static void doubt_symbol(const struct import *import, const char *path, const char *symbol)
+{
+    struct arena *arena = import->simulation->world->arena;
+    simulation_give_up(import->simulation, path,
+                       text_format(arena, "it needs `%s`, which no installed library defines",
+                                   demangle(arena, symbol)));
+}
+
+// A lacking symbol is an error only where nothing that is not followed could supply it.
+static struct object *open_linked(const struct import *import, const char *path)
+{
+    struct simulation *simulation = import->simulation;
+    struct binary *binary = binary_at(simulation->world->tree, path);
+    const char *symbol = binary_extends_torch(binary) ? NULL : load_definers(import, path);
+    bool is_open = symbol && ((!is_extension_module(simulation->world->arena, path) &&
+                               !text_starts_with(path_name(path), "_")) ||
+                              package_may_supply_symbols(import));
+    if (is_open)
+        doubt_symbol(import, path, symbol);
+    bool was_open = simulation->root->lacks_a_need;
+    simulation->root->lacks_a_need |= is_open;
+    struct object *object = import_open(import, path, 0);
+    simulation->root->lacks_a_need = was_open;
+    return object;
+}
+
+// Which of its other modules the package imports is not known.
+static void open_other(const struct import *import, const char *path)
+{
+    struct simulation *simulation = import->simulation;
+    if (loader_try_open(&simulation->loader, import->ctypes, path, 0, LOAD_OPTIONAL) ||
+        !is_extension_module(simulation->world->arena, path))
+        return;
+    const char *symbol = load_definers(import, path);
+    if (symbol)
+        doubt_symbol(import, path, symbol);
+    else
+        loader_try_open(&simulation->loader, import->ctypes, path, 0, LOAD_OPTIONAL);
+}
+
+// Returns whether the binary that the import surely needs is damaged. The loader then says how.
+static bool open_damaged_main(const struct import *import, const struct package *package)
+{
+    const struct world *world = import->simulation->world;
+    VEC_EACH (file, package->binaries) {
+        if ((package->binaries.count == 1 || has_customary_name(import, file->path)) &&
+            is_for_this_python(import, file->path) && package_binary_damage(world, package, file) &&
+            !loader_try_open(&import->simulation->loader, import->ctypes, file->path, 0,
+                             LOAD_AT_START)) {
+            import_open(import, file->path, 0);
+            import->build->survives_failure = is_dispensable(import, package, file->path);
+            return true;
+        }
+    }
+    return false;
+}
+
 // Of builds for several CUDAs, the package takes one that loads.
 static struct object *open_main(const struct import *import, binary_list binaries)
 {
@@ -204,7 +275,7 @@ static struct object *open_main(const struct import *import, binary_list binarie
     }
     struct object *object =
         import_open_first(import, import->ctypes, builds, NULL, 0, LOAD_AT_START);
-    return object ? object : import_open(import, main, 0);
+    return object ? object : open_linked(import, main);
 }
 
 // Which folders a script adds is not worked out; these are the customary ones.
@@ -236,6 +307,8 @@ static void import_package(const struct import *import)
     const char *metadata = import_read_package(import, distribution ? distribution : "\\z", NULL);
     build->is_general = true;
     build->cudnn_demand = CUDNN_UNCHECKED;
+    if (open_damaged_main(import, package))
+        return;
     if (!binaries.count) {
         import_give_up(import, "binary for this Python");
         return;
@@ -249,21 +322,16 @@ static void import_package(const struct import *import)
     }
     if (import_is_on_windows(import))
         add_likely_dll_folders(import);
-    // What its Python has opened globally is not known, but an extension of PyTorch needs only
-    // that.
     bool extends_torch =
         binary_extends_torch(binary_at(simulation->world->tree, binaries.items[0].path));
-    bool was_open = simulation->root->lacks_a_need;
-    simulation->root->lacks_a_need |= !extends_torch;
     simulation->app = offer_libraries(import, metadata);
     struct object *main = open_main(import, binaries);
     VEC_EACH (file, binaries) {
         size_t start = strlen(path_parent(arena, build->folder));
         if (!back_end_family(arena, file->path + start))
-            loader_try_open(&simulation->loader, import->ctypes, file->path, 0, LOAD_OPTIONAL);
+            open_other(import, file->path);
     }
     simulation->app = NULL;
-    simulation->root->lacks_a_need = was_open;
     if (!main)
         return;
     build->survives_failure =

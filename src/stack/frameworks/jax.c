@@ -88,6 +88,11 @@ static void import_jax(const struct import *import)
         import_give_up(import, "CUDA plugin; a jaxlib with CUDA built in is not followed");
         return;
     }
+    size_t gaps = tree_gaps(simulation->world->tree).count;
+    const char *other = plugin ? NULL : import_find(import, "../jax_plugins/xla_rocm*");
+    if (!tree_excuse_gaps(simulation->world->tree, gaps) && other &&
+        import_is_for_other_gpus(import, path_name(other)))
+        return;
     build->is_cpu_only = build->cpu_is_usual = !plugin;
     if (import_is_on_windows(import))
         build->other_builds = "JAX has no build with CUDA for Windows; it has one for WSL";

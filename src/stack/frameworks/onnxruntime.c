@@ -23,6 +23,8 @@ static void import_onnxruntime(const struct import *import)
     const char *info = import_read(import, "capi/build_and_package_info.py");
     build->release = regex_first(arena, "^__version__ = '([^']+)", info);
     import_read_package(import, "onnxruntime(?:_gpu)?", extension);
+    if (import_is_for_other_gpus(import, regex_first(arena, "^package_name = '([^']+)", info)))
+        return;
     if (!extension) {
         import_give_up(import, "extension module");
         return;

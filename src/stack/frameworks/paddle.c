@@ -19,6 +19,8 @@ static void import_paddle(const struct import *import)
         import_find(import, "base/libpaddle.so fluid/libpaddle.so fluid/core_avx.so");
     build->release = regex_first(arena, "^full_version *= '([^']+)", version_py);
     import_read_package(import, "paddlepaddle(?:_gpu)?", extension);
+    if (import_is_for_other_gpus(import, regex_first(arena, "^with_(rocm) *= 'ON", version_py)))
+        return;
     if (!extension) {
         import_give_up(import, "extension module `libpaddle`");
         return;

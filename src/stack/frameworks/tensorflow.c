@@ -167,6 +167,10 @@ static void import_tensorflow(const struct import *import)
     import_read_package(import, PACKAGES, path);
     if (!build->release)
         read_release_from_header(import);
+    const char *build_info = import_read(import, "python/platform/build_info.py");
+    if (import_is_for_other_gpus(
+            import, regex_first(arena, "is_(rocm)_build['\"]?(?:[,:]| =) True", build_info)))
+        return;
     if (!path) {
         import_give_up(import, "extension module `_pywrap_tensorflow`");
         return;
@@ -185,7 +189,6 @@ static void import_tensorflow(const struct import *import)
     if (extension)
         read_code(extension, &installed);
 
-    const char *build_info = import_read(import, "python/platform/build_info.py");
     const char *is_cuda =
         regex_first(arena, "is_cuda_build['\"]?(?:[,:]| =) (True|False)", build_info);
     bool links_cuda = import_links(import, extension, "libcu");

@@ -21,8 +21,15 @@ static void read_build(const struct import *import)
     build->release = regex_first(arena, "^__version__\\b[^=]*=\\s*['\"]([^'\"\\n]+)", version_py);
     build->cuda = version_cut(
         version_parse(regex_first(arena, "^cuda\\b[^=]*=\\s*['\"]([\\d.]+)", version_py)), 2);
-    build->is_cpu_only = regex_first(arena, "^cuda\\b[^=]*=\\s*(None)", version_py);
     const char *metadata = import_read_package(import, "torch|pytorch", NULL);
+    const char *other = regex_first(arena, "^(hip|rocm|xpu)\\b[^=]*=\\h*['\"]\\w", version_py);
+    if (!version_known(build->cuda) &&
+        import_is_for_other_gpus(import, other ? other : build->release))
+        return;
+    build->is_cpu_only = regex_first(arena, "^cuda\\b[^=]*=\\s*(None)", version_py);
+    if (!build->is_cpu_only && build->cuda.count < 2 &&
+        !version_below(build->version, version_parse("0.3")))
+        import_give_up(import, "`version.py` that names its CUDA; reinstall it");
     if (build->is_cpu_only)
         return;
 
@@ -190,14 +197,15 @@ static const char *find_extension(const struct import *import)
         else if (text_matches_glob(*name, "_C.*so") || text_matches_glob(*name, "_C.*pyd"))
             return import_path(import, *name);
     }
-    return foreign ? import_path(import, foreign)
-                   : import_find(import, "lib/libtorch_cuda.so lib/torch_cuda.dll");
+    return foreign ? import_path(import, foreign) : NULL;
 }
 
 static void import_torch(const struct import *import)
 {
     struct simulation *simulation = import->simulation;
     read_build(import);
+    if (import->build->other_vendor)
+        return;
     import->build->finds_wheels = !import_is_on_windows(import);
     simulation->process.uses_cuda |= version_known(import->build->cuda);
     bool all_global = text_is_set(world_variable(simulation->world, "TORCH_USE_RTLD_GLOBAL"));
@@ -210,7 +218,7 @@ static void import_torch(const struct import *import)
         load_global_deps(import, global_deps);
     const char *extension = find_extension(import);
     if (!extension) {
-        import_give_up(import, "extension module `_C`");
+        import_give_up(import, "extension module `_C`; reinstall it");
         return;
     }
     import_open(import, extension, all_global ? OPEN_GLOBAL | OPEN_LAZY : 0);

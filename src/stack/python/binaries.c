@@ -46,6 +46,19 @@ static void add_binary(struct reading *reading, const char *info, const char *pa
                  (struct package_binary){path_join(arena, reading->site, path), size});
 }
 
+// Of two distributions that list one file, either may have written it.
+static void add_script(struct reading *reading, const char *info, const char *name, uint64_t size)
+{
+    struct arena *arena = reading->world->arena;
+    const char *path = path_join(arena, reading->site, name);
+    const struct listed_script *earlier = map_get(&reading->packages->scripts, path);
+    if (earlier && earlier->size <= size)
+        return;
+    struct listed_script *script = ARENA_NEW(arena, struct listed_script);
+    *script = (struct listed_script){info, size};
+    map_put(arena, &reading->packages->scripts, path, script);
+}
+
 // Each line is "path,hash,size".
 static void read_record(struct reading *reading, const char *info)
 {
@@ -60,12 +73,16 @@ static void read_record(struct reading *reading, const char *info)
         char *comma = memchr(line, ',', end - line);
         *end = '\0';
         if (!top_length || strncmp(line, top, top_length) != 0 || line[top_length] != '/') {
-            top = text_copy(arena, line, top_length = strcspn(line, "/"));
+            top = text_copy(arena, line, top_length = strcspn(line, "/,"));
             map_put(arena, &reading->listed, top, (void *)info);
         }
+        if (comma && (text_starts_with(line + top_length, "/__init__.py,") ||
+                      text_starts_with(line + top_length, "/version.py,")))
+            add_script(reading, info, text_copy(arena, line, comma - line),
+                       strtoull(strrchr(line, ',') + 1, NULL, 10));
         // Most lines end in .py, .pyc or .h, and are done with at this test.
-        if (comma && comma > line && *line != '.' && *line != '/' && comma[-1] != 'y' &&
-            comma[-1] != 'c' && comma[-1] != 'h') {
+        if (comma && comma > line && *line != '.' && *line != '/' && *line != '"' &&
+            comma[-1] != 'y' && comma[-1] != 'c' && comma[-1] != 'h') {
             const char *size = strrchr(line, ',') + 1;
             *comma = '\0';
             if (is_library(reading->world, path_name(line)))
@@ -80,14 +97,18 @@ static void walk(struct reading *reading, const char *path, int depth)
 {
     const struct world *world = reading->world;
     const char *name = path_name(path);
+    const char *whole = path_join(world->arena, reading->site, path);
     if (is_library(world, name)) {
-        struct binary *binary =
-            binary_at(world->tree, path_join(world->arena, reading->site, path));
-        if (binary)
-            add_binary(reading, NULL, path, binary_header(binary)->source->size);
+        struct node *file = tree_find(world->tree, whole);
+        struct binary *binary = binary_of(world->tree, file);
+        if (binary || file->was_refused || file->presence == UNREADABLE)
+            add_binary(reading, NULL, path, binary ? binary_header(binary)->source->size : 0);
     } else if (depth < MAX_DEPTH && !text_equal(name, "__pycache__") &&
                (!text_contains(name, ".") || text_ends_with(name, ".libs"))) {
-        text_list names = tree_list(world->tree, path_join(world->arena, reading->site, path));
+        text_list names = tree_list(world->tree, whole);
+        if (!names.count && tree_hides(world->tree, whole) && !tree_mishap_at(world->tree, whole))
+            doubt_add_vital(world->arena, &reading->packages->doubts, whole,
+                            "it cannot be read by this user");
         VEC_EACH (inner, names)
             walk(reading, path_join(world->arena, path, *inner), depth + 1);
     }

@@ -15,10 +15,17 @@ struct package {
     VEC(struct package_binary) binaries;
 };
 
+struct listed_script {
+    const char *info; // the dist-info folder whose RECORD lists it
+    uint64_t size;
+};
+
 struct packages {
     VEC(struct package *) list; // those with binaries, in the order of sys.path
     struct map by_name;
     VEC(struct package *) lenders; // those with a binary whose name starts with `lib`
+    struct map scripts; // each listed __init__.py and version.py at a package's top, by its path
+    doubt_list doubts;  // about folders that could not be searched
 };
 
 // Wheels' RECORD files are read, since that is far quicker than a walk; only a package that none

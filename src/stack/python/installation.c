@@ -23,10 +23,12 @@ const char *python_read_setting(const struct world *world, const char *path, dou
     struct cursor bytes = tree_read(world->tree, world->arena, path);
     if (!bytes.overrun && !memchr(bytes.data, '\0', bytes.size))
         return tree_read_text(world->tree, world->arena, path);
-    doubt_add(world->arena, doubts, path,
-              bytes.overrun
-                  ? text_format(world->arena, "it %s", tree_problem_text(world->tree, path))
-                  : "it is not UTF-8 text (saved as UTF-16?), so it was left out");
+    // Python passes over a .pth file that leads nowhere, as an uninstall may leave one.
+    bool is_passed_over = text_ends_with(path, ".pth") && !tree_exists(world->tree, path);
+    (is_passed_over ? doubt_add : doubt_add_vital)(
+        world->arena, doubts, path,
+        bytes.overrun ? text_format(world->arena, "it %s", tree_problem_text(world->tree, path))
+                      : "it is not UTF-8 text (saved as UTF-16?), so it was left out");
     return NULL;
 }
 
@@ -94,10 +96,25 @@ static bool find_prefix_above(const struct world *world, const char *folder, str
     }
 }
 
+// getpath.py also knows the standard library by its compiled or zipped form.
+static void doubt_lost_library(const struct world *world, struct python *python)
+{
+    size_t gaps = tree_gaps(world->tree).count;
+    bool is_there = binary_at(world->tree, path_join(world->arena, python->stdlib, "os.py")) ||
+                    tree_glob(world->tree, python->stdlib, "os.pyc").count ||
+                    tree_glob(world->tree, python->prefix, "lib/python[23]*.zip").count;
+    if (!tree_excuse_gaps(world->tree, gaps) && !is_there)
+        doubt_add_vital(world->arena, &python->doubts, python->executable,
+                        python->venv ? "the Python that this environment was made from is gone "
+                                       "or cannot be read; make the environment again"
+                                     : "its standard library is gone or cannot be read");
+}
+
 void python_read(const struct world *world, struct python_start start, struct python *python)
 {
     struct arena *arena = world->arena;
-    *python = (struct python){.executable = start.executable, .program = start.executable};
+    *python = (struct python){
+        .executable = start.executable, .program = start.executable, .script = start.script};
     const char *config = read_venv(world, python);
     const char *shares = python_setting(arena, config, "include-system-site-packages");
     python->sees_base_packages = !shares || strcasecmp(shares, "true") == 0;
@@ -117,8 +134,9 @@ void python_read(const struct world *world, struct python_start start, struct py
         python->prefix = path_parent(arena, own_folder);
         python->stdlib = path_join(arena, python->prefix, path_join(arena, "lib", python->tag));
     }
+    doubt_lost_library(world, python);
     if (text_is_set(forced) && !path_is_under(home, python->prefix))
-        doubt_add(arena, &python->doubts, "PYTHONHOME",
-                  "it names no standard library, so Python may not start; it was left out");
+        doubt_add_vital(arena, &python->doubts, "PYTHONHOME",
+                        "it names no standard library, so Python may not start; it was left out");
     python_compute_path(world, start, python);
 }

@@ -7,6 +7,7 @@
 struct python {
     const char *executable; // as it is started, which decides whether it is in a venv
     const char *program;    // that the process is: on Windows, a venv's own only starts the base's
+    const char *script;     // that it is started with; may be NULL
     const char *tag;        // "python3.11"
     const char *venv;       // NULL outside one
     const char *prefix;     // of the base installation
@@ -39,6 +40,9 @@ void python_read(const struct world *world, struct python_start start, struct py
 // The folder of a package or the file of a module, as `import` would choose it; NULL if none.
 const char *python_find_module(const struct world *world, const struct python *python,
                                const char *name);
+// Whether anything on sys.path has that name: also an extension module, or a folder without
+// __init__.py.
+bool python_has_module(const struct world *world, const struct python *python, const char *name);
 
 // For python_read(). `config` is the venv's, and may be NULL.
 void python_read_on_windows(const struct world *world, struct python_start start,

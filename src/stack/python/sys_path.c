@@ -56,8 +56,12 @@ static void read_pth_file(const struct world *world, const char *path, struct py
 
 static void add_site(const struct world *world, const char *site, struct python *python)
 {
+    // A home folder that is another user's is usual in a container, and Python passes it over.
+    bool is_anothers = !tree_exists(world->tree, site) && !path_is_under(site, python->prefix) &&
+                       !(python->venv && path_is_under(site, python->venv));
     if (tree_hides(world->tree, site))
-        doubt_add(world->arena, &python->doubts, site, "it cannot be read by this user");
+        (is_anothers ? doubt_add : doubt_add_vital)(world->arena, &python->doubts, site,
+                                                    "it cannot be read by this user");
     if (!tree_is_folder(world->tree, site))
         return;
     VEC_EACH (earlier, python->sites) {
@@ -229,4 +233,17 @@ const char *python_find_module(const struct world *world, const struct python *p
             return file;
     }
     return find_editable(world, python, name);
+}
+
+bool python_has_module(const struct world *world, const struct python *python, const char *name)
+{
+    bool has_it = python_find_module(world, python, name);
+    size_t gaps = tree_gaps(world->tree).count;
+    for (size_t i = 0; !has_it && i < python->path.count; i++) {
+        const char *entry = python->path.items[i];
+        has_it = tree_is_file(world->tree, entry) ||
+                 tree_is_folder(world->tree, path_join(world->arena, entry, name)) ||
+                 tree_glob(world->tree, entry, text_format(world->arena, "%s.*[od]", name)).count;
+    }
+    return tree_excuse_gaps(world->tree, gaps) || has_it;
 }
