@@ -3,18 +3,19 @@
 
 #include "formats/text_stream.h"
 
-enum { LOG_MAX_LINE = 2 << 20 };
+#include <stdint.h>
 
 struct log_file {
     struct text_stream stream;
     char *text;
     size_t size;
-    size_t dropped;   // bytes that came before `text`
+    uint64_t dropped; // bytes that came before `text`
     size_t open_line; // the length of the line that has not ended yet
     bool has_ended;
 };
 
 void log_open(struct arena *arena, FILE *file, struct log_file *log);
+// A very long line is broken into several, which overlap.
 // Forgets the first `done` bytes of the text, and adds a block to the rest. Returns NULL, or what
 // is wrong with the log, to follow its name.
 const char *log_advance(struct arena *arena, struct log_file *log, size_t done);

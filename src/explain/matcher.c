@@ -12,13 +12,15 @@ struct reading {
     const char *text;
     size_t length;
     char *is_taken; // for each byte: an earlier wording has claimed it
+    char *is_known; // for each byte: it is part of a symptom's message
     const char *squeezed;
     bool *has_gram;
 };
 
 void matcher_init(struct arena *arena, struct testimony *testimony, struct matcher *matcher)
 {
-    *matcher = (struct matcher){arena, testimony, .tidier = tidier_make(arena)};
+    *matcher = (struct matcher){arena, testimony, .tidier = tidier_make(arena),
+                                .failures = failure_patterns_make(arena)};
     FOR_EACH_ROW (row, log_wordings)
         VEC_PUSH(arena, matcher->wordings, wording_of(arena, row));
 }
@@ -26,6 +28,7 @@ void matcher_init(struct arena *arena, struct testimony *testimony, struct match
 void matcher_release(struct matcher *matcher)
 {
     tidier_release(&matcher->tidier);
+    failure_patterns_release(&matcher->failures);
     VEC_EACH (wording, matcher->wordings)
         regex_release(wording->regex);
 }
@@ -105,8 +108,9 @@ static void keep_if_new(struct matcher *matcher, struct arena *scratch, struct w
     struct arena *arena = matcher->arena;
     if (++wording->clues > MOST_CLUES_OF_A_WORDING) {
         if (wording->clues == MOST_CLUES_OF_A_WORDING + 1)
-            doubt_add(arena, &matcher->testimony->doubts, wording->cues.items[0],
-                      "only the first hundred different messages of this kind were read");
+            (clue->sign ? doubt_add_vital : doubt_add)(
+                arena, &matcher->testimony->doubts, wording->cues.items[0],
+                "only the first hundred different messages of this kind were read");
         return;
     }
     struct clue *kept = testimony_add(arena, matcher->testimony, clue->sign);
@@ -116,6 +120,15 @@ static void keep_if_new(struct matcher *matcher, struct arena *scratch, struct w
     kept->line = line_hash(reading, regex_group(wording->regex, 0).start);
     VEC_EACH (fact, clue->facts)
         clue_add(arena, kept, fact->name, fact->value);
+}
+
+static bool is_symptom(const char *sign)
+{
+    FOR_EACH_ROW (row, symptoms) {
+        if (text_equal(row->symptom, sign))
+            return true;
+    }
+    return false;
 }
 
 // Returns whether the wording is there. Without `keeps` it only claims its text.
@@ -136,6 +149,8 @@ static bool find_all(struct matcher *matcher, struct wording *wording, struct re
             keep_if_new(matcher, &scratch, wording, &clue, reading);
         if (holds && text_equal(row->claims, "yes"))
             memset(reading->is_taken + match.start, true, match.end - match.start);
+        if (holds && is_symptom(clue.sign))
+            memset(reading->is_known + match.start, true, match.end - match.start);
         is_there |= holds || is_taken;
         arena_deinit(&scratch);
     }
@@ -152,7 +167,10 @@ static size_t gram_of(const char *text)
 static struct reading reading_of(struct arena *arena, const char *text)
 {
     size_t length = strlen(text);
-    struct reading reading = {text, length, arena_alloc(arena, length + 1),
+    struct reading reading = {text,
+                              length,
+                              arena_alloc(arena, length + 1),
+                              arena_alloc(arena, length + 1),
                               text_squeeze(arena, text),
                               arena_alloc(arena, sizeof(bool) << GRAM_BITS)};
     for (size_t at = 0, size = strlen(reading.squeezed); at + sizeof(uint32_t) <= size; at++)
@@ -199,5 +217,11 @@ void matcher_read(struct matcher *matcher, const char *text, size_t length)
             is_found |= is_here;
         }
     }
+    struct testimony *testimony = matcher->testimony;
+    struct span failure = testimony->failure ? (struct span){0}
+                                             : failure_find(&matcher->failures, readings[0].text,
+                                                            readings[0].is_known);
+    if (failure.end)
+        testimony->failure = quote(matcher->arena, readings, failure);
     arena_deinit(&scratch);
 }

@@ -1,6 +1,7 @@
 // Finds the known wordings in passages of a log, and keeps each distinct one as a clue.
 #pragma once
 
+#include "explain/failures.h"
 #include "explain/passage.h"
 #include "explain/testimony.h"
 #include "explain/wording.h"
@@ -11,6 +12,7 @@ struct matcher {
     struct arena *arena;
     struct testimony *testimony;
     struct tidier tidier;
+    struct failure_patterns failures;
     VEC(struct wording) wordings;
     struct map seen;
 };

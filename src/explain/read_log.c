@@ -1,12 +1,16 @@
-// The start and the end of a log are read closely. Between them, only the lines around a cue are.
+// The start and the end of a log are read closely. Between them, every line is searched for the
+// cues of the messages, and the lines around one are read closely.
 #include "explain/read_log.h"
 
 #include "explain/matcher.h"
 #include "explain/sieve.h"
 
+#include <string.h>
+
 enum { HEAD = 256 << 10, TAIL = 64 << 10, PASSAGE = 64 << 10, CONTEXT = 1500 };
 
 struct reader {
+    struct arena scratch;
     struct log_file log;
     struct sieve sieve;
     struct matcher matcher;
@@ -41,10 +45,38 @@ static void read_closely(struct reader *reader, size_t to)
     }
 }
 
+// Where a program ran, and such facts as a few letters announce, show in all too many lines. They
+// are taken from the lines around a message.
+static bool is_worth_seeking(const struct log_wordings_row *row, const char *key)
+{
+    enum { SHORTEST_OF_A_FACT = 8 };
+    return !text_starts_with(row->sign, "in-") &&
+           (table_has(row->sign) || text_contains(row->wording, "{error}") ||
+            strlen(key) >= SHORTEST_OF_A_FACT);
+}
+
+static void make_sieve(struct reader *reader)
+{
+    cue_list cues = {0};
+    VEC_EACH (wording, reader->matcher.wordings) {
+        VEC_EACH (cue, wording->cues) {
+            if (is_worth_seeking(wording->row, wording->keys.items[cue - wording->cues.items]))
+                VEC_PUSH(&reader->scratch, cues, (struct cue){*cue, CUE_OF_MESSAGE});
+        }
+    }
+    FOR_EACH_ROW (row, log_failures)
+        VEC_PUSH(&reader->scratch, cues, (struct cue){row->cue, CUE_OF_FAILURE});
+    sieve_init(&reader->scratch, cues, &reader->sieve);
+}
+
 static void read_at_cues(struct reader *reader, size_t to)
 {
     const struct log_file *log = &reader->log;
     while (reader->next < to) {
+        if (!reader->sieve.moves)
+            make_sieve(reader);
+        if (reader->matcher.testimony->failure)
+            reader->sieve.wanted = CUE_OF_MESSAGE;
         size_t cue = sieve_next(&reader->sieve, log, reader->next, to);
         // A message that starts a little later also ends within the passage.
         size_t end = cue == to ? to : log_line_end(log, cue + CONTEXT);
@@ -73,31 +105,16 @@ static size_t read_what_is_there(struct reader *reader)
 const char *read_log(struct arena *arena, FILE *stream, struct testimony *testimony)
 {
     *testimony = (struct testimony){0};
-    struct arena scratch = {0};
     struct reader reader = {0};
-    log_open(&scratch, stream, &reader.log);
+    log_open(&reader.scratch, stream, &reader.log);
     const char *error = NULL;
     matcher_init(arena, testimony, &reader.matcher);
-    sieve_init(&scratch, &reader.sieve);
-    VEC_EACH (wording, reader.matcher.wordings) {
-        // Where a program ran shows in the lines around its errors, and in all too many others.
-        VEC_EACH (cue, wording->cues) {
-            if (!text_starts_with(wording->row->sign, "in-"))
-                sieve_add(&scratch, &reader.sieve, *cue);
-        }
-    }
     for (size_t done = 0; !error && !reader.log.has_ended;) {
-        error = log_advance(&scratch, &reader.log, done);
+        error = log_advance(&reader.scratch, &reader.log, done);
         done = error ? 0 : read_what_is_there(&reader);
-    }
-    VEC_EACH (cue, reader.sieve.cues) {
-        if ((*cue)->hits > SIEVE_MOST_HITS)
-            doubt_add(arena, &testimony->doubts, text_format(arena, "%s", (*cue)->text),
-                      "after a thousand lines with these words, only the log's end was read for "
-                      "them");
     }
     error = error ? text_format(arena, "%s", error) : NULL;
     matcher_release(&reader.matcher);
-    arena_deinit(&scratch);
+    arena_deinit(&reader.scratch);
     return error;
 }

@@ -1,85 +1,108 @@
-// Six bytes at every third position are looked up. Each cue is entered at three neighbouring
-// offsets, so that one of them is met wherever the cue starts.
+// An Aho-Corasick automaton over the letters of all the cues.
 #include "explain/sieve.h"
 
+#include <ctype.h>
 #include <string.h>
-#include <strings.h>
+
+// Colour codes and their escaped forms hold the other letters: "\u001b[31m", "\x1b[K".
+static const char LETTERS[] = "acdefghijlnopqrstvwyz";
 
 enum {
-    GRAM = 6,
-    STRIDE = SIEVE_SHORTEST_CUE - GRAM + 1,
-    GRAM_BITS = 18,
-    LIST_BITS = 12,
-    SHAPE_BITS = 14
+    ROW = 24,       // moves of a state. Its first is for the bytes that do not count
+    KIND_BITS = 3,  // of a move, whose other bits are where its state's row starts
+    LONGEST = 14,   // letters that are taken from each end of a cue
+    RUN_UP = 256,   // bytes within which a cue's letters lie
+    LANE = 8 << 10, // bytes
+    LANES = 4,
+    MOST_ALIKE = 64, // lines that differ only in their digits
+    SHAPE_BITS = 14,
 };
 
 static const uint64_t EACH_BYTE = 0x0101010101010101;
 static const uint64_t SCATTER = 0x9e3779b97f4a7c15;
-
-struct gram {
-    struct cue *cue;
-    size_t offset;
-    struct gram *next;
-};
 
 struct shape {
     uint64_t hash;
     size_t count;
 };
 
-// Reads eight bytes. Every processor that CUDA runs on is little-endian.
-static size_t gram_slot(const char *text)
+static size_t row_of(uint32_t move)
 {
-    uint64_t word = 0;
-    memcpy(&word, text, sizeof(word));
-    return ((word | 0x20 * EACH_BYTE) << 8 * (sizeof(word) - GRAM)) * SCATTER >> (64 - GRAM_BITS);
+    return move & ~(uint32_t)KIND_BITS;
 }
 
-void sieve_init(struct arena *arena, struct sieve *sieve)
+static void add_letters(struct sieve *sieve, const uint8_t *letters, size_t count,
+                        enum cue_kind kind, uint32_t *rows_end)
 {
-    *sieve = (struct sieve){.grams = arena_alloc(arena, sizeof(void *) << LIST_BITS),
-                            .has_gram = arena_alloc(arena, 1 << GRAM_BITS),
+    size_t row = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *move = &sieve->moves[row + letters[i]];
+        if (!*move)
+            *move = *rows_end += ROW;
+        *move |= i + 1 == count ? kind : 0;
+        row = row_of(*move);
+    }
+}
+
+// Breadth first, each state takes the moves that it lacks from the longest of its suffixes.
+static void complete_moves(struct arena *arena, uint32_t *moves, size_t states)
+{
+    struct pair {
+        uint32_t state;
+        uint32_t suffix;
+    } *queue = arena_alloc(arena, states * sizeof(*queue));
+    for (size_t next = 0, count = 1; next < count; next++) {
+        size_t row = row_of(queue[next].state);
+        moves[row] = (uint32_t)row;
+        for (size_t letter = 1; letter < sizeof(LETTERS); letter++) {
+            uint32_t shorter = row ? moves[row_of(queue[next].suffix) + letter] : 0;
+            uint32_t *move = &moves[row + letter];
+            if (*move)
+                queue[count++] = (struct pair){*move, shorter};
+            *move = *move ? *move | (shorter & KIND_BITS) : shorter;
+        }
+    }
+}
+
+void sieve_init(struct arena *arena, cue_list cues, struct sieve *sieve)
+{
+    size_t most_states = 2 * LONGEST * cues.count + 1;
+    *sieve = (struct sieve){CUE_OF_MESSAGE | CUE_OF_FAILURE,
+                            .moves = arena_alloc(arena, most_states * ROW * sizeof(uint32_t)),
                             .shapes = arena_alloc(arena, sizeof(struct shape) << SHAPE_BITS)};
+    for (uint8_t i = 0; LETTERS[i]; i++)
+        sieve->letters[(uint8_t)LETTERS[i]] = sieve->letters[toupper(LETTERS[i])] = i + 1;
+    uint32_t rows_end = 0;
+    VEC_EACH (cue, cues) {
+        uint8_t *letters = arena_alloc(arena, strlen(cue->text) + 1);
+        size_t count = 0;
+        for (const char *at = cue->text; *at; at++)
+            count += (letters[count] = sieve->letters[(uint8_t)*at]) != 0;
+        // A logger's prefix may come into a broken line, and then spoils only one end.
+        size_t taken = count < LONGEST ? count : LONGEST;
+        add_letters(sieve, letters, taken, cue->kind, &rows_end);
+        add_letters(sieve, letters + count - taken, taken, cue->kind, &rows_end);
+    }
+    complete_moves(arena, sieve->moves, rows_end / ROW + 1);
 }
 
-// The stretch that the fewest other cues share, which also keeps clear of common words.
-static size_t rarest_offset(const struct sieve *sieve, const char *text, size_t length)
+static uint32_t step(const struct sieve *sieve, uint32_t state, char byte)
 {
-    static const char common[] = " etaoinsr";
-    size_t best = 0;
-    size_t least = SIZE_MAX;
-    for (size_t at = 0; at + SIEVE_SHORTEST_CUE <= length; at++) {
-        size_t cost = 0;
-        for (size_t i = 0; i < SIEVE_SHORTEST_CUE; i++)
-            cost += strchr(common + 1, text[at + i]) != NULL;
-        for (size_t i = 0; i < STRIDE; i++)
-            cost += 3 * (size_t)sieve->has_gram[gram_slot(text + at + i)];
-        // Within one word, it would be met wherever that word is.
-        cost += memchr(text + at + STRIDE, common[0], GRAM - STRIDE - 1) ? 0 : 4;
-        best = cost < least ? at : best;
-        least = cost < least ? cost : least;
-    }
-    return best;
+    return sieve->moves[row_of(state) + sieve->letters[(uint8_t)byte]];
 }
 
-void sieve_add(struct arena *arena, struct sieve *sieve, const char *text)
+// Each step waits for the one before it, so several stretches are gone through side by side. The
+// text starts with the run-up of the first.
+static bool has_cue(const struct sieve *sieve, const char *text)
 {
-    size_t length = strlen(text);
-    if (length < SIEVE_SHORTEST_CUE || map_get(&sieve->added, text))
-        return;
-    map_put(arena, &sieve->added, text, sieve);
-    char *padded = memcpy(arena_alloc(arena, length + sizeof(uint64_t)), text, length);
-    struct cue *cue = ARENA_NEW(arena, struct cue);
-    *cue = (struct cue){padded, .length = length};
-    VEC_PUSH(arena, sieve->cues, cue);
-    size_t first = rarest_offset(sieve, padded, length);
-    for (size_t offset = first; offset < first + STRIDE; offset++) {
-        size_t slot = gram_slot(padded + offset);
-        struct gram *gram = ARENA_NEW(arena, struct gram);
-        *gram = (struct gram){cue, offset, sieve->grams[slot % (1 << LIST_BITS)]};
-        sieve->grams[slot % (1 << LIST_BITS)] = gram;
-        sieve->has_gram[slot] = 1;
+    uint32_t states[LANES] = {0};
+    uint32_t found = 0;
+    for (size_t at = 0; at < RUN_UP + LANE; at++) {
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < LANES; lane++)
+            found |= states[lane] = step(sieve, states[lane], text[lane * LANE + at]);
     }
+    return found & sieve->wanted;
 }
 
 // The bytes from 0x30 to 0x3f count as one: the digits, and a few signs.
@@ -97,62 +120,70 @@ static uint64_t shape_of(const char *line, size_t length)
     return hash;
 }
 
-static bool is_repeat(struct sieve *sieve, uint64_t hash)
+static size_t count_shape(struct sieve *sieve, uint64_t hash)
 {
     struct shape *shape = &sieve->shapes[hash * SCATTER >> (64 - SHAPE_BITS)];
     *shape = (struct shape){hash, shape->hash == hash ? shape->count + 1 : 1};
-    return shape->count > SIEVE_MOST_ALIKE;
+    return shape->count;
 }
 
-static struct cue *cue_at(const struct sieve *sieve, const char *text, size_t at)
+// An error's number follows its cue, and has at most three digits.
+static uint64_t number_at(const char *text, size_t length)
 {
-    for (const struct gram *gram = sieve->grams[gram_slot(text + at) % (1 << LIST_BITS)]; gram;
-         gram = gram->next) {
-        struct cue *cue = gram->cue;
-        if (gram->offset <= at && cue->hits <= SIEVE_MOST_HITS &&
-            (text[at - gram->offset] | 0x20) == (cue->text[0] | 0x20) &&
-            strncasecmp(text + at - gram->offset, cue->text, cue->length) == 0)
-            return cue;
-    }
-    return NULL;
+    uint64_t number = 0;
+    for (size_t i = 0; i < 3 && i < length && isdigit((unsigned char)text[i]); i++)
+        number = number << 8 | (uint8_t)text[i];
+    return number;
 }
 
-// Several at once, since nearly all positions have none.
-static size_t skip_to_gram(const uint8_t *has_gram, const char *text, size_t at, size_t to)
+// Returns where the repeats of the line with a cue at `cue` end; the line's start if it is new.
+static size_t skip_repeats(struct sieve *sieve, const struct log_file *log, size_t start,
+                           size_t cue, size_t to)
 {
-    for (; at + 4 * (size_t)STRIDE <= to; at += 4 * (size_t)STRIDE) {
-        const char *next = text + at;
-        if (has_gram[gram_slot(next)] | has_gram[gram_slot(next + STRIDE)] |
-            has_gram[gram_slot(next + 2 * (size_t)STRIDE)] |
-            has_gram[gram_slot(next + 3 * (size_t)STRIDE)])
-            break;
-    }
-    while (at < to && !has_gram[gram_slot(text + at)])
-        at += STRIDE;
-    return at;
+    const char *text = log->text;
+    size_t length = log_line_end(log, cue) - start;
+    size_t digits = cue - start;
+    while (digits < length && !isdigit((unsigned char)text[start + digits]))
+        digits++;
+    uint64_t shape = shape_of(text + start, length);
+    uint64_t number = number_at(text + start + digits, length - digits);
+    bool has_new_number = count_shape(sieve, shape + number + 1) == 1;
+    if (count_shape(sieve, shape) <= MOST_ALIKE || has_new_number)
+        return start;
+    // Repeats come in runs, and a line of the same shape also ends at the same place.
+    do
+        start += length;
+    while (start + length <= to && shape_of(text + start, length) == shape &&
+           number_at(text + start + digits, length - digits) == number);
+    return start;
 }
 
 size_t sieve_next(struct sieve *sieve, const struct log_file *log, size_t from, size_t to)
 {
-    const char *text = log->text;
-    for (size_t at = from; (at = skip_to_gram(sieve->has_gram, text, at, to)) < to;) {
-        struct cue *cue = cue_at(sieve, text, at);
-        if (!cue) {
-            at += STRIDE;
+    enum { WINDOW = LANES * LANE };
+    size_t at = from;
+    while (at < to) {
+        size_t end = at + WINDOW < to ? at + WINDOW : to;
+        if (at >= RUN_UP && end - at == WINDOW && log->dropped + at >= sieve->dense_until &&
+            !has_cue(sieve, log->text + at - RUN_UP)) {
+            at = end;
             continue;
         }
-        size_t start = log_line_start_after(log, from, at);
-        from = log_line_end(log, at);
-        size_t length = from - start;
-        uint64_t shape = shape_of(text + start, length);
-        if (!is_repeat(sieve, shape)) {
-            cue->hits++;
-            return at;
+        uint32_t state = 0;
+        for (size_t before = at > RUN_UP ? at - RUN_UP : 0; before < at; before++)
+            state = step(sieve, state, log->text[before]);
+        while (at < end) {
+            state = step(sieve, state, log->text[at++]);
+            if (!(state & sieve->wanted))
+                continue;
+            sieve->dense_until = log->dropped + at + LANE;
+            size_t start = log_line_start_after(log, from, at - 1);
+            from = skip_repeats(sieve, log, start, at - 1, to);
+            if (from == start)
+                return at - 1;
+            at = from;
+            state = 0;
         }
-        // Repeats come in runs, and a line of the same shape also ends at the same place.
-        while (from + length <= to && shape_of(text + from, length) == shape)
-            from += length;
-        at = from;
     }
     return to;
 }

@@ -1,33 +1,28 @@
-// Finds the few lines of a long log that are worth a close reading, at the speed of grep.
+// Finds the few lines of a long log that are worth a close reading, at about the speed of grep.
 #pragma once
 
-#include "base/map.h"
 #include "explain/log_file.h"
 
 #include <stdint.h>
 
-enum {
-    SIEVE_SHORTEST_CUE = 8,
-    SIEVE_MOST_ALIKE = 64,  // lines that differ only in their digits
-    SIEVE_MOST_HITS = 1000, // for one cue
-};
+enum cue_kind { CUE_OF_MESSAGE = 1, CUE_OF_FAILURE = 2 };
 
 struct cue {
     const char *text;
-    size_t length;
-    size_t hits;
+    enum cue_kind kind;
 };
+
+typedef VEC(struct cue) cue_list;
 
 struct sieve {
-    VEC(struct cue *) cues;
-    struct map added;
-    struct gram **grams;
-    uint8_t *has_gram;
-    struct shape *shapes;
+    unsigned wanted;      // the kinds of cue that are still looked for
+    uint8_t letters[256]; // 0 for a byte that does not count
+    uint32_t *moves;      // for each state and letter, the next state and the cues that end in it
+    struct shape *shapes; // of the lines that have had a cue
+    uint64_t dense_until; // the position in the log up to which cues come often
 };
 
-void sieve_init(struct arena *arena, struct sieve *sieve);
-// Letter case does not count. A text that is too short is left out.
-void sieve_add(struct arena *arena, struct sieve *sieve, const char *text);
-// The position of the next cue in [from, to), which are the bounds of lines; else `to`.
+// Only a cue's letters count, in either case, so spaces, line ends and colour codes cannot hide it.
+void sieve_init(struct arena *arena, cue_list cues, struct sieve *sieve);
+// The position of the next cue's end in [from, to), which are the bounds of lines; else `to`.
 size_t sieve_next(struct sieve *sieve, const struct log_file *log, size_t from, size_t to);

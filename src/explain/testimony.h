@@ -18,6 +18,7 @@ struct clue {
 
 struct testimony {
     VEC(struct clue *) clues;
+    const char *failure; // the first line that shows one, and is no known message; may be NULL
     doubt_list doubts;
 };
 

@@ -16,11 +16,11 @@ static const char *next_of(const char *text, const char *signs)
     return text;
 }
 
-// Quotation marks may be escaped in a log, and two spaces stand for a line's end.
+// Two spaces stand for a line's end.
 static size_t plain_length(const char *text)
 {
     size_t length = 0;
-    while (text[length] && !strchr("{^$\\'\"", text[length]) &&
+    while (text[length] && !strchr("{^$\\", text[length]) &&
            !text_starts_with(text + length, "..") && !text_starts_with(text + length, "  "))
         length++;
     return length;

@@ -16,6 +16,8 @@ struct text_stream {
     size_t raw_size;
     const char *error; // what is wrong with the file, to follow its name
     bool has_ended;
+    bool may_be_mixed; // programs may have appended UTF-8 to its UTF-16, as to a log
+    bool is_in_utf8;   // of such a file, the line that is being read
 };
 
 struct text_stream text_stream_open(struct arena *arena, FILE *file);

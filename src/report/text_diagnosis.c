@@ -163,7 +163,8 @@ static void print_verdict(struct terminal *terminal, const struct diagnosis *dia
     terminal_put(terminal, verdicts[diagnosis->verdict].colour, VERDICT_NAMES[diagnosis->verdict]);
     bool is_log =
         diagnosis->outcomes.count && diagnosis->outcomes.items[0].trial.process->is_logged;
-    bool can_check = is_log && diagnosis_has_faults(diagnosis);
+    bool can_check =
+        is_log && diagnosis->verdict != VERDICT_UNKNOWN && diagnosis_has_faults(diagnosis);
     terminal_put_wrapped(
         terminal, PLAIN,
         text_format(

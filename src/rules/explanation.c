@@ -38,6 +38,22 @@ static void keep_plain_fixes(struct finding *finding)
     }
 }
 
+// A harmless message explains no failure, and neither does one that only says that a call failed.
+static const char *unexplained_failure(const struct testimony *testimony, finding_list findings)
+{
+    const char *failure = testimony->failure;
+    VEC_EACH (each, findings) {
+        const struct finding *finding = *each;
+        bool is_open = finding->symptom && text_equal(finding->symptom->stage, "open");
+        if (finding->severity == SEVERITY_ERROR ||
+            (!is_open && text_equal(finding->code, "other-problem")))
+            return NULL;
+        if (is_open && finding->quotes.count && (!failure || failure == testimony->failure))
+            failure = finding->quotes.items[0];
+    }
+    return failure;
+}
+
 void explain_log(struct arena *arena, struct testimony *testimony, const struct host *assumed,
                  struct diagnosis *diagnosis)
 {
@@ -50,14 +66,21 @@ void explain_log(struct arena *arena, struct testimony *testimony, const struct 
     diagnosis->findings = outcome->trial.findings;
     VEC_EACH (finding, diagnosis->findings)
         keep_plain_fixes(*finding);
-    outcome->trial.is_undecided = !diagnosis->findings.count;
+    diagnosis->unchecked = examination->doubts;
+    const char *failure = unexplained_failure(testimony, diagnosis->findings);
+    if (failure)
+        doubt_add_vital(arena, &diagnosis->unchecked, "the log",
+                        text_format(arena, "%sit shows a failure that cudawhy cannot explain: %s",
+                                    diagnosis->findings.count ? "" : "it is not recognised, and ",
+                                    failure));
+    else if (!diagnosis->findings.count)
+        doubt_add(arena, &diagnosis->unchecked, "the log",
+                  "it is not recognised: it holds no message of a CUDA fault that cudawhy knows");
+    outcome->trial.is_undecided =
+        !diagnosis->findings.count || doubts_are_vital(diagnosis->unchecked);
     diagnosis->verdict = outcome->verdict = verdict_of(&outcome->trial);
     if (diagnosis_has_faults(diagnosis))
         note_circumstances(&outcome->trial, testimony, diagnosis->findings.items[0]);
-    diagnosis->unchecked = examination->doubts;
-    if (!diagnosis->findings.count)
-        doubt_add(arena, &diagnosis->unchecked, "the log",
-                  "it is not recognised: it holds no message of a CUDA fault that cudawhy knows");
     diagnosis->driver = testimony_version(testimony, "driver");
     diagnosis->driver_cuda = testimony_version(testimony, "machine_cuda");
     if (!version_known(diagnosis->driver_cuda))

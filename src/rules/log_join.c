@@ -296,8 +296,9 @@ void join_log(struct diagnosis *diagnosis, const struct diagnosis *logged)
         VEC_PUSH(trial->arena, shown, report_contradiction(&joining, unexplained));
     merge(&joining, shown);
     outcome->verdict = verdict_of(trial);
-    VEC_EACH (doubt, logged->unchecked)
-        doubt_add(trial->arena, &diagnosis->unchecked, doubt->what, doubt->reason);
+    doubts_append(trial->arena, &diagnosis->unchecked, logged->unchecked);
+    if (doubts_are_vital(logged->unchecked) && diagnosis->verdict != VERDICT_BROKEN)
+        diagnosis->verdict = VERDICT_UNKNOWN;
     if (diagnosis->examination.host.is_partly_logged)
         doubt_add(trial->arena, &diagnosis->unchecked, "the host",
                   "what the files do not show of its driver and GPUs is taken from the log");

@@ -5,7 +5,6 @@ A case stages an amount of something on a healthy machine, and returns the comma
 
 import json
 import os
-import random
 import resource
 import subprocess
 import zipfile
@@ -252,13 +251,6 @@ def log(content):
     return given("explain", content=content)
 
 
-def varied_lines(count):
-    words = random.Random(1).choices("abcdefgh", k=8 * count)
-    return "".join(
-        f"{''.join(words[n::count])} CUDA out of memory {'.' * 90}\n" for n in range(count)
-    )
-
-
 def padded_snapshot(size):
     return (report.REPOSITORY / "examples/conda-rpath.json").read_bytes().ljust(size)
 
@@ -367,9 +359,6 @@ LIMITS = {
     "libraries of all": Limit(lambda m, n: searches(m, n, 1000, 1),
                               251, None, REFUSED, "limit of 250000 libraries", 1536),
 
-    "line of a log": Limit(log(lambda n: "ok\n" + "x" * n + " " + MISSING.format(12)),
-                           2 * MB, 2 * MB - 200, REFUSED, "has a line of over 2 MB"),
-    "lines of a message": Limit(log(varied_lines), 40_000, 100, LISTED, "thousand lines"),
     "messages of a kind": Limit(log(lambda n: "".join(map(MISSING.format, range(n)))),
                                 200, 99, LISTED, "first hundred"),
 

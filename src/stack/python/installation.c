@@ -110,6 +110,24 @@ static void doubt_lost_library(const struct world *world, struct python *python)
                                      : "its standard library is gone or cannot be read");
 }
 
+// Without its pyvenv.cfg an environment's Python is only the base's, and sees none of its packages.
+static void doubt_lost_config(const struct world *world, struct python *python)
+{
+    struct arena *arena = world->arena;
+    const char *folder = path_parent(arena, path_parent(arena, python->executable));
+    if (text_equal(folder, python->prefix) ||
+        regex_first(arena, "(\\A/|[/.]local|/usr)\\z", folder))
+        return;
+    size_t gaps = tree_gaps(world->tree).count;
+    const char *site = text_format(arena, "%s/lib/%s/site-packages", folder, python->tag);
+    bool is_lost = tree_is_folder(world->tree, site);
+    VEC_EACH (seen, python->sites)
+        is_lost &= tree_find(world->tree, *seen) != tree_find(world->tree, site);
+    if (!tree_excuse_gaps(world->tree, gaps) && is_lost)
+        doubt_add_vital(arena, &python->doubts, folder,
+                        "it has no `pyvenv.cfg`, so its Python does not see its packages");
+}
+
 void python_read(const struct world *world, struct python_start start, struct python *python)
 {
     struct arena *arena = world->arena;
@@ -139,4 +157,6 @@ void python_read(const struct world *world, struct python_start start, struct py
         doubt_add_vital(arena, &python->doubts, "PYTHONHOME",
                         "it names no standard library, so Python may not start; it was left out");
     python_compute_path(world, start, python);
+    if (!python->venv && !strchr(start.flags, 'S'))
+        doubt_lost_config(world, python);
 }

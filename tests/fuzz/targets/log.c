@@ -19,7 +19,8 @@ static void read_as_passage(struct arena *arena, struct cursor file, struct test
         VEC_EACH (wording, compiled.wordings)
             wording_compile(&kept, wording);
     }
-    struct matcher matcher = {arena, testimony, .tidier = compiled.tidier};
+    struct matcher matcher = {arena, testimony, .tidier = compiled.tidier,
+                              .failures = compiled.failures};
     VEC_EACH (wording, compiled.wordings)
         VEC_PUSH(arena, matcher.wordings, *wording);
     matcher_read(&matcher, text_copy(arena, (const char *)file.data, file.size), file.size);
