@@ -26,13 +26,20 @@ file(GENERATE OUTPUT "${headers}/archive/config.h" CONTENT "$<JOIN:${features},>
 set(sources
     acl check_magic cmdline cryptor entry entry_sparse entry_xattr hmac ppmd8 random rb read
     read_add_passphrase read_support_filter_gzip read_support_filter_zstd read_support_format_empty
-    read_support_format_tar read_support_format_zip string string_sprintf util virtual)
+    read_support_format_raw read_support_format_tar
+    read_support_format_zip string string_sprintf util virtual)
 list(TRANSFORM sources REPLACE ".+" "${archive}/archive_\\0.c")
 add_fetched(SOURCES ${sources} OPTIONS -DHAVE_CONFIG_H "-I${headers}/archive" "-I${zlib}"
                                        "-I${zstd}")
 foreach(header archive.h archive_entry.h)
   configure_file("${archive}/${header}" "${headers}/${header}" COPYONLY)
 endforeach()
+
+set(md "${CUDAWHY_CROSS}/libmd")
+configure_file("${md}/include/sha2.h" "${headers}/sha2.h" COPYONLY)
+file(GENERATE OUTPUT "${headers}/md/config.h" CONTENT "")
+add_fetched(SOURCES "${md}/src/sha2.c" OPTIONS -O3 "-I${headers}/md")
+target_compile_definitions(fetched INTERFACE CUDAWHY_WITH_LIBMD)
 
 # It runs one query on a copy in memory.
 set(omitted AUTHORIZATION DEPRECATED LOAD_EXTENSION PROGRESS_CALLBACK SHARED_CACHE TRACE UTF16 WAL

@@ -3,7 +3,8 @@
 set(posix_sources src/cli/platform_posix.c src/world/machine_posix.c)
 set(not_linux_sources src/archive/absent.c src/world/machine_unwatched.c)
 set(cross_sources src/portable/cxx_runtime.c src/portable/libc.c)
-set(archive_sources src/archive/catalog.c src/archive/image.c src/archive/manifest.c
+set(archive_sources src/archive/catalog.c src/archive/digest.c
+                    src/archive/image.c src/archive/manifest.c
                     src/archive/members.c src/archive/wheel.c src/archive/wheel_tags.c
                     src/world/machine_spool_linux.c)
 

@@ -19,6 +19,7 @@ struct entry {
     uint16_t opaque_in; // the last that took the lower layers out of it
     uint32_t inode;
     uint16_t depth;
+    struct rights rights;
     union {
         struct content content;
         const char *link_target;
@@ -37,6 +38,7 @@ struct catalog {
     uint32_t inodes;
     size_t steps; // through links and to folders that no member names
     struct file_pool *files;
+    struct account account;
     // The last member's folder, since most follow one another. NULL after anything was replaced.
     struct entry *recent;
     char recent_path[512];
@@ -159,7 +161,7 @@ static const char *add_at(struct catalog *catalog, const char *path, const struc
     if (old || is_whiteout)
         catalog->recent = NULL;
     struct entry entry = {(uint8_t)member->kind, member->executable,
-                          .raises_privileges = member->raises_privileges};
+                          .raises_privileges = member->raises_privileges, .rights = member->rights};
     if (is_whiteout && text_equal(name, OPAQUE)) {
         hide_lower_children(catalog, folder);
     } else if (is_whiteout) {
@@ -172,6 +174,7 @@ static const char *add_at(struct catalog *catalog, const char *path, const struc
         put(catalog, folder, name, *same);
     } else if (member->kind == NODE_FOLDER && old && old->kind == NODE_FOLDER) {
         old->layer = catalog->layer;
+        old->rights = member->rights;
     } else if (member->kind != NODE_LINK || text_is_set(member->link)) {
         if (member->kind == NODE_FILE)
             entry.content = member->content;
@@ -195,9 +198,28 @@ const char *catalog_add(void *context, const struct member *member)
     return fault;
 }
 
+enum { MAY_ENTER = 1, MAY_READ = 4 };
+
+static bool allows(const struct catalog *catalog, const struct entry *entry, unsigned right)
+{
+    const struct account *account = &catalog->account;
+    unsigned shift = 0;
+    VEC_EACH (group, account->groups)
+        shift = *group == entry->rights.group ? 3 : shift;
+    shift = account->user == entry->rights.user ? 6 : shift;
+    return !account->user || !(entry->rights.denied >> shift & right);
+}
+
 static void describe(struct storage *storage, struct node *node)
 {
-    const struct entry *entry = entry_at((struct catalog *)storage, node->path);
+    struct catalog *catalog = (struct catalog *)storage;
+    const struct entry *folder =
+        catalog->account.user ? parent_of(catalog, node->path, false) : NULL;
+    if (folder && !allows(catalog, folder, MAY_ENTER)) {
+        node->presence = UNREADABLE;
+        return;
+    }
+    const struct entry *entry = entry_at(catalog, node->path);
     node->presence = entry ? PRESENT : ABSENT;
     if (!entry)
         return;
@@ -213,6 +235,8 @@ static struct listing list(struct storage *storage, const char *path)
 {
     struct catalog *catalog = (struct catalog *)storage;
     const struct entry *folder = entry_at(catalog, path);
+    if (!allows(catalog, folder, MAY_READ))
+        return (struct listing){.was_refused = true};
     text_list names = map_keys(catalog->arena, &folder->children);
     text_list kept = {0};
     VEC_EACH (name, names) {
@@ -246,7 +270,9 @@ static void close_handle(file_handle file)
 
 static struct source *open_file(struct storage *storage, const char *path)
 {
-    return file_pool_open(((struct catalog *)storage)->files, path);
+    struct catalog *catalog = (struct catalog *)storage;
+    const struct entry *file = entry_at(catalog, path);
+    return file && !allows(catalog, file, MAY_READ) ? NULL : file_pool_open(catalog->files, path);
 }
 
 // Whoever builds an image may write anywhere in it.
@@ -278,4 +304,9 @@ void catalog_start_layer(struct catalog *catalog)
 struct storage *catalog_storage(struct catalog *catalog)
 {
     return &catalog->storage;
+}
+
+void catalog_read_as(struct catalog *catalog, struct account account)
+{
+    catalog->account = account;
 }

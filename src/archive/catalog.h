@@ -1,6 +1,5 @@
 // The tree that archives would make if they were unpacked one over another, as a storage. Names
-// with
-// `..` and links stay inside it.
+// with `..` and links stay inside it.
 #pragma once
 
 #include "archive/members.h"
@@ -12,3 +11,11 @@ struct catalog *catalog_new(struct arena *arena);
 void catalog_start_layer(struct catalog *catalog);
 member_visitor catalog_add; // its context is the catalog
 struct storage *catalog_storage(struct catalog *catalog);
+
+struct account {
+    uint32_t user; // 0 is root, who reads everything
+    VEC(uint32_t) groups;
+};
+
+// From here on, what that user may not read cannot be read.
+void catalog_read_as(struct catalog *catalog, struct account account);

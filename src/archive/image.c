@@ -1,11 +1,16 @@
 #include "archive/archive.h"
 #include "archive/catalog.h"
+#include "archive/digest.h"
 #include "archive/manifest.h"
 #include "base/path.h"
 #include "world/machine.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+
+// Of a line of /etc/passwd, or of /etc/group.
+enum { FIELD_NAME = 0, FIELD_ID = 2, FIELD_GROUP = 3, FIELD_MEMBERS = 3, FIELD_HOME = 5 };
 
 static const char *open_layout(struct unpacker *unpacker, const char *name,
                                struct archive_files *files, struct tree **layout)
@@ -16,16 +21,33 @@ static const char *open_layout(struct unpacker *unpacker, const char *name,
         *layout = tree_new(arena, files->folder, false);
         return NULL;
     }
-    files->spools[0] = spool_of_input(arena, name, (uint64_t)ARCHIVE_MAX_GIGABYTES << 30);
+    files->spools[0] = spool_of_input(arena, name);
     if (!files->spools[0] && errno == ENOENT && !text_equal(name, "-"))
         return "does not exist; --image takes a file, as from: docker save -o image.tar NAME";
     if (!files->spools[0])
-        return text_format(arena, "cannot be read, or a pipe's copy kept in `%s`: %s",
-                           spool_folder(), strerror(errno));
+        return text_format(arena, "cannot be read: %s", strerror(errno));
     struct catalog *catalog = catalog_new(arena);
     *layout = tree_new(arena, catalog_storage(catalog), false);
     return archive_read(unpacker, spool_source(files->spools[0]), ARCHIVE_OF_LAYERS, catalog_add,
                         catalog);
+}
+
+// A blob is named by the digest of its bytes. An older `docker save` names a layer otherwise, and
+// only the configuration has a digest, of the unpacked bytes.
+static bool has_its_digest(struct unpacker *unpacker, const struct manifest *manifest,
+                           size_t number, struct source *source)
+{
+    struct arena *arena = unpacker->arena;
+    const char *named = digest_in_name(arena, manifest->layers.items[number].path);
+    const char *unpacked = manifest->unpacked_digests.count == manifest->layers.count
+                               ? digest_in_name(arena, manifest->unpacked_digests.items[number])
+                               : NULL;
+    if (!named && !unpacked)
+        return true;
+    const char *digest = digest_of(arena, source, unpacker->progress, unpacker->title);
+    return text_equal(digest, named) || text_equal(digest, unpacked) ||
+           (unpacked && !text_contains(manifest->layers.items[number].path, "/blobs/sha256/") &&
+            text_equal(digest_of_unpacked(arena, source), unpacked));
 }
 
 // All are looked for first, so that a missing one costs no wait.
@@ -53,33 +75,77 @@ static const char *apply_layers(struct unpacker *unpacker, struct tree *layout,
             return text_format(arena, "has a layer, `%s`, that %s",
                                manifest->layers.items[i].path + 1, fault);
     }
-    return NULL;
-}
-
-// A runtime takes HOME from the image's /etc/passwd.
-static const char *home_of(struct tree *tree, const char *user)
-{
-    struct arena *arena = tree->arena;
-    enum { NAME = 0, NUMBER = 2, HOME = 5 };
-    const char *wanted = user ? text_split(arena, user, ":").items[0] : "0";
-    text_list lines = text_words(arena, tree_read_text(tree, arena, "/etc/passwd"), "\n");
-    VEC_EACH (line, lines) {
-        text_list fields = text_split(arena, *line, ":");
-        if (fields.count > HOME && text_starts_with(fields.items[HOME], "/") &&
-            (text_equal(fields.items[NAME], wanted) || text_equal(fields.items[NUMBER], wanted)))
-            return fields.items[HOME];
+    // These come last, so that an image past a limit is refused without the wait.
+    for (size_t i = 0; i < sources.count; i++) {
+        unpacker->title = text_format(arena, "layer %zu of %zu", i + 1, sources.count);
+        if (!has_its_digest(unpacker, manifest, i, sources.items[i]))
+            return text_format(arena,
+                               "has a layer, `%s`, that is damaged: it does not have its digest; "
+                               "save or pull the image again",
+                               manifest->layers.items[i].path + 1);
     }
     return NULL;
 }
 
-static void make_world(struct tree *tree, const struct manifest *manifest, struct world *world)
+// The fields of the line of /etc/passwd or /etc/group with that name or number; none if it lacks
+// one.
+static text_list find_line(struct tree *tree, const char *path, const char *wanted)
+{
+    text_list lines = text_words(tree->arena, tree_read_text(tree, tree->arena, path), "\n");
+    VEC_EACH (line, lines) {
+        text_list fields = text_split(tree->arena, *line, ":");
+        if (fields.count > FIELD_ID && (text_equal(fields.items[FIELD_NAME], wanted) ||
+                                        text_equal(fields.items[FIELD_ID], wanted)))
+            return fields;
+    }
+    return (text_list){0};
+}
+
+static uint32_t id_of(text_list fields, const char *word)
+{
+    return (uint32_t)strtoul(fields.count ? fields.items[FIELD_ID] : word, NULL, 10);
+}
+
+// `user` is USER or USER:GROUP, as in config.md of the OCI image specification. Stores the home
+// folder, which a runtime takes from the image's /etc/passwd, or NULL.
+static struct account account_of(struct tree *tree, const char *user, const char **home)
 {
     struct arena *arena = tree->arena;
+    text_list words = text_split(arena, user ? user : "0", ":");
+    text_list own = find_line(tree, "/etc/passwd", words.items[0]);
+    struct account account = {.user = id_of(own, words.items[0])};
+    bool is_whole = own.count > FIELD_HOME;
+    *home = is_whole && text_starts_with(own.items[FIELD_HOME], "/") ? own.items[FIELD_HOME] : NULL;
+    if (words.count > 1) {
+        VEC_PUSH(arena, account.groups,
+                 id_of(find_line(tree, "/etc/group", words.items[1]), words.items[1]));
+        return account;
+    }
+    VEC_PUSH(arena, account.groups, is_whole ? id_of((text_list){0}, own.items[FIELD_GROUP]) : 0);
+    text_list lines =
+        text_words(arena, is_whole ? tree_read_text(tree, arena, "/etc/group") : NULL, "\n");
+    VEC_EACH (line, lines) {
+        text_list fields = text_split(arena, *line, ":");
+        if (fields.count > FIELD_MEMBERS &&
+            text_list_has(text_words(arena, fields.items[FIELD_MEMBERS], ","),
+                          own.items[FIELD_NAME]))
+            VEC_PUSH(arena, account.groups, id_of(fields, NULL));
+    }
+    return account;
+}
+
+static void make_world(struct arena *arena, struct catalog *catalog,
+                       const struct manifest *manifest, struct world *world)
+{
+    const char *home = NULL;
+    catalog_read_as(catalog, account_of(tree_new(arena, catalog_storage(catalog), false),
+                                        manifest->user, &home));
+    struct tree *tree = tree_new(arena, catalog_storage(catalog), false);
     *world =
         (struct world){arena, tree, SYSTEM_LINUX,
                        .working_folder = path_join(
                            arena, "/", manifest->working_folder ? manifest->working_folder : ""),
-                       .home_folder = home_of(tree, manifest->user)};
+                       .home_folder = home};
     // Of two settings of one name, the later counts.
     struct map seen = {0};
     for (size_t i = manifest->variables.count; i--;) {
@@ -107,7 +173,7 @@ const char *image_open(struct arena *arena, struct image_choice choice, struct p
     if (fault)
         return text_equal(choice.name, "-") ? text_format(arena, "the input %s", fault)
                                             : text_format(arena, "`%s` %s", choice.name, fault);
-    make_world(tree_new(arena, catalog_storage(catalog), false), &manifest, world);
+    make_world(arena, catalog, &manifest, world);
     *command = manifest.command;
     return NULL;
 }

@@ -1,6 +1,7 @@
 // Follows image-layout.md, image-index.md and config.md of the OCI image specification.
 #include "archive/manifest.h"
 
+#include "archive/digest.h"
 #include "base/path.h"
 #include "base/regex.h"
 
@@ -21,6 +22,7 @@ struct search {
     struct tree *layout;
     struct arena *arena;
     bool has_flat_blobs;
+    bool is_damaged; // then `fault` counts in any case
     size_t documents;
     manifest_list found;
     const char *fault; // the first; it counts only if no image is left
@@ -38,7 +40,18 @@ static json_t *read_document(struct search *search, const char *path)
     bool is_allowed = ++search->documents <= MAX_DOCUMENTS;
     const char *text = is_allowed ? tree_read_text(search->layout, &scratch, path) : NULL;
     json_t *document = text ? json_loads(text, 0, NULL) : NULL;
+    const char *digest = document ? digest_in_name(&scratch, path) : NULL;
+    bool is_changed =
+        digest &&
+        !text_equal(digest,
+                    digest_of(&scratch, tree_open(search->layout, tree_find(search->layout, path)),
+                              NULL, NULL));
     arena_deinit(&scratch);
+    if (is_changed) {
+        search->is_damaged = true;
+        search->fault = NULL;
+        note_fault(search, path, "is damaged: it does not have its digest");
+    }
     if (!document && !search->fault && !tree_exists(search->layout, path))
         search->fault = text_format(search->arena, "lacks `%s`", path + 1);
     else if (!document)
@@ -101,6 +114,7 @@ static void add_image(struct search *search, struct manifest image)
     json_t *document = read_document(search, image.config);
     json_t *start = json_object_get(document, "config");
     image.platform = platform_in(search, document);
+    add_texts(search, json_object_get(document, "rootfs"), "diff_ids", &image.unpacked_digests);
     add_texts(search, start, "Env", &image.variables);
     add_texts(search, start, "Entrypoint", &image.command);
     add_texts(search, start, "Cmd", &image.command);
@@ -244,7 +258,7 @@ const char *manifest_choose(struct tree *layout, const char *tag, const char *pl
         read_dockers(&search);
     if (search.documents > MAX_DOCUMENTS)
         return text_format(arena, "passes the limit of %d manifests", MAX_DOCUMENTS);
-    if (!search.found.count)
+    if (!search.found.count || search.is_damaged)
         return search.fault ? search.fault
                             : "is cut short, or holds no image: `docker save` makes one, and "
                               "--root reads an "

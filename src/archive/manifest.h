@@ -13,6 +13,7 @@ struct manifest {
     const char *platform; // "linux/amd64"; NULL if absent and the index does not say
     const char *config;   // its path, which tells one image from another
     VEC(struct layer) layers;
+    text_list unpacked_digests; // one for each layer, as "sha256:..."; may be empty
     text_list variables;
     text_list command; // the entry point, and then its arguments
     const char *working_folder;

@@ -37,8 +37,10 @@ static la_ssize_t read_block(struct archive *archive, void *context, const void 
     reading->position += count;
     if (before >> 22 != reading->position >> 22) {
         char place[96];
-        snprintf(place, sizeof(place), "%s: %d%%", reading->unpacker->title,
-                 (int)(100 * before / (reading->source->size + 1)));
+        bool is_pipe = reading->source->size == SPOOL_ENDLESS;
+        snprintf(place, sizeof(place), "%s: %d%s", reading->unpacker->title,
+                 (int)(is_pipe ? before >> 20 : 100 * before / (reading->source->size + 1)),
+                 is_pipe ? " MB" : "%");
         reading->unpacker->progress->tell(reading->unpacker->progress, place);
     }
     *block = reading->buffer;
@@ -187,17 +189,19 @@ static struct member member_of(struct archive_entry *entry)
     mode_t type = archive_entry_filetype(entry);
     mode_t mode = archive_entry_perm(entry);
     // libarchive gives no name where a zip's is not in the locale's letters.
-    return (struct member){path ? path : "",
-                           type == AE_IFREG || same_as ? NODE_FILE
-                           : type == AE_IFDIR          ? NODE_FOLDER
-                           : type == AE_IFLNK          ? NODE_LINK
-                                                       : NODE_SPECIAL,
-                           same_as ? same_as : archive_entry_symlink(entry),
-                           same_as != NULL,
-                           mode & (S_IXUSR | S_IXGRP | S_IXOTH),
-                           ((mode & S_ISUID) && archive_entry_uid(entry)) ||
-                               ((mode & S_ISGID) && archive_entry_gid(entry)),
-                           {.size = (uint64_t)archive_entry_size(entry)}};
+    return (struct member){
+        path ? path : "",
+        type == AE_IFREG || same_as ? NODE_FILE
+        : type == AE_IFDIR          ? NODE_FOLDER
+        : type == AE_IFLNK          ? NODE_LINK
+                                    : NODE_SPECIAL,
+        same_as ? same_as : archive_entry_symlink(entry),
+        same_as != NULL,
+        mode & (S_IXUSR | S_IXGRP | S_IXOTH),
+        ((mode & S_ISUID) && archive_entry_uid(entry)) ||
+            ((mode & S_ISGID) && archive_entry_gid(entry)),
+        {.size = (uint64_t)archive_entry_size(entry)},
+        {(uint32_t)archive_entry_uid(entry), (uint32_t)archive_entry_gid(entry), ~mode & 0777}};
 }
 
 static const char *visit_members(struct reading *reading, struct archive *archive,
@@ -237,15 +241,20 @@ const char *archive_read(struct unpacker *unpacker, struct source *source, enum 
         archive_read_support_filter_zstd(archive);
     }
     const char *fault = NULL;
-    if (archive_read_open2(archive, &reading, NULL, read_block, skip, NULL) != ARCHIVE_OK)
+    bool is_pipe = source->size == SPOOL_ENDLESS;
+    if (archive_read_open2(archive, &reading, NULL, read_block, is_pipe ? NULL : skip, NULL) !=
+        ARCHIVE_OK)
         fault = kind == ARCHIVE_WHEEL ? "is not a zip archive, or is cut short"
                 : archive_errno(archive) == EILSEQ
                     ? "is not a tar archive, plain or compressed with gzip or zstd, or is cut short"
                     : fault_of(&reading, archive);
-    reading.is_plain = kind != ARCHIVE_WHEEL && archive_filter_count(archive) == 1;
+    reading.is_plain = kind != ARCHIVE_WHEEL && !is_pipe && archive_filter_count(archive) == 1;
     fault = fault ? fault : visit_members(&reading, archive, visit, context);
     if (!fault && unpacker->spool && !spool_settle(unpacker->spool))
         fault = spool_fault(unpacker->arena);
+    // The writer must be able to finish the padding after the archive's end.
+    if (is_pipe && !fault)
+        source->read(source, reading.position, reading.buffer, STREAM_BYTES);
     archive_read_free(archive);
     arena_deinit(&scratch);
     return fault;

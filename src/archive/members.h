@@ -17,6 +17,12 @@ struct content {
     bool is_cut; // only its start is kept
 };
 
+struct rights {
+    uint32_t user;
+    uint32_t group;
+    uint16_t denied; // the bits that its mode lacks, so that a zeroed one is open to all
+};
+
 struct member {
     const char *path; // as the archive spells it; like `link`, it lasts only for the visit
     enum node_kind kind;
@@ -25,6 +31,7 @@ struct member {
     bool executable;
     bool raises_privileges;
     struct content content;
+    struct rights rights;
 };
 
 // Returns NULL, or what is wrong with the archive.

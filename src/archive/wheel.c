@@ -4,6 +4,7 @@
 #include "archive/wheel_tags.h"
 #include "base/path.h"
 #include "base/regex.h"
+#include "packages/requirement.h"
 #include "stack/target.h"
 
 #include <string.h>
@@ -56,10 +57,10 @@ static bool is_removed(const struct installed *installed, const char *path)
 static void remove_old_release(struct installed *installed, struct tree *below, const char *info)
 {
     struct arena *arena = installed->arena;
-    const char *name = wheel_normal_name(arena, regex_first(arena, "([^-]*)", info));
+    const char *name = normal_package_name(arena, regex_first(arena, "([^-]*)", info));
     text_list infos = tree_glob(below, installed->folder, "*-info");
     VEC_EACH (old, infos) {
-        if (!text_equal(wheel_normal_name(arena, regex_first(arena, "([^-]*)", path_name(*old))),
+        if (!text_equal(normal_package_name(arena, regex_first(arena, "([^-]*)", path_name(*old))),
                         name))
             continue;
         text_list files = regex_all(arena, "^([^,\\n]+)",
@@ -190,7 +191,7 @@ const char *wheel_open(struct world *world, const char *path, const char *python
     remove_old_release(installed, world->tree, path_name(infos.items[0]));
     wheel->tops = tree_list(&own, wheel->folder);
     wheel->data = installed->data;
-    wheel->pending = wheel_pending(world, wheel->python ? python : NULL, metadata);
+    wheel_read_requirements(world, wheel->python ? python : NULL, metadata, wheel);
     if (wheel->python) {
         wheel->refusal = wheel_release_refusal(arena, metadata, python);
         wheel->suits_another_python = wheel->refusal && !python_word;

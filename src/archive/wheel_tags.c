@@ -2,9 +2,12 @@
 
 #include "base/regex.h"
 #include "loader/loader.h"
+#include "packages/release.h"
+#include "stack/python/distributions.h"
 
 #include <string.h>
 
+enum { MOST_PATCHES = 30 };
 enum tag { TAG_PLATFORM = 1, TAG_ABI, TAG_PYTHON };
 
 // None for a file that has been renamed.
@@ -84,75 +87,47 @@ const char *wheel_release_refusal(struct arena *arena, const char *metadata,
 {
     const char *range = regex_first(arena, "^Requires-Python: *(.*)", metadata);
     struct version own = version_parse(python->tag + strlen("python"));
-    struct version least = version_parse(regex_first(arena, "[>~]= *([\\d.]+)", range));
-    struct version past = version_parse(regex_first(arena, "< *(3\\.\\d+)(?![.\\d])", range));
-    return version_below(own, least) || version_at_least(own, past)
-               ? text_format(arena, "it is for Python %s, and `%s` is %s", range,
-                             python->executable, own.text)
-               : NULL;
+    // The files do not show Python's patch release.
+    bool may_fit = own.count != 2;
+    for (int patch = 0; !may_fit && patch < MOST_PATCHES; patch++)
+        may_fit = release_meets(text_format(arena, "%s.%d", own.text, patch), range);
+    return may_fit ? NULL
+                   : text_format(arena, "it is for Python %s, and `%s` is %s", range,
+                                 python->executable, own.text);
 }
 
-const char *wheel_normal_name(struct arena *arena, const char *text)
+static bool is_gpu_package(const char *name)
 {
-    return text_join(arena, text_words(arena, text_lowercase(arena, text), "-_."), "_");
+    bool is_one = false;
+    FOR_EACH_ROW (row, gpu_modules)
+        is_one |= text_starts_with(name, row->module);
+    return is_one;
 }
 
-static bool is_installed(const struct world *world, const struct python *python,
-                         const char *requirement)
-{
-    struct arena *arena = world->arena;
-    const char *name = wheel_normal_name(arena, regex_first(arena, "\\A([-\\w.]*)", requirement));
-    struct version pin = version_parse(regex_first(arena, "== *([\\d.]+)", requirement));
-    struct version least = version_parse(regex_first(arena, "[>~]= *([\\d.]+)", requirement));
-    for (size_t i = 0; python && i < python->sites.count; i++) {
-        text_list names = tree_list(world->tree, python->sites.items[i]);
-        VEC_EACH (info, names) {
-            const char *dash = text_ends_with(*info, "-info") ? strchr(*info, '-') : NULL;
-            if (dash && text_equal(wheel_normal_name(
-                                       arena, text_copy(arena, *info, (size_t)(dash - *info))),
-                                   name))
-                return !version_differs(version_parse(dash + 1), pin) &&
-                       !version_below(version_parse(dash + 1), least);
-        }
-    }
-    return false;
-}
-
-// Of the markers, only those for extras, systems and processors are followed.
-static bool applies_here(const struct world *world, const char *line)
-{
-    static const char *const systems[] = {
-        [SYSTEM_LINUX] = "linux", [SYSTEM_WINDOWS] = "win(?:32|dows)", [SYSTEM_MACOS] = "darwin"};
-    struct arena *arena = world->arena;
-    const char *marker = text_lowercase(arena, strchrnul(line, ';'));
-    const char *processor =
-        loader_native_machine(world) == MACHINE_AARCH64 ? "aarch64|arm64" : "x86_64|amd64";
-    const char *subjects[][2] = {{"sys_platform|platform_system", systems[world->system]},
-                                 {"platform_machine", processor}};
-    for (size_t i = 0; i < COUNT_OF(subjects); i++) {
-        if (regex_first(arena, text_format(arena, "(%s) *==", subjects[i][0]), marker) &&
-            !regex_first(arena, text_format(arena, "== *.(%s)", subjects[i][1]), marker))
-            return false;
-    }
-    return !regex_first(arena, "(extra) *==", marker);
-}
-
-text_list wheel_pending(const struct world *world, const struct python *python,
-                        const char *metadata)
+void wheel_read_requirements(const struct world *world, const struct python *python,
+                             const char *metadata, struct wheel *wheel)
 {
     enum { MAX_REQUIREMENTS = 500 };
-    text_list all = regex_all(world->arena, "^Requires-Dist: *(.*)", metadata);
-    text_list pending = {0};
-    for (size_t i = 0, applying = 0; i < all.count; i++) {
-        const char *requirement = regex_first(world->arena, "\\A([^;@]*[^;@\\s])", all.items[i]);
-        if (!requirement || !applies_here(world, all.items[i]))
+    struct arena *arena = world->arena;
+    struct distributions installed =
+        distributions_in(world, python ? python->sites : (text_list){0});
+    struct marker_setting setting = marker_setting_of(world, python);
+    requirement_list requirements = requirements_in(arena, metadata);
+    size_t applying = 0;
+    VEC_EACH (requirement, requirements) {
+        if (!marker_may_hold(requirement->marker, &setting))
             continue;
         if (++applying > MAX_REQUIREMENTS) {
             tree_note_limit(world->tree, "the wheel", MAX_REQUIREMENTS, "requirements");
             break;
         }
-        if (!is_installed(world, python, requirement))
-            VEC_PUSH(world->arena, pending, requirement);
+        const struct distribution *own = map_get(&installed.by_name, requirement->name);
+        if (own && release_meets(own->version, requirement->specifiers))
+            continue;
+        VEC_PUSH(arena, wheel->pending, requirement->text);
+        if (own && is_gpu_package(own->name))
+            VEC_PUSH(arena, wheel->replacing,
+                     text_format(arena, "it requires `%s`, so pip would replace %s %s",
+                                 requirement->text, own->name, own->version));
     }
-    return pending;
 }

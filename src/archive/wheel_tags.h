@@ -9,8 +9,6 @@ const char *wheel_python_refusal(struct arena *arena, const char *name,
                                  const struct python *python);
 const char *wheel_release_refusal(struct arena *arena, const char *metadata,
                                   const struct python *python);
-// What pip would install beside it. `python` may be NULL.
-text_list wheel_pending(const struct world *world, const struct python *python,
-                        const char *metadata);
-// A distribution's name as its .dist-info folder starts, in lowercase.
-const char *wheel_normal_name(struct arena *arena, const char *text);
+// Fills in what the wheel requires and the Python, which may be NULL, does not have.
+void wheel_read_requirements(const struct world *world, const struct python *python,
+                             const char *metadata, struct wheel *wheel);

@@ -75,6 +75,22 @@ text_list regex_all(struct arena *arena, const char *pattern, const char *text)
     return capture(arena, pattern, text, SIZE_MAX);
 }
 
+const char *regex_replaced(struct arena *arena, const char *pattern, const char *text,
+                           const char *instead)
+{
+    struct regex regex = prepare(pattern);
+    text_list pieces = {0};
+    size_t length = strlen(text);
+    size_t at = 0;
+    while (regex_find(&regex, text, length, at) && regex_group(&regex, 0).end > at) {
+        VEC_PUSH(arena, pieces, text_copy(arena, text + at, regex_group(&regex, 0).start - at));
+        at = regex_group(&regex, 0).end;
+    }
+    regex_release(&regex);
+    VEC_PUSH(arena, pieces, text + at);
+    return text_join(arena, pieces, instead);
+}
+
 bool regex_equal_any_case(const char *text, const char *other)
 {
     int error = 0;

@@ -7,6 +7,9 @@
 const char *regex_first(struct arena *arena, const char *pattern, const char *text);
 // The first group of every match.
 text_list regex_all(struct arena *arena, const char *pattern, const char *text);
+// The text with each match replaced.
+const char *regex_replaced(struct arena *arena, const char *pattern, const char *text,
+                           const char *instead);
 
 // Whether two UTF-8 texts differ at most in case, in any alphabet.
 bool regex_equal_any_case(const char *text, const char *other);

@@ -1,15 +1,10 @@
 #include "cli/files.h"
 
-#include "base/regex.h"
-#include "cli/platform.h"
 #include "formats/text_stream.h"
-#include "world/machine.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 const char *input_title(struct arena *arena, const char *name)
 {
@@ -72,53 +67,4 @@ const char *read_json_file(struct arena *arena, const char *name, size_t limit, 
     error = error ? text_format(arena, "%s", error) : parse_json(arena, name, text, document);
     arena_deinit(&scratch);
     return error;
-}
-
-static const char *cannot_write(struct arena *arena, const char *name, int error)
-{
-    return text_format(arena, "cannot write to `%s`: %s", name, strerror(error));
-}
-
-const char *draft_start(struct arena *arena, const char *name, struct draft *draft)
-{
-    *draft = (struct draft){stdout, .name = name};
-    if (!name || text_equal(name, "-"))
-        return NULL;
-    draft->final_path = platform_replaceable(arena, name);
-    // Programs that watch a folder pass over a name with a dot. In a container each run may have
-    // the same process number.
-    const char *path = draft->final_path;
-    const char *last = regex_first(
-        arena, machine_system() == SYSTEM_WINDOWS ? "([^/\\\\:]*)\\z" : "([^/]*)\\z", path);
-    if (path)
-        draft->temporary =
-            text_format(arena, "%.*s.%.200s.%d-%x.part", (int)(strlen(path) - strlen(last)), path,
-                        last, (int)getpid(), (unsigned)time(NULL));
-    draft->out = draft->temporary ? fopen(draft->temporary, "wbx") : fopen(name, "wb");
-    return draft->out ? NULL : cannot_write(arena, name, errno);
-}
-
-const char *draft_finish(struct arena *arena, struct draft *draft)
-{
-    if (draft->out == stdout)
-        return NULL;
-    bool is_whole = fflush(draft->out) == 0 && !ferror(draft->out) &&
-                    (!draft->temporary || platform_sync(draft->out));
-    int error = errno;
-    if (fclose(draft->out) != 0 && is_whole) {
-        is_whole = false;
-        error = errno;
-    }
-    if (draft->temporary &&
-        !platform_settle(draft->temporary, is_whole ? draft->final_path : NULL) && is_whole)
-        return cannot_write(arena, draft->name, errno);
-    return is_whole ? NULL : cannot_write(arena, draft->name, error);
-}
-
-void draft_abandon(struct draft *draft)
-{
-    if (draft->out != stdout)
-        fclose(draft->out);
-    if (draft->temporary)
-        platform_settle(draft->temporary, NULL);
 }

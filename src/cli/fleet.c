@@ -133,5 +133,8 @@ enum exit_status tell_fleet(const struct subject *subject, const struct options 
         markdown_print_fleet(&terminal, &fleet, &selectors);
     else
         text_print_fleet(&terminal, &fleet, &selectors);
-    return verdict_fails(fleet_verdict(&fleet), options) ? EXIT_BROKEN : EXIT_SOUND;
+    bool has_warning = false;
+    VEC_EACH (group, fleet.groups)
+        has_warning |= (*group)->judgement->verdict == VERDICT_WARNING;
+    return status_of(fleet_verdict(&fleet), has_warning, options);
 }

@@ -1,5 +1,5 @@
 #include "cli/diff.h"
-#include "cli/files.h"
+#include "cli/draft.h"
 #include "cli/fleet.h"
 #include "cli/launcher.h"
 #include "cli/logs.h"
@@ -17,7 +17,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // Asks each driver that a process would load, with that process's variables.
@@ -125,8 +124,11 @@ static enum exit_status answer(struct arena *arena, const struct options *option
                               : command == COMMAND_FLEET    ? tell_fleet(&subject, options, out)
                               : command == COMMAND_SNAPSHOT ? write_snapshot(&subject, options)
                                                             : check(&subject, options, out);
+    error = status != EXIT_FAILED && command != COMMAND_RUN && command != COMMAND_SNAPSHOT
+                ? output_clash_in(world, options)
+                : NULL;
     subject_close(&subject);
-    return status;
+    return error ? fail(arena, options, error) : status;
 }
 
 static enum exit_status check_process(struct arena *arena, const struct options *options, FILE *out)
@@ -161,21 +163,6 @@ static enum exit_status answer_to_output(struct arena *arena, const struct optio
     return error ? fail(arena, options, error) : status;
 }
 
-// A pipe or a terminal cannot be emptied, and the command's own output must not be.
-static bool may_be_emptied(int file)
-{
-    struct stat report;
-    if (fstat(file, &report) != 0 || !S_ISREG(report.st_mode))
-        return false;
-    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
-        struct stat other;
-        if (fstat(stream, &other) == 0 && other.st_dev == report.st_dev &&
-            other.st_ino == report.st_ino)
-            return false;
-    }
-    return true;
-}
-
 static enum exit_status run(struct arena *arena, const struct options *options)
 {
     // Opened now, so that a bad name costs no run; emptied only when there is a report.
@@ -184,7 +171,7 @@ static enum exit_status run(struct arena *arena, const struct options *options)
     if (file < 0)
         return fail(arena, options,
                     text_format(arena, "cannot write to `%s`: %s", name, strerror(errno)));
-    bool empties = may_be_emptied(file);
+    bool empties = options->output && platform_replaceable(arena, options->output);
     observation_list observations = {0};
     const char *error = machine_run_watched(arena, options->operands, file, &observations);
     if (error) {
@@ -226,6 +213,9 @@ static enum exit_status obey(struct arena *arena, int count, char **words)
     if (machine_system() != SYSTEM_LINUX && linux_feature(&options))
         return fail(arena, &options,
                     text_format(arena, "%s works only on Linux", linux_feature(&options)));
+    error = output_clash(arena, &options);
+    if (error)
+        return fail(arena, &options, error);
     launcher_restore_path(arena);
     if (options.command == COMMAND_EXPLAIN)
         return explain(arena, &options);

@@ -56,6 +56,11 @@ static const char *parse_driver(struct arena *arena, const char *text, struct op
     if (!version_known(version))
         return text_format(arena, "--driver takes a version such as 535 or 535.183.01, not `%s`",
                            text);
+    if (!regex_first(arena, "\\A[Rr]?(\\d{1,3})(?:\\.\\d{1,3})*\\z", text))
+        return text_format(arena,
+                           "%s is not a driver's version, which has three digits before its first "
+                           "dot: 535 or 535.183.01",
+                           text);
     if (version.part[0] < OLDEST_BRANCH) {
         struct version meant = driver_for_all_of(version_cut(version, 2), SYSTEM_LINUX);
         return version_known(meant)
@@ -105,16 +110,43 @@ static const char *past_limit(struct arena *arena, const char *option, size_t co
                : NULL;
 }
 
+static bool is_a_cuda_version(const char *text)
+{
+    FOR_EACH_ROW (row, toolkits) {
+        if (text_equal(version_cut(version_parse(row->toolkit), 2).text, text))
+            return !architecture_find(version_parse(text));
+    }
+    return false;
+}
+
 static const char *parse_gpu(struct arena *arena, const char *text, struct options *options)
 {
     bool ambiguous = false;
     struct gpu gpu = gpu_by_name(arena, text, &ambiguous);
+    if (is_a_cuda_version(text))
+        return text_format(arena,
+                           "%s is a CUDA version, and no GPU's compute capability; name the GPU, "
+                           "as in --gpu a100",
+                           text);
+    if (!gpu.name &&
+        regex_first(arena, "(?i)(\\.\\d*x?large\\z|\\Astandard_n|-(?:high|mega|ultra)gpu-)", text))
+        return text_format(
+            arena, "`%s` is a cloud's type of machine; name its GPU, as in --gpu a100", text);
     if (!gpu.name)
         return text_format(arena, "the GPU `%s` %s; give its compute capability, as in --gpu 8.6%s",
                            text, ambiguous ? "is sold with different chips" : "is not known",
                            ambiguous ? "" : gpu_hint(arena, text));
     VEC_PUSH(arena, options->gpus, gpu);
     return past_limit(arena, "--gpu", options->gpus.count, MAX_GPUS);
+}
+
+static const char *parse_gpus(struct arena *arena, const char *text, struct options *options)
+{
+    text_list names = text_words(arena, text, ",;+");
+    const char *error = names.count ? NULL : parse_gpu(arena, text, options);
+    for (size_t i = 0; !error && i < names.count; i++)
+        error = parse_gpu(arena, text_trim(arena, names.items[i]), options);
+    return error;
 }
 
 static const char *parse_change(struct arena *arena, const char *text, bool sets,
@@ -205,7 +237,7 @@ static const char *apply(struct arena *arena, int option, const char *word, stru
     case 'd':
         return parse_driver(arena, optarg, options);
     case 'g':
-        return parse_gpu(arena, optarg, options);
+        return parse_gpus(arena, optarg, options);
     case 'e':
     case 'u':
         return parse_change(arena, optarg, option == 'e', options);

@@ -29,19 +29,22 @@ struct terminal terminal_on(FILE *out, const struct world *world, const struct o
     terminal.colour = platform_is_terminal(out) && !text_is_set(getenv("NO_COLOR")) &&
                       !text_equal(getenv("TERM"), "dumb");
     terminal.home = world->is_live && !world->is_recorded ? terminal.home : NULL;
-    if (options->format == FORMAT_MARKDOWN) {
-        struct privacy *privacy = ARENA_NEW(world->arena, struct privacy);
-        *privacy = privacy_of(world);
-        terminal.privacy = privacy;
+    if (options->format == FORMAT_MARKDOWN || options->format == FORMAT_HTML) {
+        terminal.privacy = ARENA_NEW(world->arena, struct privacy);
+        *terminal.privacy = privacy_of(world);
+        if (options->command == COMMAND_FLEET)
+            privacy_keep_hosts(terminal.privacy);
         terminal.is_indented = true;
         terminal.colour = false;
     }
     return terminal;
 }
 
-bool verdict_fails(enum verdict verdict, const struct options *options)
+enum exit_status status_of(enum verdict verdict, bool has_warning, const struct options *options)
 {
-    return verdict == VERDICT_BROKEN || (verdict == VERDICT_WARNING && options->strict);
+    if (verdict == VERDICT_BROKEN || (has_warning && options->strict))
+        return EXIT_BROKEN;
+    return verdict == VERDICT_UNKNOWN ? EXIT_NOT_JUDGED : EXIT_SOUND;
 }
 
 enum exit_status tell_diagnosis(const struct world *world, const struct options *options,
@@ -50,6 +53,9 @@ enum exit_status tell_diagnosis(const struct world *world, const struct options 
     VEC_EACH (finding, diagnosis->findings)
         (*finding)->fixes.count = options->no_fixes ? 0 : (*finding)->fixes.count;
     struct terminal terminal = terminal_on(out, world, options);
+    if (terminal.privacy && (options->log || options->command == COMMAND_EXPLAIN))
+        privacy_add_logged(terminal.privacy, diagnosis->logged_names.users,
+                           diagnosis->logged_names.hosts);
     write_commands(world, diagnosis);
     if (options->format == FORMAT_JSON)
         json_print_diagnosis(out, diagnosis);
@@ -63,7 +69,5 @@ enum exit_status tell_diagnosis(const struct world *world, const struct options 
         health_print_metrics(world->arena, out, diagnosis);
     else
         text_print_diagnosis(&terminal, diagnosis);
-    if (verdict_fails(diagnosis->verdict, options))
-        return EXIT_BROKEN;
-    return diagnosis->verdict == VERDICT_UNKNOWN ? EXIT_NOT_JUDGED : EXIT_SOUND;
+    return status_of(diagnosis->verdict, diagnosis_has_faults(diagnosis), options);
 }

@@ -16,9 +16,13 @@ FILE *platform_log_input(void);
 // A descriptor that appends to the file, or for NULL to stderr; negative, with errno set, if not.
 int platform_open_report(const char *name);
 
-// The path at which a new file would replace `name`; NULL for a pipe, a device or the like.
+// Whether both names lead to one regular file.
+bool platform_same_file(const char *name, const char *other);
+// The path at which a new file would replace `name`; NULL for a pipe, a device, or a file that is
+// open as one of this process's streams.
 const char *platform_replaceable(struct arena *arena, const char *name);
-bool platform_sync(FILE *file);
-// Moves the file over `name`. Removes it for NULL, or where that fails. Returns whether it was
-// moved.
-bool platform_settle(const char *temporary, const char *name);
+// A file for the new content of `path`, which vanishes however the program ends. These two return
+// NULL or false, with errno set, on failure.
+FILE *platform_open_draft(const char *temporary, const char *path);
+// Copies the draft to `temporary`, and moves that over `path`, whose owner and mode it keeps.
+bool platform_settle(FILE *draft, const char *temporary, const char *path);

@@ -1,5 +1,7 @@
 #include "cli/platform.h"
 
+#include "cli/draft.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <langinfo.h>
@@ -57,30 +59,88 @@ int platform_open_report(const char *name)
                 : fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
 }
 
+static bool are_one_file(const struct stat *one, const struct stat *other)
+{
+    return S_ISREG(one->st_mode) && one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+bool platform_same_file(const char *name, const char *other)
+{
+    struct stat status[2];
+    return stat(name, status) == 0 && stat(other, status + 1) == 0 &&
+           are_one_file(status, status + 1);
+}
+
 const char *platform_replaceable(struct arena *arena, const char *name)
 {
-    // Past a limit on the size of files, the write must fail, so that the draft can be removed.
-    signal(SIGXFSZ, SIG_IGN);
     struct stat status;
     if (stat(name, &status) != 0)
         return name;
-    // /dev/stdout may lead to a file that the shell has open.
-    return S_ISREG(status.st_mode) && !text_starts_with(name, "/dev/std")
-               ? realpath(name, arena_alloc(arena, PATH_MAX))
-               : NULL;
+    bool is_stream = text_starts_with(name, "/dev/fd/") || text_matches_glob(name, "/proc/*/fd/*");
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        struct stat other;
+        is_stream |= fstat(stream, &other) == 0 && are_one_file(&status, &other);
+    }
+    return S_ISREG(status.st_mode) && !is_stream ? realpath(name, arena_alloc(arena, PATH_MAX))
+                                                 : NULL;
 }
 
-bool platform_sync(FILE *file)
+// A signal must not come while the temporary file has a name.
+static sigset_t hold_signals(void)
 {
-    return fsync(fileno(file)) == 0 || errno == EINVAL;
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
 }
 
-bool platform_settle(const char *temporary, const char *name)
+static FILE *create(const char *path, mode_t mode)
 {
-    if (name && rename(temporary, name) == 0)
-        return true;
+    int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return file < 0 ? NULL : allocated_or_exit(fdopen(file, "w+b"));
+}
+
+FILE *platform_open_draft(const char *temporary, const char *path)
+{
+    // Past a limit on the size of files, the write must fail, so that the error can be told.
+    signal(SIGXFSZ, SIG_IGN);
+    if (access(path, W_OK) != 0 && errno == EACCES)
+        return NULL;
+    sigset_t signals = hold_signals();
+    FILE *draft = create(temporary, 0600);
+    if (draft)
+        unlink(temporary);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    return draft;
+}
+
+// Where the group cannot be kept, another must not gain its rights. Some file systems keep no
+// modes at all.
+static void take_over_rights(int file, const struct stat *old)
+{
+    bool has_group =
+        fchown(file, old->st_uid, old->st_gid) == 0 || fchown(file, (uid_t)-1, old->st_gid) == 0;
+    fchmod(file, old->st_mode & (has_group ? 0777 : 0707));
+}
+
+bool platform_settle(FILE *draft, const char *temporary, const char *path)
+{
+    struct stat old;
+    bool has_old = stat(path, &old) == 0;
+    sigset_t signals = hold_signals();
+    FILE *copy = create(temporary, has_old ? 0600 : 0666);
+    if (copy && has_old)
+        take_over_rights(fileno(copy), &old);
+    bool is_whole =
+        copy && draft_copy(draft, copy) && (fsync(fileno(copy)) == 0 || errno == EINVAL);
     int error = errno;
-    unlink(temporary);
+    bool is_closed = copy && fclose(copy) == 0;
+    bool is_moved = is_whole && is_closed && rename(temporary, path) == 0;
+    error = is_whole ? errno : error;
+    if (copy && !is_moved)
+        unlink(temporary);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
     errno = error;
-    return false;
+    return is_moved;
 }

@@ -1,4 +1,5 @@
 #include "cli/console_windows.h"
+#include "cli/draft.h"
 #include "cli/platform.h"
 #include "world/machine_windows.h"
 
@@ -70,20 +71,56 @@ const char *platform_replaceable(struct arena *arena, const char *name)
     return text_equal_any_case(name, "nul") || text_equal_any_case(name, "con") ? NULL : name;
 }
 
-bool platform_sync(FILE *file)
+static bool identify(const char *name, BY_HANDLE_FILE_INFORMATION *identity)
 {
-    return _commit(fileno(file)) == 0;
+    struct arena scratch = {0};
+    HANDLE file = CreateFileW(machine_widened(&scratch, name), 0,
+                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_EXISTING, 0, NULL);
+    arena_deinit(&scratch);
+    if (file == INVALID_HANDLE_VALUE)
+        return false;
+    bool is_known =
+        GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, identity);
+    CloseHandle(file);
+    return is_known;
 }
 
-bool platform_settle(const char *temporary, const char *name)
+bool platform_same_file(const char *name, const char *other)
+{
+    BY_HANDLE_FILE_INFORMATION files[2];
+    return identify(name, files) && identify(other, files + 1) &&
+           files[0].dwVolumeSerialNumber == files[1].dwVolumeSerialNumber &&
+           files[0].nFileIndexHigh == files[1].nFileIndexHigh &&
+           files[0].nFileIndexLow == files[1].nFileIndexLow;
+}
+
+// With D, Windows deletes the file when it is closed.
+FILE *platform_open_draft(const char *temporary, const char *path)
+{
+    (void)path;
+    struct arena scratch = {0};
+    FILE *draft =
+        _wfopen(machine_widened(&scratch, text_format(&scratch, "%s0", temporary)), L"w+bD");
+    arena_deinit(&scratch);
+    return draft;
+}
+
+// ReplaceFileW() keeps the old file's access list, and fails where there is no old file.
+bool platform_settle(FILE *draft, const char *temporary, const char *path)
 {
     struct arena scratch = {0};
     const wchar_t *from = machine_widened(&scratch, temporary);
-    bool is_moved =
-        name && MoveFileExW(from, machine_widened(&scratch, name), MOVEFILE_REPLACE_EXISTING);
+    const wchar_t *to = machine_widened(&scratch, path);
+    FILE *copy = _wfopen(from, L"wb");
+    bool is_whole = copy && draft_copy(draft, copy) && _commit(fileno(copy)) == 0;
+    int error = errno;
+    is_whole &= copy && fclose(copy) == 0;
+    bool is_moved = is_whole && (ReplaceFileW(to, from, NULL, 0, NULL, NULL) ||
+                                 MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING));
     if (!is_moved)
         DeleteFileW(from);
     arena_deinit(&scratch);
-    errno = EACCES;
+    errno = is_whole ? EACCES : error;
     return is_moved;
 }

@@ -1,6 +1,6 @@
 #include "cli/snapshots.h"
 
-#include "cli/files.h"
+#include "cli/draft.h"
 #include "cli/progress.h"
 #include "report/json.h"
 #include "snapshot/snapshot.h"
@@ -11,8 +11,9 @@ enum exit_status write_snapshot(const struct subject *subject, const struct opti
     struct progress_line line = progress_start(true);
     json_t *document = NULL;
     const char *caveat = NULL;
+    struct world watched = subject->world;
     const char *error =
-        snapshot_take(&subject->world, &subject->question, &line.progress, &document, &caveat);
+        snapshot_take(&watched, &subject->question, &line.progress, &document, &caveat);
     progress_end(&line);
     size_t size = error ? 0 : json_dumpb(document, NULL, 0, JSON_COMPACT) + 1;
     if (size > SNAPSHOT_MAX_BYTES)
@@ -20,6 +21,7 @@ enum exit_status write_snapshot(const struct subject *subject, const struct opti
             text_format(arena, "the snapshot would be larger than %d MB; name a narrower target",
                         SNAPSHOT_MAX_BYTES >> 20);
     struct draft draft;
+    error = error ? error : output_clash_in(&watched, options);
     error = error ? error : draft_start(arena, options->output, &draft);
     if (!error) {
         json_dumpf(document, draft.out, JSON_COMPACT);

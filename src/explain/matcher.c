@@ -20,7 +20,8 @@ struct reading {
 void matcher_init(struct arena *arena, struct testimony *testimony, struct matcher *matcher)
 {
     *matcher = (struct matcher){arena, testimony, .tidier = tidier_make(arena),
-                                .failures = failure_patterns_make(arena)};
+                                .failures = failure_patterns_make(arena),
+                                .names = name_pattern_make(arena)};
     FOR_EACH_ROW (row, log_wordings)
         VEC_PUSH(arena, matcher->wordings, wording_of(arena, row));
 }
@@ -28,6 +29,7 @@ void matcher_init(struct arena *arena, struct testimony *testimony, struct match
 void matcher_release(struct matcher *matcher)
 {
     tidier_release(&matcher->tidier);
+    regex_release(matcher->names);
     failure_patterns_release(&matcher->failures);
     VEC_EACH (wording, matcher->wordings)
         regex_release(wording->regex);
@@ -117,6 +119,7 @@ static void keep_if_new(struct matcher *matcher, struct arena *scratch, struct w
     map_put(arena, &matcher->seen, text_format(arena, "%s", key), kept);
     kept->framework = clue->framework;
     kept->quote = text_format(arena, "%s", quote(scratch, reading, regex_group(wording->regex, 0)));
+    names_collect(arena, matcher->names, kept->quote, true, &matcher->testimony->names);
     kept->line = line_hash(reading, regex_group(wording->regex, 0).start);
     VEC_EACH (fact, clue->facts)
         clue_add(arena, kept, fact->name, fact->value);
@@ -221,7 +224,10 @@ void matcher_read(struct matcher *matcher, const char *text, size_t length)
     struct span failure = testimony->failure ? (struct span){0}
                                              : failure_find(&matcher->failures, readings[0].text,
                                                             readings[0].is_known);
-    if (failure.end)
+    if (failure.end) {
         testimony->failure = quote(matcher->arena, readings, failure);
+        names_collect(matcher->arena, matcher->names, testimony->failure, true, &testimony->names);
+    }
+    names_collect(matcher->arena, matcher->names, readings[0].text, false, &testimony->names);
     arena_deinit(&scratch);
 }

@@ -13,6 +13,7 @@ struct matcher {
     struct testimony *testimony;
     struct tidier tidier;
     struct failure_patterns failures;
+    struct regex *names;
     VEC(struct wording) wordings;
     struct map seen;
 };

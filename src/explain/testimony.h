@@ -1,6 +1,7 @@
 // What a log says: each distinct message that was recognised, with the values in it.
 #pragma once
 
+#include "explain/names.h"
 #include "loader/load_map.h"
 
 struct fact {
@@ -19,6 +20,7 @@ struct clue {
 struct testimony {
     VEC(struct clue *) clues;
     const char *failure; // the first line that shows one, and is no known message; may be NULL
+    struct logged_names names;
     doubt_list doubts;
 };
 

@@ -1,6 +1,6 @@
 // Another build of a framework: the nearest that fits the driver, the GPUs and the Python.
 #include "base/regex.h"
-#include "fix/packages.h"
+#include "fix/harm.h"
 #include "knowledge/gpus.h"
 #include "stack/python/python.h"
 
@@ -95,6 +95,13 @@ static void choose_companion(const struct order *order, struct fix *fix)
             !text_equal(row->version, torch->version.text) ||
             !text_equal(row->cuda, torch->cuda.text))
             continue;
+        package_change_list changes = {0};
+        change_add(arena, &changes, companion, 0);
+        const char *harm = harm_of(order, changes);
+        if (harm) {
+            withhold(order, fix, harm);
+            return;
+        }
         text_list words = installer_words(order, &torch->owner, "install");
         add_words(arena, &words,
                   table_has(row->index) ? text_format(arena, "--torch-backend %s", row->index)
@@ -108,25 +115,57 @@ static void choose_companion(const struct order *order, struct fix *fix)
 }
 
 // CuPy's and ONNX Runtime's builds are packages of different names, with the same files.
-static void add_removal(const struct order *order, struct fix *fix, package *row)
+static text_list removals_for(struct arena *arena, package *row, const struct build *build)
 {
-    struct arena *arena = order->world->arena;
-    const struct build *build = fix->wish.build;
     const char *name = regex_first(arena, "\\A([\\w-]+)", row->requirement);
     bool is_renamed = build->owner.package && !text_equal(build->owner.package, name);
     bool leaves_a_plugin = text_equal(row->module, "jax") &&
                            version_differs(version_cut(version_parse(row->cuda), 1), build->cuda);
+    text_list names = {0};
     if (build->owner.prefix || !(is_renamed || build->overwrote || leaves_a_plugin))
-        return;
-    text_list words = installer_words(order, &build->owner, "uninstall");
-    add_words(arena, &words, text_equal(build->owner.manager, "uv") ? NULL : "--yes");
-    add_words(arena, &words,
+        return names;
+    add_words(arena, &names,
               leaves_a_plugin    ? text_format(arena, "jax-cuda%s-plugin jax-cuda%s-pjrt",
                                                build->cuda.text, build->cuda.text)
               : build->overwrote ? build->module
                                  : build->owner.package);
-    add_words(arena, &words, build->overwrote);
+    add_words(arena, &names, build->overwrote);
+    return names;
+}
+
+static void add_removal(const struct order *order, struct fix *fix, package *row)
+{
+    struct arena *arena = order->world->arena;
+    const struct build *build = fix->wish.build;
+    text_list names = removals_for(arena, row, build);
+    if (!names.count)
+        return;
+    text_list words = installer_words(order, &build->owner, "uninstall");
+    add_words(arena, &words, text_equal(build->owner.manager, "uv") ? NULL : "--yes");
+    add_words(arena, &words, text_join(arena, names, " "));
     VEC_PUSH(arena, fix->steps, words);
+}
+
+// conda's own solver keeps its packages' requirements.
+static const char *harm_of_build(const struct order *order, package *row, const struct build *build)
+{
+    struct arena *arena = order->world->arena;
+    if (build->owner.prefix)
+        return NULL;
+    bool brings_wheels = text_equal(row->module, "torch") || text_contains(row->requirement, "[");
+    package_change_list changes = {0};
+    change_add(arena, &changes, text_format(arena, "%s==%s", row->requirement, row->version),
+               brings_wheels ? version_parse(row->cuda).part[0] : 0);
+    text_list removals = removals_for(arena, row, build);
+    VEC_EACH (name, removals) {
+        if (!text_equal(*name, changes.items[0].name))
+            change_add(arena, &changes, *name, 0);
+    }
+    VEC_EACH (process, order->diagnosis->examination.processes) {
+        if (companion_of(arena, row, process->id))
+            change_add(arena, &changes, companion_of(arena, row, process->id), 0);
+    }
+    return harm_of(order, changes);
 }
 
 static void write_install(const struct order *order, struct fix *fix, package *row)
@@ -157,11 +196,19 @@ void choose_framework(const struct order *order, struct fix *fix)
         return;
     }
     package *best = NULL;
+    package *withheld = NULL;
     bool is_known = false;
     FOR_EACH_ROW (row, framework_packages) {
         is_known |= text_equal(row->module, build->module);
-        if (fits(order, row, build) && (!best || distance(row, build) <= distance(best, build)))
-            best = row;
+        if (!fits(order, row, build))
+            continue;
+        package **nearest = harm_of_build(order, row, build) ? &withheld : &best;
+        if (!*nearest || distance(row, build) <= distance(*nearest, build))
+            *nearest = row;
+    }
+    if (!best && withheld) {
+        withhold(order, fix, harm_of_build(order, withheld, build));
+        return;
     }
     if (!best && is_known && !order->is_mended)
         trial_note(order->trial, order->finding,

@@ -1,7 +1,7 @@
 // NVIDIA's libraries as packages: the oldest release that will do.
 #include "base/path.h"
 #include "base/regex.h"
-#include "fix/packages.h"
+#include "fix/harm.h"
 #include "knowledge/drivers.h"
 #include "knowledge/libraries.h"
 #include "rules/advice.h"
@@ -12,6 +12,8 @@
 struct release {
     const struct library_packages_row *row;
     struct version version;
+    bool is_installed;
+    const char *harm; // of the releases that were passed over, where none is left
 };
 
 static const char *packaged_component(const struct library *library)
@@ -86,9 +88,25 @@ static bool cudnn_fits(const struct order *order, const struct library *library,
     return true;
 }
 
+static bool has_copy_in_wheel(const struct library *library)
+{
+    VEC_EACH (copy, library->copies) {
+        if (copy->has_requested_name && text_contains(copy->path, "-packages/nvidia/"))
+            return true;
+    }
+    return false;
+}
+
+static const char *harm_of_release(const struct order *order, const char *package,
+                                   const char *version)
+{
+    struct package_change change = {package, version, .brings_cuda = 0};
+    return harm_of(order, (package_change_list){&change, 1, 1});
+}
+
 // Without a floor, or where the library only has to be newer, the newest is the safe choice.
 static struct release find_release(const struct order *order, const struct library *library,
-                                   struct version least, const char *manager)
+                                   struct version least, const char *manager, bool is_shared)
 {
     struct version cuda = cuda_of(order, library);
     const char *component = packaged_component(library);
@@ -103,16 +121,29 @@ static struct release find_release(const struct order *order, const struct libra
             continue;
         text_list versions = text_words(order->world->arena, row->versions, " ");
         struct version pin = pin_of(order, library, row->package);
+        // A wheel that is there, and only not found, stays as it is.
+        const char *own =
+            is_shared && !library->path ? installed_version(order, row->package) : NULL;
+        if (own && !version_below(version_parse(own), least) &&
+            (!is_cudnn || cudnn_fits(order, library, version_parse(own), version_cut(cuda, 1))) &&
+            has_copy_in_wheel(library))
+            return (struct release){row, version_parse(own), .is_installed = true};
         if (text_list_has(versions, pin.text) && !version_below(pin, least) &&
             !text_equal(pin.text, library->owner.version.text) &&
-            (!is_cudnn || cudnn_fits(order, library, pin, version_cut(cuda, 1))))
-            return (struct release){row, pin};
+            (!is_cudnn || cudnn_fits(order, library, pin, version_cut(cuda, 1))) &&
+            !(is_shared && harm_of_release(order, row->package, pin.text)))
+            return (struct release){row, .version = pin};
         VEC_EACH (text, versions) {
             struct version version = version_parse(*text);
             bool is_better = !best.row || version_below(version, best.version) == takes_oldest;
-            if (is_better && !(takes_oldest && version_below(version, least)) &&
-                (!is_cudnn || cudnn_fits(order, library, version, version_cut(cuda, 1))))
-                best = (struct release){row, version};
+            if (!is_better || (takes_oldest && version_below(version, least)) ||
+                (is_cudnn && !cudnn_fits(order, library, version, version_cut(cuda, 1))))
+                continue;
+            const char *harm = is_shared ? harm_of_release(order, row->package, *text) : NULL;
+            if (!harm)
+                best = (struct release){row, .version = version};
+            else if (!best.row)
+                best.harm = harm;
         }
     }
     return best;
@@ -201,6 +232,29 @@ static bool is_wanted(const struct order *order, const struct library *library,
             finding_blames(order->finding, library->name));
 }
 
+// Where another package holds cuDNN at a later major, a later release of the framework can share
+// it. Returns the requirement for that release, or NULL.
+static const char *release_for_installed_cudnn(const struct order *order,
+                                               const struct library *library)
+{
+    struct arena *arena = order->world->arena;
+    const struct build *build = library->build;
+    if (!build || !identity_is(&library->identity, "cudnn"))
+        return NULL;
+    struct version held = version_parse(
+        installed_version(order, text_format(arena, "nvidia-cudnn-cu%d", build->cuda.part[0])));
+    FOR_EACH_ROW (row, cudnn_users) {
+        if (text_equal(row->module, build->module) &&
+            held.part[0] == version_parse(row->cudnn).part[0] &&
+            version_below(build->version, version_parse(row->version)) &&
+            !harm_of_release(order, row->requirement, row->version))
+            return text_format(arena, "%s>=%s,<%d", row->requirement,
+                               version_cut(version_parse(row->version), 2).text,
+                               version_parse(row->version).part[0] + 1);
+    }
+    return NULL;
+}
+
 static bool write_install(const struct order *order, struct fix *fix, struct destination to)
 {
     struct arena *arena = order->world->arena;
@@ -212,21 +266,41 @@ static bool write_install(const struct order *order, struct fix *fix, struct des
         if (!is_wanted(order, library, &fix->wish))
             continue;
         struct release release = find_release(order, library, floor_of(order, library, &fix->wish),
-                                              is_conda ? "conda" : "pip");
+                                              is_conda ? "conda" : "pip", to.owner && !is_conda);
+        const char *later = release.harm ? release_for_installed_cudnn(order, library) : NULL;
+        if (later) {
+            text_list_add_once(arena, &words, later);
+            text_list_add_once(
+                arena, &names,
+                text_format(arena, "`%s`, which can share the installed cuDNN", later));
+            if (to.needs_path)
+                text_list_add_once(arena, &folders, path_join(arena, to.site, "nvidia/cudnn/lib"));
+            continue;
+        }
+        if (release.harm) {
+            withhold(order, fix, release.harm);
+            return true;
+        }
         // A wheel has no link without a version.
         if (!release.row ||
             (!is_conda && text_ends_with(library->name, ".so") && !library->identity.cudnn_part))
             return false;
         const char *name = text_format(arena, "%s%s%s", release.row->package,
                                        is_conda ? "=" : "==", release.version.text);
-        text_list_add_once(arena, &words, name);
-        text_list_add_once(arena, &names, text_format(arena, "`%s`", release.row->package));
+        if (!release.is_installed) {
+            text_list_add_once(arena, &words, name);
+            text_list_add_once(arena, &names, text_format(arena, "`%s`", release.row->package));
+        }
         if (to.needs_path)
             text_list_add_once(arena, &folders,
                                text_format(arena, "%s/nvidia/%s/%s", to.site, release.row->folder,
                                            library->system != SYSTEM_WINDOWS         ? "lib"
                                            : text_equal(release.row->folder, "cu13") ? "bin/x86_64"
                                                                                      : "bin"));
+    }
+    if (!names.count) {
+        fix->summary = NULL;
+        return true;
     }
     const char *summary = text_format(arena, "install %s%s", text_join(arena, names, ", "),
                                       to.needs_path ? ", and have it found first" : "");
@@ -291,6 +365,11 @@ void choose_reinstall(const struct order *order, struct fix *fix)
     // Without a version, pip would take the newest.
     if (!owner->prefix && !version_known(version))
         return;
+    const char *harm = owner->prefix ? NULL : harm_of_release(order, package, version.text);
+    if (harm) {
+        withhold(order, fix, harm);
+        return;
+    }
     text_list words = installer_words(order, owner, "install");
     add_words(arena, &words, "--force-reinstall --no-deps");
     VEC_PUSH(arena, words,

@@ -83,5 +83,5 @@ bool grant_wish(const struct order *order, struct fix *fix)
         choose_reinstall(order, fix);
     if (fix->wish.kind == WISH_FRAMEWORK && order->diagnosis->examination.python)
         choose_framework(order, fix);
-    return true;
+    return fix->summary && !(fix->is_withheld && order->is_mended);
 }

@@ -9,7 +9,8 @@ enum {
     CONTAINER_HEADER_BYTES = 16,
     ENTRY_HEADER_BYTES = 64,
     OLDEST_ENTRY_HEADER_BYTES = 48,
-    FLAG_COMPRESSED = 0x2000 | 0x8000,
+    FLAG_LZ4 = 0x2000,
+    FLAG_ZSTD = 0x8000,
     FLAG_SUFFIX_A = 0x100000,
     FLAG_SUFFIX_F = 0x200000,
     MAX_ARCHITECTURE = 999,
@@ -52,7 +53,8 @@ static bool read_entry(struct source *source, struct extent rest, struct entry *
         entry->payload.size > rest.size - header_size || architecture > MAX_ARCHITECTURE)
         return false;
     cursor_take(&header, 8);
-    entry->compressed = flags & FLAG_COMPRESSED;
+    entry->compressed = flags & (FLAG_LZ4 | FLAG_ZSTD);
+    entry->target.is_zstd = flags & FLAG_ZSTD;
     entry->plain_size = entry->compressed ? cursor_u64(&header) : entry->payload.size;
     entry->target.architecture = (int)architecture;
     entry->target.suffix = (char)(flags & FLAG_SUFFIX_A ? 'a' : flags & FLAG_SUFFIX_F ? 'f' : 0);
@@ -81,9 +83,10 @@ static int compare_targets(const void *left_target, const void *right_target)
 {
     const struct fatbin_target *left = left_target;
     const struct fatbin_target *right = right_target;
-    int differences[] = {left->architecture - right->architecture, left->suffix - right->suffix,
-                         (int)left->kind - (int)right->kind, left->ptx_major - right->ptx_major,
-                         left->ptx_minor - right->ptx_minor};
+    int differences[] = {
+        left->architecture - right->architecture, left->suffix - right->suffix,
+        (int)left->kind - (int)right->kind,       left->ptx_major - right->ptx_major,
+        left->ptx_minor - right->ptx_minor,       left->is_zstd - right->is_zstd};
     for (size_t i = 0; i < COUNT_OF(differences); i++) {
         if (differences[i])
             return differences[i];

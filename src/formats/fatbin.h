@@ -14,6 +14,7 @@ struct fatbin_target {
     char suffix;      // 'a', 'f' or 0
     int ptx_major;    // the PTX ISA version; 0 for SASS
     int ptx_minor;
+    bool is_zstd; // compressed in a way that only newer drivers unpack
 };
 
 // The containers that offer one and the same set of targets.

@@ -17,13 +17,38 @@ bool rpmdb_read(struct arena *arena, struct source *source, struct map *packages
 #include <sqlite3.h>
 #include <string.h>
 
+#define OF_NVIDIA                                                                  \
+    "Basenames.key GLOB 'libcu[bdfprst]*.so*' OR Basenames.key GLOB 'libnv*.so*' " \
+    "OR Basenames.key GLOB 'libnccl*.so*' OR Basenames.key GLOB 'cudnn*.h' "       \
+    "OR Basenames.key = 'nvcc'"
+
 // The indexes give a package's folders and its file names, but not which lies in which.
-static const char QUERY[] =
+static const char FILES_QUERY[] =
     "SELECT Dirnames.key || Basenames.key, Name.key FROM Basenames "
-    "JOIN Dirnames USING (hnum) JOIN Name USING (hnum) "
-    "WHERE Basenames.key GLOB 'libcu[bdfprst]*.so*' OR Basenames.key GLOB 'libnv*.so*' "
-    "OR Basenames.key GLOB 'libnccl*.so*' OR Basenames.key GLOB 'cudnn*.h' OR Basenames.key = "
-    "'nvcc'";
+    "JOIN Dirnames USING (hnum) JOIN Name USING (hnum) WHERE " OF_NVIDIA;
+
+static const char USERS_QUERY[] =
+    "SELECT '" RPMDB_USERS_OF "' || needed.key, group_concat(DISTINCT user.key) "
+    "FROM Name AS needed JOIN Providename ON Providename.hnum = needed.hnum "
+    "JOIN Requirename ON Requirename.key = Providename.key "
+    "JOIN Name AS user ON user.hnum = Requirename.hnum AND user.hnum != needed.hnum "
+    "WHERE needed.hnum IN (SELECT hnum FROM Basenames WHERE " OF_NVIDIA ") GROUP BY needed.key";
+
+static bool add_rows(struct arena *arena, sqlite3 *database, const char *query,
+                     struct map *packages)
+{
+    sqlite3_stmt *rows = NULL;
+    int status = sqlite3_prepare_v2(database, query, -1, &rows, NULL);
+    while (rows && (status = sqlite3_step(rows)) == SQLITE_ROW) {
+        const char *key = (const char *)sqlite3_column_text(rows, 0);
+        const char *name = (const char *)sqlite3_column_text(rows, 1);
+        if (key && name)
+            map_put(arena, packages, text_copy(arena, key, strlen(key)),
+                    text_copy(arena, name, strlen(name)));
+    }
+    sqlite3_finalize(rows);
+    return status == SQLITE_DONE;
+}
 
 bool rpmdb_read(struct arena *arena, struct source *source, struct map *packages)
 {
@@ -35,25 +60,16 @@ bool rpmdb_read(struct arena *arena, struct source *source, struct map *packages
     sqlite3_int64 size = (sqlite3_int64)source_peek(source, 0, bytes, source->size).size;
     memset(bytes + JOURNAL_MODE_AT, 1, 2); // a copy in memory cannot have a write-ahead log
     sqlite3 *database = NULL;
-    sqlite3_stmt *rows = NULL;
-    int status = SQLITE_ERROR;
-    if (sqlite3_open(":memory:", &database) == SQLITE_OK &&
-        sqlite3_deserialize(database, "main", bytes, size, size, SQLITE_DESERIALIZE_READONLY) ==
-            SQLITE_OK &&
-        sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL) == SQLITE_OK &&
-        sqlite3_prepare_v2(database, QUERY, -1, &rows, NULL) == SQLITE_OK) {
-        while ((status = sqlite3_step(rows)) == SQLITE_ROW) {
-            const char *path = (const char *)sqlite3_column_text(rows, 0);
-            const char *name = (const char *)sqlite3_column_text(rows, 1);
-            if (path && name)
-                map_put(arena, packages, text_copy(arena, path, strlen(path)),
-                        text_copy(arena, name, strlen(name)));
-        }
-    }
-    sqlite3_finalize(rows);
+    bool is_read = sqlite3_open(":memory:", &database) == SQLITE_OK &&
+                   sqlite3_deserialize(database, "main", bytes, size, size,
+                                       SQLITE_DESERIALIZE_READONLY) == SQLITE_OK &&
+                   sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL) == SQLITE_OK &&
+                   add_rows(arena, database, FILES_QUERY, packages);
+    if (is_read)
+        add_rows(arena, database, USERS_QUERY, packages);
     sqlite3_close(database);
     arena_deinit(&scratch);
-    return status == SQLITE_DONE;
+    return is_read;
 }
 
 #endif

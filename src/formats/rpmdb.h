@@ -4,6 +4,9 @@
 #include "base/map.h"
 #include "formats/bytes.h"
 
+// With a package's name after it, the key of those that need it, which have commas between them.
+#define RPMDB_USERS_OF "users of "
+
 enum { RPMDB_MAX_BYTES = 512 << 20 };
 
 // Maps each path that a package may hold to its name, for the files whose names match one of

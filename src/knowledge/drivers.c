@@ -152,3 +152,9 @@ bool symbol_may_be_drivers(const char *symbol)
     }
     return false;
 }
+
+// From nvcc's manual, on --compress-mode.
+struct version zstd_first_cuda(void)
+{
+    return version_make(12, 4, -1);
+}

@@ -31,3 +31,5 @@ const struct jetson_releases_row *jetson_release_find(struct version l4t);
 
 // Whether one of the driver's libraries may define a symbol of that name.
 bool symbol_may_be_drivers(const char *symbol);
+// The CUDA whose driver first unpacks device code that is compressed with zstd.
+struct version zstd_first_cuda(void);

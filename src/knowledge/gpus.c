@@ -67,13 +67,21 @@ static text_list name_words(struct arena *arena, const char *name)
     return words;
 }
 
+// Whether the words may follow a product's name without making it another chip, or naming one.
+static bool is_variant(struct arena *arena, text_list words)
+{
+    static const char pattern[] =
+        "\\A((?:(?:sxm|hbm|nvl|gen|v(?= \\d\\z))(?: \\d{1,2})?|pg \\d+(?: \\d+)?|\\d{1,3}(?: "
+        "(?:gb|g|[abcq]))?|"
+        "(?<=\\d )e|pcie|pci e|laptop|gpu|generation|mobile|with|max q|design|ti|super|"
+        "dgxs|fhhl|ls|n|blackwell|workstation|edition)(?: |\\z))*+\\z()";
+    return regex_first(arena, pattern, text_join(arena, words, " "));
+}
+
 // How many words of the product the name has; 0 if it means another product.
 static size_t match(struct arena *arena, text_list name, const char *product_name)
 {
     static const char series[] = " rtx gtx gt ";
-    // What may follow a product's name without making it another chip.
-    static const char variants[] = " sxm pcie pg gb g hbm e nvl laptop gpu generation mobile with"
-                                   " max q design ti super d blackwell workstation edition ";
     // A product's name may end in a remark: "GB10 (DGX Spark)", "RTX PRO 5000 Blackwell".
     text_list product = name_words(arena, product_name);
     const char *remark = strstr(product_name, "Blackwell");
@@ -86,11 +94,12 @@ static size_t match(struct arena *arena, text_list name, const char *product_nam
         same++;
     if (skipped + same < needed)
         return 0;
-    for (size_t i = same; i < name.count && !text_starts_with(product_name, "Tesla"); i++) {
-        if (!isdigit((unsigned char)name.items[i][0]) && !is_one_of(name.items[i], variants))
-            return 0;
-    }
-    return same;
+    // Letters tell the boards of one chip apart: K20Xm, V100S, T4G, RTX 4090 D.
+    const char *boards = text_starts_with(product_name, "Tesla K") ? " c d m s st t x xm "
+                         : text_starts_with(product_name, "Tesla") ? " s g "
+                                                                   : " d ";
+    size_t tail = same + (same < name.count && is_one_of(name.items[same], boards));
+    return is_variant(arena, (text_list){name.items + tail, name.count - tail, 0}) ? same : 0;
 }
 
 const struct gpus_row *gpu_find(const char *name, bool *ambiguous)

@@ -40,7 +40,7 @@ static const char HEAD[] =
 static void put(struct terminal *terminal, const char *before, const char *text, const char *after)
 {
     fputs(before, terminal->out);
-    for (const char *at = terminal_safe(terminal->arena, text); *at; at++) {
+    for (const char *at = terminal_shown(terminal, text); *at; at++) {
         if (strchr("<>&\"'", *at))
             fprintf(terminal->out, "&#%d;", *at);
         else

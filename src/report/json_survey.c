@@ -79,6 +79,7 @@ static json_t *item_json(const struct installation *installation, const struct i
     json_object_set_new(entry, "used_by", json_of_texts(item->used_by));
     json_object_set_new(entry, "flag", json_of_text(item->flag));
     json_object_set_new(entry, "problem", json_of_text(item->problem));
+    json_object_set_new(entry, "required_by", json_of_texts(item->required_by));
     json_object_set_new(
         entry, "remove",
         json_of_text(item->removal.count ? shell_command(&scratch, shell, item->removal) : NULL));

@@ -25,8 +25,9 @@ const char *terminal_safe(struct arena *arena, const char *text)
 
 const char *terminal_shown(const struct terminal *terminal, const char *text)
 {
-    return terminal_safe(terminal->arena,
-                         terminal->privacy ? made_public(terminal->privacy, text) : text);
+    if (terminal->privacy)
+        text = made_public(terminal->privacy, without_credentials(terminal->arena, text));
+    return terminal_safe(terminal->arena, text);
 }
 
 // How many bytes of safe text fit in `width` columns; `columns` is given how many they take.

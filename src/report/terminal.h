@@ -17,16 +17,16 @@ struct terminal {
     FILE *out;
     bool colour;
     bool unicode;
-    const char *home;              // shown as `~`; may be NULL
-    const struct privacy *privacy; // for a report that is posted in public; may be NULL
-    bool is_indented;              // as a block of code in Markdown, which no text can end
+    const char *home;        // shown as `~`; may be NULL
+    struct privacy *privacy; // for a report that is posted in public; may be NULL
+    bool is_indented;        // as a block of code in Markdown, which no text can end
     int column;
 };
 
 // Control characters, and bytes that the locale cannot show, become `\xNN`.
 const char *terminal_safe(struct arena *arena, const char *text);
 
-// As terminal_safe(), and without private names where the terminal asks for that.
+// As terminal_safe(), and without private names and credentials where the terminal asks for that.
 const char *terminal_shown(const struct terminal *terminal, const char *text);
 
 // Each of these makes its text safe.

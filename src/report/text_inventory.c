@@ -44,6 +44,12 @@ static void print_item(struct terminal *terminal, const struct installation *ins
               text_format(arena, "%s, %s%s", size_text(arena, size),
                           item->owner.manager ? item->owner.manager : "unowned",
                           item->used_by.count ? ", in use" : ""));
+    if (item->required_by.count)
+        print_at(terminal, 6, DIM,
+                 text_format(arena, "needed by %s%s", item->required_by.items[0],
+                             item->required_by.count > 1
+                                 ? text_format(arena, " and %zu more", item->required_by.count - 1)
+                                 : ""));
     if (item->flag)
         print_at(terminal, 6, YELLOW,
                  text_format(arena, "`%s` %s", path_name(item->path), item->problem));
@@ -72,7 +78,8 @@ static void print_removal(struct terminal *terminal, const struct installation *
         }
     }
     if (commands.count)
-        print_at(terminal, TITLE_COLUMN, DIM, "to remove, if nothing else needs them:");
+        print_at(terminal, TITLE_COLUMN, DIM,
+                 "no package needs these; to remove them, if no program of yours does:");
     VEC_EACH (words, commands) {
         const char *command = shell_command(arena, shell, **words);
         if (command) {

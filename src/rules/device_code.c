@@ -5,7 +5,7 @@
 #include "rules/advice.h"
 #include "rules/rules.h"
 
-enum route { ROUTE_NATIVE, ROUTE_PTX, ROUTE_PTX_TOO_NEW, ROUTE_NONE, ROUTE_COUNT };
+enum route { ROUTE_NATIVE, ROUTE_PTX, ROUTE_PTX_TOO_NEW, ROUTE_PACKED, ROUTE_NONE, ROUTE_COUNT };
 
 // How the containers of one file fare on one GPU.
 struct tally {
@@ -31,10 +31,13 @@ static bool is_set_to_one(const struct trial *trial, const char *variable)
 static enum route route_of(struct trial *trial, const struct fatbin_target *target,
                            struct tally *tally)
 {
-    if (target->kind == FATBIN_SASS)
-        return is_set_to_one(trial, "CUDA_FORCE_PTX_JIT") ? ROUTE_NONE : ROUTE_NATIVE;
-    if (is_set_to_one(trial, "CUDA_DISABLE_PTX_JIT"))
+    bool is_native = target->kind == FATBIN_SASS;
+    if (is_set_to_one(trial, is_native ? "CUDA_FORCE_PTX_JIT" : "CUDA_DISABLE_PTX_JIT"))
         return ROUTE_NONE;
+    if (target->is_zstd && version_below(trial->driver.cuda, zstd_first_cuda()))
+        return ROUTE_PACKED;
+    if (is_native)
+        return ROUTE_NATIVE;
     struct version cuda = ptx_first_cuda(version_make(target->ptx_major, target->ptx_minor, -1));
     // PTX newer than the table is of the toolkit that built the program.
     if (!version_known(cuda) && target->ptx_major >= 9)
@@ -47,6 +50,7 @@ static enum route route_of(struct trial *trial, const struct fatbin_target *targ
     return ROUTE_PTX_TOO_NEW;
 }
 
+// Without a `cc`, any code is taken to fit the GPU.
 static struct tally count_routes(struct trial *trial, const struct kernels *kernels,
                                  struct version cc)
 {
@@ -54,9 +58,10 @@ static struct tally count_routes(struct trial *trial, const struct kernels *kern
     VEC_EACH (group, kernels->code->groups) {
         enum route best = ROUTE_NONE;
         VEC_EACH (target, group->targets) {
-            enum route route = gpu_runs(cc, target, toolkit_of(trial->process))
-                                   ? route_of(trial, target, &tally)
-                                   : ROUTE_NONE;
+            enum route route =
+                !version_known(cc) || gpu_runs(cc, target, toolkit_of(trial->process))
+                    ? route_of(trial, target, &tally)
+                    : ROUTE_NONE;
             best = route < best ? route : best;
         }
         const struct fatbin_target *oldest = group->targets.items;
@@ -74,7 +79,8 @@ static struct tally count_routes(struct trial *trial, const struct kernels *kern
 
 static size_t failing(const struct tally *tally)
 {
-    return tally->containers[ROUTE_NONE] + tally->containers[ROUTE_PTX_TOO_NEW];
+    return tally->containers[ROUTE_NONE] + tally->containers[ROUTE_PTX_TOO_NEW] +
+           tally->containers[ROUTE_PACKED];
 }
 
 // Frameworks and libraries hold kernels for particular GPUs, and choose among them at run time.
@@ -179,6 +185,34 @@ static bool driver_must_change(const struct trial *trial, const struct seen_gpu 
            trial_has_reported(trial, "driver-kernel-mismatch");
 }
 
+static bool is_mostly_packed(const struct tally *tally)
+{
+    return fit_of(tally) >= FIT_PARTLY && 2 * tally->containers[ROUTE_PACKED] > failing(tally);
+}
+
+static void report_packed(struct trial *trial, const struct tally *tally)
+{
+    if (trial_has_reported(trial, "driver-too-old") ||
+        trial_has_reported(trial, "driver-kernel-mismatch"))
+        return;
+    const struct driver *driver = &trial->driver;
+    struct finding *finding =
+        trial_report(trial, "driver-too-old",
+                     fit_of(tally) == FIT_PARTLY || driver->cuda_is_lower_bound ? SEVERITY_WARNING
+                                                                                : SEVERITY_ERROR,
+                     "%s has compressed GPU code that needs driver %d or newer, and this one is %s",
+                     trial_subject(trial, tally->kernels->build),
+                     driver_for_all_of(zstd_first_cuda(), host_driver_system(trial->host)).part[0],
+                     version_known(driver->version) ? driver->version.text : "older");
+    trial_note(trial, finding,
+               "the kernels in `%s` are compressed with zstd, which drivers unpack from CUDA %s on",
+               tally->kernels->path, zstd_first_cuda().text);
+    advise_driver_upgrade(trial, finding, zstd_first_cuda(), true);
+    trial_advise(
+        trial, finding,
+        (struct fix){.summary = "use a build that is made without nvcc's --compress-mode"});
+}
+
 static struct finding *report_failing(struct trial *trial, const struct seen_gpu *seen,
                                       const struct tally *tally, bool another_fits)
 {
@@ -260,12 +294,19 @@ static void judge_code_of(struct trial *trial, const struct build *build)
             !build->lacks.count)
             trial_doubt(trial, build->folder, "no device code was found in it");
     }
+    struct tally on_any = deciding_tally(trial, build, (struct version){0});
+    if (is_mostly_packed(&on_any) && fit_of(&on_any) == FIT_NONE)
+        report_packed(trial, &on_any);
     text_list reported = {0};
     VEC_EACH (tally, tallies) {
         const struct seen_gpu *seen = &trial->gpus.items[tally - tallies.items];
         if (fit_of(tally) <= FIT_NATIVE || text_list_has(reported, seen->gpu->name))
             continue;
         VEC_PUSH(trial->arena, reported, seen->gpu->name);
+        if (is_mostly_packed(tally)) {
+            report_packed(trial, tally);
+            continue;
+        }
         struct finding *finding = fit_of(tally) == FIT_THROUGH_PTX
                                       ? report_stall(trial, seen, tally)
                                       : report_failing(trial, seen, tally, some_gpu_fits);

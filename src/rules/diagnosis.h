@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/shell.h"
+#include "explain/names.h"
 #include "rules/outcome.h"
 
 // Of the processes with one id.
@@ -19,6 +20,7 @@ struct diagnosis {
     finding_list findings; // root cause first
     VEC(const struct copy *) unused;
     doubt_list unchecked;
+    struct logged_names logged_names;
     struct map shares; // see diagnosis_share()
     enum shell shell;  // that the fixes' commands are for
 };

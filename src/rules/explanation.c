@@ -57,7 +57,7 @@ static const char *unexplained_failure(const struct testimony *testimony, findin
 void explain_log(struct arena *arena, struct testimony *testimony, const struct host *assumed,
                  struct diagnosis *diagnosis)
 {
-    *diagnosis = (struct diagnosis){0};
+    *diagnosis = (struct diagnosis){.logged_names = testimony->names};
     struct examination *examination = &diagnosis->examination;
     give_account(arena, testimony, assumed, examination);
     VEC_PUSH(arena, diagnosis->outcomes, judge(arena, examination, examination->processes.items));

@@ -50,6 +50,7 @@ struct fix {
 
     // Set in fix/.
     VEC(text_list) steps; // the words of the commands that come before the change
+    bool is_withheld;     // its packages would break others, and its words say so
     bool is_proven;
     bool is_plan;       // it mends several findings, and each of them has it
     size_t faults_left; // after a proven one

@@ -295,6 +295,7 @@ void join_log(struct diagnosis *diagnosis, const struct diagnosis *logged)
     if (joining.contradictions.count || unexplained.count)
         VEC_PUSH(trial->arena, shown, report_contradiction(&joining, unexplained));
     merge(&joining, shown);
+    diagnosis->logged_names = logged->logged_names;
     outcome->verdict = verdict_of(trial);
     doubts_append(trial->arena, &diagnosis->unchecked, logged->unchecked);
     if (doubts_are_vital(logged->unchecked) && diagnosis->verdict != VERDICT_BROKEN)

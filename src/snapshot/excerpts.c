@@ -6,6 +6,7 @@
 #include "stack/python/conda.h"
 #include "stack/python/script.h"
 #include "stack/python/variables.h"
+#include "survey/dependents.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -48,9 +49,12 @@ static const struct rule {
     {"/RECORD\\z",
      "^((?:[^,\\n]*" LISTED_FILE "|[^/,\\n]+/(?:__init__|version)\\.py),)(?:[^,\\n]*(?=,))?(.*)"},
     {NULL, "^([^/,\\n]+)[/,].*\\n?(?:\\1/.*\\n?)*+"},
-    {"/METADATA\\z", "^(Requires-Dist: [^@\\n]*)"},
+    {"/(?:METADATA|PKG-INFO)\\z", "^(Requires-Dist: [^@\\n]*)(?:@.*( ;.*))?"},
     {"/conda-meta/.*\\.json\\z",
      "(\"(?:[^\"/:\\n][^\":\\n]*" LISTED_FILE "|[-\\w]*cud[-\\w]+ [^\"/\\n]*)\")"},
+    {NULL, CONDA_DEPENDS},
+    {"\\A/var/lib/dpkg/status\\z",
+     "^(Package: .*\\n)(?:.+\\n)*?(Depends: .*(?:cuda|nvidia|libcu(?!rl|ps)|libn(?:v|ccl|pp)).*)"},
     {"\\A/var/lib/(?:dpkg/info/.*\\.list|nvidia/log)\\z", "(\\A.*|^.*" LISTED_FILE ")$"},
 
     {"/cuda\\.h\\z", "^(#define CUDA_VERSION\\h+\\d+)"},

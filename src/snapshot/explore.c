@@ -5,8 +5,9 @@
 #include "fix/mend.h"
 #include "knowledge/libraries.h"
 #include "loader/loader.h"
-#include "survey/inventory.h"
+#include "stack/target.h"
 #include "survey/needs.h"
+#include "survey/removal.h"
 
 enum { MAX_FOLDERS = 48 };
 
@@ -58,6 +59,19 @@ static bool is_of_use(const struct diagnosis *diagnosis, const char *stem)
     return false;
 }
 
+// `list` asks this of the shell's Python. An environment other than the target is left unread.
+static void ask_what_is_in_use(const struct world *world, const struct diagnosis *diagnosis)
+{
+    struct target shell;
+    const struct python *own = diagnosis->examination.python;
+    const char *prefix = target_resolve(world, NULL, &shell)
+                             ? "/usr"
+                             : path_parent(world->arena, path_parent(world->arena, shell.path));
+    if (text_equal(prefix, "/usr") || text_equal(prefix, "/") ||
+        (own && path_is_under(shell.path, diagnosis->examination.path)))
+        ask(world, (struct question){.is_trial = true}, false);
+}
+
 // The other copies of what the target loads: first those that the diagnosis names.
 static text_list find_alternatives(const struct world *world, const struct diagnosis *diagnosis,
                                    struct progress *progress)
@@ -66,8 +80,12 @@ static text_list find_alternatives(const struct world *world, const struct diagn
     VEC_EACH (copy, diagnosis->unused)
         VEC_PUSH(world->arena, paths, (*copy)->path);
     struct inventory inventory;
-    take_inventory(world, (text_list){0}, progress, &inventory);
+    find_installed(world, (text_list){0}, progress, &inventory);
+    ask_what_is_in_use(world, diagnosis);
     VEC_EACH (installation, inventory.installations) {
+        if (!environment_kind(world, installation->root) ||
+            text_equal(installation->root, diagnosis->examination.path))
+            find_removals(world, installation);
         VEC_EACH (item, installation->items) {
             if (!item->flag &&
                 is_of_use(diagnosis, library_stem(world->arena, path_name(item->path))))

@@ -46,6 +46,7 @@ static const struct field HOST[] = {
     OF("gpu_node", FLAG, has_gpu_node),
     OF("memory_node", FLAG, has_memory_node),
     OF("control_node", FLAG, has_control_node),
+    OF("untaken_gpu", WORD, untaken_gpu),
     OF("forbidden_node", WORD, forbidden_node),
     OF("can_create_nodes", FLAG, can_create_nodes),
     OF("assumed_driver", VERSION, assumed_driver),
@@ -69,6 +70,7 @@ static const struct field NODE[] = {
     OF("zeros", FLAG, holds_zeros),
     OF("binary", NUMBER, binary),
     OF("listed", CHOICE, listing, CHOICES("no", "all", "some", "refused")),
+    OF("bystander", FLAG, is_private),
     OF("names", LIST, names, TEXTS),
     OF("patterns", LIST, patterns, WORDS),
     OF("absent", LIST, absent, TEXTS),
@@ -151,6 +153,7 @@ static const struct field TARGET[] = {
     FIELD("suffix", NUMBER, struct fatbin_target, suffix),
     FIELD("ptx_major", INTEGER, struct fatbin_target, ptx_major),
     FIELD("ptx_minor", INTEGER, struct fatbin_target, ptx_minor),
+    FIELD("zstd", FLAG, struct fatbin_target, is_zstd),
     {0},
 };
 

@@ -24,6 +24,7 @@ struct stored_node {
     size_t binary;    // counted from 1
 
     enum stored_listing listing;
+    bool is_private; // so that a partial listing rules no name out
     text_list names; // in the folder's order
     text_list patterns;
     text_list absent; // that the listing does not rule out

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/windows_path.h"
+#include "knowledge/table.h"
 #include "snapshot/excerpts.h"
 #include "snapshot/variables.h"
 #include "world/machine.h"
@@ -20,6 +21,8 @@ static const char COMMON_NAMES[] =
     "triton numba cupy paddle mxnet tensorrt home usr opt lib lib64 bin etc var tmp dev run app "
     "local library include compat envs site dist info build share scripts version import "
     "kubernetes";
+
+static const char *const USER_VARIABLES[] = {"USER", "LOGNAME", "USERNAME", "SUDO_USER"};
 
 static bool is_common(struct arena *arena, const char *name)
 {
@@ -118,6 +121,12 @@ static int longest_first(const void *left, const void *right)
     return (lengths[0] < lengths[1]) - (lengths[0] > lengths[1]);
 }
 
+static void sort_secrets(struct privacy *privacy)
+{
+    if (privacy->secrets.count)
+        qsort(privacy->secrets.items, privacy->secrets.count, sizeof(struct secret), longest_first);
+}
+
 struct privacy privacy_of(const struct world *world)
 {
     struct arena *arena = world->arena;
@@ -128,9 +137,8 @@ struct privacy privacy_of(const struct world *world)
     add_home(&privacy, home);
     if (home && tree_is_folder(world->tree, home))
         add_home(&privacy, tree_find(world->tree, home)->path);
-    static const char *const users[] = {"USER", "LOGNAME", "USERNAME", "SUDO_USER"};
-    for (size_t i = 0; i < COUNT_OF(users); i++)
-        add_name(&privacy, world_variable(world, users[i]), "USER");
+    for (size_t i = 0; i < COUNT_OF(USER_VARIABLES); i++)
+        add_name(&privacy, world_variable(world, USER_VARIABLES[i]), "USER");
     add_host(&privacy, world_variable(world, "HOSTNAME"));
     add_host(&privacy, world_variable(world, "COMPUTERNAME"));
     if (world->is_live) {
@@ -141,9 +149,42 @@ struct privacy privacy_of(const struct world *world)
                                        tree_read_text(world->tree, arena, "/etc/hostname")));
     }
     add_other_users(&privacy, world);
-    if (privacy.secrets.count)
-        qsort(privacy.secrets.items, privacy.secrets.count, sizeof(struct secret), longest_first);
+    sort_secrets(&privacy);
     return privacy;
+}
+
+void privacy_add_logged(struct privacy *privacy, text_list users, text_list hosts)
+{
+    struct arena *arena = privacy->arena;
+    struct environment own = {machine_environment(arena), machine_system() == SYSTEM_WINDOWS};
+    add_home(privacy, environment_get(own, "HOME"));
+    for (size_t i = 0; i < COUNT_OF(USER_VARIABLES); i++)
+        add_name(privacy, environment_get(own, USER_VARIABLES[i]), "USER");
+    add_name(privacy, machine_user_name(arena), "USER");
+    add_host(privacy, machine_name(arena));
+    VEC_EACH (user, users)
+        add_name(privacy, *user, "USER");
+    VEC_EACH (host, hosts)
+        add_host(privacy, *host);
+    sort_secrets(privacy);
+}
+
+void privacy_keep_hosts(struct privacy *privacy)
+{
+    size_t kept = 0;
+    VEC_EACH (secret, privacy->secrets) {
+        if (!text_equal(secret->placeholder, "HOST"))
+            privacy->secrets.items[kept++] = *secret;
+    }
+    privacy->secrets.count = kept;
+}
+
+const char *without_credentials(struct arena *arena, const char *text)
+{
+    text_list patterns = {0};
+    FOR_EACH_ROW (row, secrets)
+        VEC_PUSH(arena, patterns, row->regex);
+    return regex_replaced(arena, text_join(arena, patterns, "|"), text, "REDACTED");
 }
 
 static bool is_in_word(char byte)

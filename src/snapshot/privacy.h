@@ -18,4 +18,11 @@ struct privacy {
 
 // Learns the names of users and of the machine from the world, and from the paths asked of it.
 struct privacy privacy_of(const struct world *world);
+// Also those in a log, and that of the user who runs this, whose log it is likely to be.
+void privacy_add_logged(struct privacy *privacy, text_list users, text_list hosts);
+// For a report on many machines, which this one may be among.
+void privacy_keep_hosts(struct privacy *privacy);
+// Replaces the names.
 const char *made_public(const struct privacy *privacy, const char *text);
+// Replaces what looks like a token or a password.
+const char *without_credentials(struct arena *arena, const char *text);

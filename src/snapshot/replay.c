@@ -25,9 +25,9 @@ static enum presence presence_of_unnamed(struct storage *storage, const char *pa
 {
     const char *parent = path_parent(((struct recording *)storage)->tree->arena, path);
     const struct stored_node *folder = stored_at(storage, parent);
-    bool is_ruled_out =
-        folder && (folder->listing == LISTED_WHOLE ||
-                   (folder->listing == LISTED_IN_PART && listings_keep(parent, path_name(path))));
+    bool is_ruled_out = folder && (folder->listing == LISTED_WHOLE ||
+                                   (folder->listing == LISTED_IN_PART && !folder->is_private &&
+                                    listings_keep(parent, path_name(path))));
     return is_ruled_out ? ABSENT : UNRECORDED;
 }
 
@@ -59,8 +59,11 @@ static void describe(struct storage *storage, struct node *node)
 static struct listing list(struct storage *storage, const char *path)
 {
     const struct stored_node *folder = stored_at(storage, path);
-    struct listing listing = {folder->names, folder->listing == LISTING_REFUSED,
-                              folder->listing == NOT_LISTED, folder->listing == LISTED_IN_PART,
+    struct listing listing = {folder->names,
+                              folder->listing == LISTING_REFUSED,
+                              folder->listing == NOT_LISTED,
+                              folder->listing == LISTED_IN_PART,
+                              folder->is_private,
                               folder->patterns};
     if (listing.is_partial)
         VEC_PUSH(((struct recording *)storage)->tree->arena, listing.names, LEFT_OUT);

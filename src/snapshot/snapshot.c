@@ -44,26 +44,26 @@ static bool replays_as(struct arena *arena, json_t *document, const struct diagn
            text_equal(outline(arena, live), outline(arena, &replayed));
 }
 
-const char *snapshot_take(const struct world *world, const struct question *question,
+const char *snapshot_take(struct world *world, const struct question *question,
                           struct progress *progress, json_t **document, const char **caveat)
 {
     struct arena *arena = world->arena;
     // A tree keeps all that it is asked. The host is stored as facts, so its files stay out.
-    struct world watched = *world;
-    watched.tree = tree_new(arena, world->tree->storage, world->tree->ignores_case);
+    world->tree = tree_new(arena, world->tree->storage, world->tree->ignores_case);
     struct diagnosis diagnosis;
-    const char *error = answer(&watched, question, &diagnosis);
+    const char *error = answer(world, question, &diagnosis);
     if (error)
         return error;
     const struct mishaps *mishaps = tree_mishaps(world->tree);
     if (!mishaps->list.count)
-        explore(&watched, question, &diagnosis, progress);
+        explore(world, question, &diagnosis, progress);
 
-    struct privacy privacy = privacy_of(&watched);
+    struct bystanders bystanders = bystanders_of(world, &diagnosis);
+    struct privacy privacy = privacy_of(world);
     struct stored_snapshot stored = {SNAPSHOT_FORMAT, CUDAWHY_VERSION, question->target,
-                                     question->imports, .world = watched};
+                                     question->imports, .world = *world};
     stored.world.environment.assignments = public_variables(arena, world->environment);
-    store_tree(&watched, &privacy, &stored);
+    store_tree(&bystanders, &privacy, &stored);
     // It would be recorded as a damaged or forbidden file.
     if (mishaps->list.count)
         return mishaps_first(mishaps);
@@ -73,7 +73,7 @@ const char *snapshot_take(const struct world *world, const struct question *ques
         return NULL;
     // A user's name may be an ordinary word, and part of a library's.
     privacy.keeps_words = true;
-    store_tree(&watched, &privacy, &stored);
+    store_tree(&bystanders, &privacy, &stored);
     json_t *milder = fields_write(&privacy, SNAPSHOT_FIELDS, &stored);
     if (replays_as(arena, milder, &diagnosis)) {
         json_decref(*document);

@@ -16,7 +16,8 @@ struct snapshot {
 
 // Returns NULL, or one line that says why the target cannot be examined. The caller frees the
 // document.
-const char *snapshot_take(const struct world *world, const struct question *question,
+// The world is left with a tree that holds only what the snapshot has asked.
+const char *snapshot_take(struct world *world, const struct question *question,
                           struct progress *progress, json_t **document, const char **caveat);
 // Returns NULL, or what is wrong with the document, to follow its name.
 const char *snapshot_open(struct arena *arena, json_t *document, struct snapshot *snapshot);

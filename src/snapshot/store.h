@@ -1,6 +1,7 @@
 // What has been asked of a world, in the form in which it is stored.
 #pragma once
 
+#include "snapshot/bystanders.h"
 #include "snapshot/format.h"
 
 typedef VEC(struct node *) node_refs;
@@ -8,5 +9,5 @@ typedef VEC(struct node *) node_refs;
 // `files` are those that have a binary. Each gets the number of its place among them.
 stored_binary_list store_binaries(struct arena *arena, node_refs files);
 // Fills in the snapshot's `root` and `binaries`.
-void store_tree(const struct world *world, const struct privacy *privacy,
+void store_tree(const struct bystanders *bystanders, const struct privacy *privacy,
                 struct stored_snapshot *snapshot);

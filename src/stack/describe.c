@@ -1,6 +1,7 @@
 #include "stack/describe.h"
 
 #include "base/path.h"
+#include "knowledge/drivers.h"
 #include "knowledge/libraries.h"
 #include "stack/siblings.h"
 #include "stack/substitutes.h"
@@ -261,7 +262,7 @@ static const struct fatbin *tabled_code(struct simulation *simulation, const str
                                             .architecture = version_parse(*architecture).part[0]});
         VEC_PUSH(arena, group.targets,
                  (struct fatbin_target){FATBIN_PTX, version_parse(row->ptx).part[0], 0, isa.part[0],
-                                        isa.part[1]});
+                                        .ptx_minor = isa.part[1]});
         struct fatbin *code = ARENA_NEW(arena, struct fatbin);
         VEC_PUSH(arena, code->groups, group);
         simulation->process.is_incomplete |= !text_equal(row->version, build->version.text);
@@ -321,6 +322,12 @@ void describe_process(struct simulation *simulation)
     }
     describe_link_faults(simulation);
     describe_runtimes(simulation);
-    if (simulation->world->host.gpus.count)
+    // An older driver may refuse the code whatever the GPU is.
+    const struct host *host = &simulation->world->host;
+    struct version driver =
+        version_known(host->assumed_driver) ? host->assumed_driver : host->module;
+    if (host->gpus.count ||
+        (version_below(driver_cuda(driver, host_driver_system(host)).cuda, zstd_first_cuda()) &&
+         host->kind != HOST_MACOS))
         describe_kernels(simulation);
 }

@@ -84,6 +84,10 @@ void examine_host(struct examiner *examiner)
                        "the module is loaded, but it is in no known place");
         return;
     }
+    if (host->untaken_gpu && !host->gpus_are_assumed)
+        doubt_add_vital(world->arena, &examiner->examination->doubts,
+                        text_format(world->arena, "the GPU at %s", host->untaken_gpu),
+                        "the driver has not taken it; `sudo dmesg` may say why");
     // Whoever runs the check does not run the jobs.
     host->forbidden_node = NULL;
     process.environment =

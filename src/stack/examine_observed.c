@@ -90,6 +90,17 @@ static void examine_observation(struct examiner examiner, const struct observati
             text_format(arena, "%s[%d]", path_name(program), observation->pid);
 }
 
+static void doubt_failure(struct examiner *examiner, const struct observation *observation)
+{
+    struct arena *arena = examiner->world->arena;
+    if (observation->has_failed)
+        doubt_add_vital(
+            arena, &examiner->examination->doubts, observation->program,
+            text_format(arena, "it failed, %s %d; `cudawhy explain` reads its output",
+                        observation->signal ? "by signal" : "with status",
+                        observation->signal ? observation->signal : observation->status));
+}
+
 void examine_observations(struct examiner *examiner, observation_list observations)
 {
     struct arena *arena = examiner->world->arena;
@@ -103,6 +114,13 @@ void examine_observations(struct examiner *examiner, observation_list observatio
         if ((*observation)->files.count && !map_get(&seen, key))
             examine_observation(*examiner, *observation);
         map_put(arena, &seen, key, *observation);
+        if ((*observation)->pid == observations.items[0]->pid)
+            doubt_failure(examiner, *observation);
+    }
+    // A script tries many small programs, whose failure is no fault.
+    VEC_EACH (process, examiner->examination->processes) {
+        if (process->uses_cuda)
+            doubt_failure(examiner, process->observation);
     }
     VEC_EACH (process, examiner->examination->processes) {
         if (process->uses_cuda)

@@ -158,6 +158,8 @@ const char *examine_wheel(struct examiner *examiner, text_list imports)
     if (wheel->pending.count && (!wheel->refusal || wheel->suits_another_python))
         examiner_doubt(examiner, "what pip would install with it",
                        text_join(world->arena, wheel->pending, ", "));
+    VEC_EACH (replacing, wheel->replacing)
+        doubt_add_vital(world->arena, &examination->doubts, wheel->name, *replacing);
     examination->wheel = wheel;
     return error;
 }

@@ -134,7 +134,7 @@ static void read_folder(struct taking *taking, const char *folder,
         struct item item;
         if (!map_get(&taking->seen, key) && read_item(taking, path, &item) &&
             !tree_mishap_at(world->tree, path)) {
-            find_owner_and_removal(world, installation->root, &item);
+            find_item_owner(world, installation->root, &item);
             VEC_PUSH(world->arena, installation->items, item);
         }
         map_put(world->arena, &taking->seen, key, taking);
@@ -179,7 +179,7 @@ static void mark_users(struct arena *arena, const struct examination *user, stru
     }
 }
 
-const char *take_inventory(const struct world *world, text_list named, struct progress *progress,
+const char *find_installed(const struct world *world, text_list named, struct progress *progress,
                            struct inventory *inventory)
 {
     *inventory = (struct inventory){0};
@@ -187,15 +187,6 @@ const char *take_inventory(const struct world *world, text_list named, struct pr
     const char *error = find_places(world, named, progress, &places);
     if (error)
         return error;
-    struct examination *user = ARENA_NEW(world->arena, struct examination);
-    const char *only = named.count == 1 ? world_path(world, named.items[0]) : NULL;
-    examine(
-        world,
-        &(struct question){only && environment_kind(world, only) ? only : NULL, .is_trial = true},
-        user);
-    if (user->refusal)
-        doubt_add(world->arena, &inventory->unchecked, "what is in use", user->refusal);
-    inventory->user = user;
     struct taking taking = {world, .machine = loader_native_machine(world)};
     VEC_EACH (place, places) {
         struct installation installation = {place->root, .kind = place->kind};
@@ -209,10 +200,32 @@ const char *take_inventory(const struct world *world, text_list named, struct pr
         VEC_EACH (item, installation.items) {
             if (text_ends_with(item->component, "-header") && !item->flag)
                 check_header(world->arena, &installation, item);
-            mark_users(world->arena, user, item);
         }
         if (installation.items.count)
             VEC_PUSH(world->arena, inventory->installations, installation);
+    }
+    return NULL;
+}
+
+const char *take_inventory(const struct world *world, text_list named, struct progress *progress,
+                           struct inventory *inventory)
+{
+    const char *error = find_installed(world, named, progress, inventory);
+    if (error)
+        return error;
+    struct examination *user = ARENA_NEW(world->arena, struct examination);
+    const char *only = named.count == 1 ? world_path(world, named.items[0]) : NULL;
+    examine(
+        world,
+        &(struct question){only && environment_kind(world, only) ? only : NULL, .is_trial = true},
+        user);
+    if (user->refusal)
+        doubt_add(world->arena, &inventory->unchecked, "what is in use", user->refusal);
+    inventory->user = user;
+    VEC_EACH (installation, inventory->installations) {
+        VEC_EACH (item, installation->items)
+            mark_users(world->arena, user, item);
+        find_removals(world, installation);
     }
     return NULL;
 }

@@ -14,8 +14,9 @@ struct item {
     bool is_compat;
     uint64_t size;
     struct owner owner;
-    text_list removal;   // the words of the command; empty if no package owns it
-    text_list used_by;   // the ids of processes
+    text_list removal;     // the words of the command; empty unless nothing is known to need it
+    text_list required_by; // the packages that need its owner
+    text_list used_by;     // the ids of processes
     const char *flag;    // "dangling-link", "wrong-platform", "damaged", "misleading-label" or NULL
     const char *problem; // the same in words
 };
@@ -33,5 +34,8 @@ struct inventory {
 };
 
 // Returns NULL, or one line that says why it cannot be taken.
+const char *find_installed(const struct world *world, text_list named, struct progress *progress,
+                           struct inventory *inventory);
+// The same, and also what is in use and what can be removed.
 const char *take_inventory(const struct world *world, text_list named, struct progress *progress,
                            struct inventory *inventory);

@@ -151,8 +151,12 @@ static void add_code(struct gathering *gathering, const struct process *process)
             text_list_add_once(arena, &needs->sass, *name);
         VEC_EACH (name, ptx)
             text_list_add_once(arena, &needs->ptx, *name);
+        struct version unpacker = driver_for_all_of(zstd_first_cuda(), needs->system);
         VEC_EACH (group, kernels->code->groups) {
             VEC_EACH (target, group->targets) {
+                if (target->is_zstd && group->containers && !kernels->is_optional)
+                    raise_to(target->kind == FATBIN_PTX ? &needs->driver_for_ptx : &needs->driver,
+                             unpacker);
                 struct version cuda =
                     target->kind == FATBIN_PTX
                         ? ptx_first_cuda(version_make(target->ptx_major, target->ptx_minor, -1))
@@ -276,7 +280,7 @@ void needs_of(const struct world *world, const struct diagnosis *diagnosis, stru
         doubt_add(world->arena, &needs->unchecked, doubt->what, doubt->reason);
     struct version cuda = needs->built_with;
     needs->cuda = cuda.part[0] >= 11 ? version_make(cuda.part[0], 0, -1) : cuda;
-    needs->driver = driver_to_start(cuda.count == 1 ? needs->cuda : cuda, needs->system);
+    raise_to(&needs->driver, driver_to_start(cuda.count == 1 ? needs->cuda : cuda, needs->system));
     if (version_known(needs->driver_for_ptx))
         raise_to(&needs->driver_for_ptx, needs->driver);
     FOR_EACH_ROW (row, architectures) {

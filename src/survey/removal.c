@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "stack/layout.h"
-#include "stack/owners.h"
+#include "survey/dependents.h"
 
 #include <string.h>
 
@@ -73,7 +73,7 @@ static text_list removal_for(const struct world *world, const struct item *item)
     return words;
 }
 
-void find_owner_and_removal(const struct world *world, const char *root, struct item *item)
+void find_item_owner(const struct world *world, const char *root, struct item *item)
 {
     struct owners *owners = owners_of(world);
     // Six letters are enough to tell packages apart.
@@ -87,5 +87,26 @@ void find_owner_and_removal(const struct world *world, const char *root, struct 
         !item->owner.manager && is_outside_python ? uninstaller_for(world, root, item) : NULL;
     if (uninstaller)
         item->owner = (struct owner){"nvidia-installer", .package = uninstaller};
-    item->removal = removal_for(world, item);
+}
+
+static bool is_of_the_driver(struct arena *arena, const struct item *item)
+{
+    return !item->is_stub && !item->is_compat &&
+           regex_first(arena, "(?i)\\A(libcuda\\.|libnvidia-|libnvcuvid|nvcuda|nvml)",
+                       path_name(item->path));
+}
+
+void find_removals(const struct world *world, struct installation *installation)
+{
+    struct map kept = {0};
+    VEC_EACH (item, installation->items) {
+        if (item->owner.package && (item->used_by.count || is_of_the_driver(world->arena, item)))
+            map_put(world->arena, &kept, item->owner.package, item);
+    }
+    VEC_EACH (item, installation->items) {
+        if (item->owner.package &&
+            find_dependents(world, &item->owner, item->path, &item->required_by) &&
+            !item->required_by.count && !map_get(&kept, item->owner.package))
+            item->removal = removal_for(world, item);
+    }
 }

@@ -1,6 +1,9 @@
-// Who owns an installed file, and the command with which that owner would remove it.
+// Who has installed a file, and the command that takes it away where that does no harm.
 #pragma once
 
 #include "survey/inventory.h"
 
-void find_owner_and_removal(const struct world *world, const char *root, struct item *item);
+// `root` is the installation that holds the item.
+void find_item_owner(const struct world *world, const char *root, struct item *item);
+// Comes after the items' use is known.
+void find_removals(const struct world *world, struct installation *installation);

@@ -86,17 +86,22 @@ static void read_gpus(struct tree *tree, struct host *host)
     struct arena *arena = tree->arena;
     // The driver's own list is the better one: it leaves out what nouveau or a guest holds.
     text_list addresses = text_list_sorted(arena, tree_list(tree, DRIVER_GPUS));
-    text_list devices =
-        addresses.count ? (text_list){0} : text_list_sorted(arena, tree_list(tree, PCI_DEVICES));
+    bool is_listed = addresses.count;
+    text_list devices = text_list_sorted(arena, tree_list(tree, PCI_DEVICES));
     bool bus_is_read = tree_is_folder(tree, PCI_DEVICES) && !tree_hides(tree, PCI_DEVICES);
     VEC_EACH (address, devices) {
         const char *device = path_join(arena, PCI_DEVICES, *address);
+        if (is_listed &&
+            tree_find_link(tree, path_join(arena, device, "driver"))->presence != ABSENT)
+            continue;
         const char *vendor = tree_read_text(tree, arena, path_join(arena, device, "vendor"));
         const char *class =
             text_starts_with(vendor, "0x10de") ? field(tree, device, "class", "(\\S+)") : "other";
         bus_is_read &= text_is_set(vendor) && class;
-        if (text_starts_with(class, "0x03"))
+        if (text_starts_with(class, "0x03") && !is_listed)
             VEC_PUSH(arena, addresses, *address);
+        else if (text_starts_with(class, "0x03") && !text_list_has(addresses, *address))
+            host->untaken_gpu = *address;
     }
 
     VEC_EACH (address, addresses)

@@ -73,8 +73,10 @@ struct host {
     gpu_list gpus;
     bool shows_devices;
     bool has_gpu_node;
-    bool has_memory_node;       // /dev/nvidia-uvm
-    bool has_control_node;      // /dev/nvidiactl, or /dev/dxg under WSL
+    bool has_memory_node;  // /dev/nvidia-uvm
+    bool has_control_node; // /dev/nvidiactl, or /dev/dxg under WSL
+    const char
+        *untaken_gpu; // the address of one that no driver holds, beside those that the module does
     const char *forbidden_node; // one that this user may not open
     bool can_create_nodes;      // nvidia-modprobe is installed
 

@@ -3,13 +3,14 @@
 
 #include "formats/bytes.h"
 
+#define SPOOL_ENDLESS UINT64_MAX
+
 struct spool;
 
 // These return NULL or false, with errno set, on failure.
-// "-" is stdin. What cannot be read at any place, as a pipe cannot, is copied to a temporary file,
-// up to `limit` bytes.
-struct spool *spool_of_input(struct arena *arena, const char *name, uint64_t limit);
-// An empty file without a name, in spool_folder().
+// "-" is stdin. A pipe has the size SPOOL_ENDLESS, and gives its next bytes wherever it is read.
+struct spool *spool_of_input(struct arena *arena, const char *name);
+// An empty file without a name, in spool_folder(). It never takes the last of the disk's room.
 struct spool *spool_new(struct arena *arena);
 bool spool_append(struct spool *spool, const void *bytes, size_t size);
 // Must come between appending and reading.

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { BUFFER_BYTES = 4 << 20 };
@@ -80,9 +81,21 @@ static bool await_writer(struct spool *spool)
     return !spool->error;
 }
 
+// A full disk would stop the machine's other programs too.
+static bool leaves_room(const struct spool *spool)
+{
+    enum { SPARE_SHARE = 20, MOST_SPARE_BYTES = 1 << 30 };
+    struct statvfs disk;
+    if (spool->source.size < BUFFER_BYTES || fstatvfs(spool->file, &disk) != 0 || !disk.f_blocks)
+        return true;
+    errno = ENOSPC;
+    return disk.f_bavail > disk.f_blocks / SPARE_SHARE ||
+           (uint64_t)disk.f_bavail * disk.f_frsize > MOST_SPARE_BYTES;
+}
+
 static bool hand_over(struct spool *spool)
 {
-    if (!await_writer(spool))
+    if (!await_writer(spool) || !leaves_room(spool))
         return false;
     char *full = spool->filling;
     spool->filling = spool->writing;
@@ -116,20 +129,20 @@ bool spool_settle(struct spool *spool)
     return (!spool->filled || hand_over(spool)) && await_writer(spool);
 }
 
-static bool copy_stream(struct spool *copy, int stream, uint64_t limit)
+static size_t read_next(struct source *source, uint64_t offset, void *buffer, size_t size)
 {
-    char bytes[64 << 10];
-    for (ssize_t count; (count = read(stream, bytes, sizeof(bytes)));) {
-        if (count < 0 || !spool_append(copy, bytes, (size_t)count))
-            return false;
-        errno = EFBIG;
-        if (copy->source.size > limit)
-            return false;
+    (void)offset;
+    size_t done = 0;
+    while (done < size) {
+        ssize_t count = read(((struct spool *)source)->file, (char *)buffer + done, size - done);
+        if (count <= 0)
+            break;
+        done += (size_t)count;
     }
-    return spool_settle(copy);
+    return done;
 }
 
-struct spool *spool_of_input(struct arena *arena, const char *name, uint64_t limit)
+struct spool *spool_of_input(struct arena *arena, const char *name)
 {
     int file = text_equal(name, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
                                      : open(name, O_RDONLY | O_CLOEXEC);
@@ -138,14 +151,9 @@ struct spool *spool_of_input(struct arena *arena, const char *name, uint64_t lim
         return NULL;
     if (fstat(file, &status) == 0 && S_ISREG(status.st_mode))
         return spool_over(arena, file, (uint64_t)status.st_size);
-    struct spool *copy = spool_new(arena);
-    bool is_whole = copy && copy_stream(copy, file, limit);
-    int error = errno;
-    close(file);
-    if (!is_whole)
-        spool_close(copy);
-    errno = error;
-    return is_whole ? copy : NULL;
+    struct spool *pipe = spool_over(arena, file, SPOOL_ENDLESS);
+    pipe->source.read = read_next;
+    return pipe;
 }
 
 struct source *spool_source(struct spool *spool)

@@ -28,7 +28,9 @@ struct observation {
     VEC(struct mapped_file) files; // in the order of loading, as far as that is known
     text_list missed;              // the names that its loader looked for in vain
     bool has_failed;               // it ended by a signal, or with a status other than 0
-    bool is_running;               // it was read as it is now, and nothing of its past is known
+    int signal;                    // that ended it; else 0
+    int status;
+    bool is_running; // it was read as it is now, and nothing of its past is known
     bool is_another_users;
     const char *gap; // why a watched process may have loaded more than `files`, or NULL
 };

@@ -40,6 +40,7 @@ struct listing {
     bool was_refused;
     bool is_unrecorded;
     bool is_partial;    // a snapshot has left out names that no question had a use for
+    bool is_private;    // and, in another environment than the target's, names of any kind
     text_list patterns; // that tree_glob() has matched against it; a partial one serves only these
 };
 

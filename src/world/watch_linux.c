@@ -266,6 +266,8 @@ static void note_exit(struct watch *watch, struct thread *thread, int status)
     process_read_maps(watch->arena, thread->id, observation);
     if (observation->pid == thread->id) {
         observation->has_failed = status != 0;
+        observation->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        observation->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
         if (WIFSIGNALED(status))
             forget_search(thread->program);
     }

@@ -126,3 +126,38 @@ def test_a_wrapped_command_can_still_be_pasted(workstation):
     command = text[text.index("export ") : text.index("\n        proven")]
     script = command + '\nprintf %s "$LD_LIBRARY_PATH"'
     assert "\n" in command and subprocess.check_output(["sh", "-c", script], text=True) == kept
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("--driver=5355", "three digits"),
+        ("--driver=535183", "three digits"),
+        ("--driver=535.18301", "three digits"),
+        ("--gpu=p4d.24xlarge", "type of machine"),
+        ("--gpu=p4d", "is not known"),
+        ("--gpu=t4g.large", "type of machine"),
+        ("--gpu=H100 GB200", "is not known"),
+        ("--gpu=V100/T4", "is not known"),
+        ("--gpu=RTX 3080 4090", "is not known"),
+        ("--gpu=H100,H1000", "`H1000` is not known"),
+        ("--gpu=12.4", "a CUDA version"),
+    ],
+)
+def test_a_mistyped_host_is_refused_with_the_cause(workstation, option, cause):
+    result = workstation.ask("check", workstation.app(), option)
+    assert result.status == 2 and cause in result["error"]
+
+
+@pytest.mark.parametrize(
+    ("text", "capabilities"),
+    [
+        ("H100,GB200", ["9.0", "10.0"]),
+        ("Tesla T4 + 8.6", ["7.5", "8.6"]),
+        ("Tesla V100S-PCIE-32GB, Tesla K20Xm, T4G", ["7.0", "3.5", "7.5"]),
+        ("NVIDIA H100 80GB HBM3;NVIDIA GH200 144G HBM3e;A100-PG509-200", ["9.0", "9.0", "8.0"]),
+    ],
+)
+def test_several_gpus_in_one_option(workstation, text, capabilities):
+    gpus = workstation.ask("check", workstation.app(), "--gpu", text)["host"]["gpus"]
+    assert [gpu["cc"] for gpu in gpus] == capabilities

@@ -138,3 +138,22 @@ def test_most_of_a_frameworks_files_may_be_for_one_gpu(machine, gpu, common, fin
     torch(machine, machine.venv(), "12.8", "9.8.0", code)
     codes = machine.check("/venv", "--driver=575", "--gpu", gpu).codes
     assert codes == ([f"error {finding}"] if finding else [])
+
+
+@pytest.mark.parametrize(
+    ("zstd", "host", "codes"),
+    [
+        (["sm", "compute"], ["--driver=535", "--gpu=a100"], ["error driver-too-old"]),
+        (["sm", "compute"], ["--driver=545.23"], ["error driver-too-old"]),
+        (["sm", "compute"], ["--driver=550", "--gpu=a100"], []),
+        ([], ["--driver=535", "--gpu=a100"], []),
+        (["compute"], ["--driver=535", "--gpu=a100"], []),
+        (["compute"], ["--driver=535", "--gpu=h100"], ["error driver-too-old"]),
+    ],
+)
+def test_code_that_is_compressed_with_zstd(machine, zstd, host, codes):
+    app = machine.app("12.8", sections=vendor.fatbin("sm_80 compute_80", zstd=zstd))
+    result = machine.check(app, *host)
+    assert result.codes == codes and (not codes or "driver 550 or newer" in result.said)
+    lowest = machine.ask("needs", app)["needs"]["driver"]
+    assert lowest.startswith("550" if "sm" in zstd else "525")

@@ -45,7 +45,7 @@ def test_equal_hosts_are_one_group_however_they_are_spelled(fleet):
         (("550", "T4"), "ok", 0, 0),
         (("550", "T4 + V100"), "warning", 0, 1),
         (("550", "V100"), "broken", 1, 1),
-        (("", "T4"), "unknown", 0, 0),
+        (("", "T4"), "unknown", 3, 3),
         (("", "none"), "ok", 0, 0),
     ],
 )
@@ -81,7 +81,7 @@ def test_a_fault_of_the_files_is_certain_on_any_node_with_a_gpu(fleet, machine):
     machine.app(needed=["libabsent.so"])
     answer = fleet(csv(("blank", "", ""), ("cpu", "", "none")))
     assert answer.verdicts == {"blank": "broken library-missing", "cpu": "unknown"}
-    assert fleet(csv(("cpu", "", "none"))).status == 0
+    assert fleet(csv(("cpu", "", "none"))).status == 3
 
 
 def test_a_program_without_cuda_is_not_judged(fleet, machine):

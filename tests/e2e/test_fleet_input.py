@@ -70,7 +70,7 @@ def test_a_gpu_without_labels_is_told_from_no_gpu(fleet):
         )
     )
     assert [answer.group(name)["no_gpu"] for name in answer.verdicts] == [True, False, False]
-    assert set(answer.verdicts.values()) == {"unknown"} and answer.status == 0
+    assert set(answer.verdicts.values()) == {"unknown"} and answer.status == 3
 
 
 ONE, TWO = node("a", "550.120", "T4"), node("b", "470.82.01", "A100")

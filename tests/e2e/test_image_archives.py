@@ -209,4 +209,4 @@ def test_progress_shows_only_on_a_terminal(tmp_path):
     assert subprocess.run(command, capture_output=True).stderr == b""
     reader, terminal = pty.openpty()
     subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
-    assert b"layer 1 of 1: " in os.read(reader, 4096)
+    assert b"the archive: 3 MB" in os.read(reader, 4096)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tarfile
 
 import pytest
 
@@ -215,3 +216,22 @@ def test_a_dockerfile_cannot_unset(machine, check):
     assert fix["commands"] == [] and "delete the line" in fix["lasting"]
     fix = check("/app/run", *HOST, "--shell=sh", env={"CUDA_VISIBLE_DEVICES": "-1"}).fix
     assert fix["commands"] == ["unset CUDA_VISIBLE_DEVICES"]
+
+
+@pytest.mark.parametrize(
+    ("user", "verdict"),
+    [("", "ok"), ("owner", "ok"), ("member", "ok"), ("7:50", "ok"), ("other", "broken")],
+)
+def test_the_images_user_must_be_able_to_read_it(machine, tmp_path, user, verdict):
+    machine.install("/private/lib", vendor.cudart("12.2"))
+    app = machine.write("/app", program(needed=["libcudart.so.12"], rpath="/private/lib"))
+    names = ["owner", "member", "other"]
+    lines = [f"{name}:x:{1000 + n}:{1000 + n}::/:/bin/sh\n" for n, name in enumerate(names)]
+    machine.write("/etc/passwd", "".join(lines))
+    machine.write("/etc/group", "staff:x:50:member\n")
+    closed = images.member("private", tarfile.DIRTYPE)
+    closed.mode, closed.uid, closed.gid = 0o750, 1000, 50
+    image = images.docker_save(
+        tmp_path / "i", images.tar(machine.root), images.tar(closed), User=user
+    )
+    assert images.check(image, app, "--driver=550", "--gpu=a100")["verdict"] == verdict

@@ -9,6 +9,7 @@ LAYERS = [
     "portable",
     "base",
     "formats",
+    "packages",
     "knowledge",
     "identify",
     "world",

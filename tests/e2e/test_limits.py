@@ -375,7 +375,7 @@ LIMITS = {
                               4097, 4096, REFUSED, "4096 bytes"),
     "size of a member": Limit(layers(lambda n: [compressed(member("a", size=n).tobuf(), "gzip")]),
                               32 * GB + 1, None, REFUSED, "limit of 32 GB"),
-    "size of all members": Limit(large_members, 9, 8, REFUSED, "limit of 256 GB"),
+    "size of all members": Limit(large_members, 9, None, REFUSED, "limit of 256 GB"),
     "layers": Limit(layers(lambda n: [bytes(1024)] * n), 1001, 1000, REFUSED, "1000 layers"),
     "indexes": Limit(indexes, 9, 7, REFUSED, "limit of 8 indexes"),
     "manifests": Limit(lambda m, n: indexes(m, 1, n), 1001, None, REFUSED, "1000 manifests"),

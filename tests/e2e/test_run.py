@@ -106,6 +106,23 @@ def test_a_right_prediction_has_no_difference(tmp_path, runtimes, watch):
     assert result.library("libcudart.so.12")["found_by"] == "observed"
 
 
+@pytest.mark.parametrize(
+    ("end", "script", "said"),
+    [
+        ("abort();", 'exec "$0"', "by signal 6"),
+        ("return 7;", '"$0"; true', "with status 7"),
+        ("return 0;", '"$0"; exit 9', "with status 9"),
+        ("return 0;", '/bin/false; "$0"', None),
+    ],
+)
+def test_a_command_that_fails_is_not_ok(tmp_path, runtimes, watch, end, script, said):
+    result = watch(
+        "sh", "-c", script, live.program(tmp_path / "app", f"{opens(runtimes['12.4'])}; {end}")
+    )
+    assert result["verdict"] == ("unknown" if said else "ok")
+    assert not said or f"it failed, {said}" in result.unchecked
+
+
 @pytest.mark.parametrize("end", ["return 0;", "abort();", "dlclose(library);", "_exit(3);"])
 def test_a_load_that_no_file_shows_is_a_difference(tmp_path, runtimes, watch, end):
     path = runtimes["12.1"]

@@ -90,7 +90,7 @@ def test_list_finds_each_owner(workstation):
         (i["component"], i["version"], (i["owner"] or {}).get("manager"), i["remove"])
         for i in items
     } == {
-        ("driver", "550.54.14", "dpkg", "sudo apt remove libnvidia-compute-550"),
+        ("driver", "550.54.14", "dpkg", None),
         ("nvcc", "11.8.89", "nvidia-installer", "sudo /usr/local/cuda-11.8/bin/cuda-uninstaller"),
         ("cudart", "11.8", "nvidia-installer", "sudo /usr/local/cuda-11.8/bin/cuda-uninstaller"),
         ("cudnn", "7.0.5", None, None),

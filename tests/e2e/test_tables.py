@@ -26,6 +26,7 @@ FORMS = {
     "companions": rf"-|\w+=={VERSION}( \w+=={VERSION})*",
     "dll": r"[-\w*]+(\.dll|\.drv)?|\?",
     "kind": r"api-set|known|system|visual-c\+\+",
+    "secret": r"[\w ]+",
     "opener": r"lib[-\w.*]+",
     "soname": rf"lib\w+\.so\.{VERSION}",
     "pci_device_ids": r"[0-9a-f]{4}( [0-9a-f]{4})*",

@@ -1,8 +1,11 @@
 """A wheel that is not installed yet."""
 
+import random
+import re
 import zipfile
 
 import pytest
+from packaging.requirements import Requirement
 
 from support import frameworks, vendor
 from support.elf import Elf, program
@@ -191,3 +194,59 @@ def test_bad_wheels(workstation, site):
     assert "outside it" in ask(workstation, pack(workstation, {"../a": b""}))["error"]
     assert "does not exist" in ask(workstation, "/absent.whl")["error"]
     assert "only with a wheel" in ask(workstation, "/venv", "--python=/venv")["error"]
+
+
+@pytest.mark.parametrize(("specifier", "verdict"), [("<2", "unknown"), ("<3,!=2.4.*", "ok")])
+def test_a_wheel_that_would_replace_the_framework(workstation, site, specifier, verdict):
+    frameworks.torch(workstation, site)
+    result = ask(workstation, pack(workstation, kernels(), requires=[f"torch{specifier}"]))
+    assert result["verdict"] == verdict
+    assert ("pip would replace torch 2.5.1" in result.unchecked) == (verdict != "ok")
+
+
+def random_version(chance, is_final=False):
+    release = ".".join(chance.choices("012", k=chance.randint(2, 3)))
+    endings = [["a1", "b0", "rc1", "rc2"], [".post0", ".post1"], [".dev0", ".dev1"]]
+    kept = [] if is_final else [chance.choice(kind) for kind in endings if chance.random() < 0.2]
+    return release + "".join(kept)
+
+
+def random_marker(chance, depth=0):
+    if depth < 2 and chance.random() < 0.4:
+        sides = [random_marker(chance, depth + 1) for _ in range(chance.randint(2, 3))]
+        joined = "".join(f"{side} {chance.choice(['and', 'or'])} " for side in sides[:-1])
+        return f"({joined}{sides[-1]})"
+    return chance.choice(
+        [
+            f'python_version {chance.choice(["<", ">=", "==", "!="])} "3.{chance.randint(9, 12)}"',
+            f"sys_platform {chance.choice(['==', '!='])} '{chance.choice(['linux', 'win32'])}'",
+            f'"{chance.choice(["x86", "arm"])}" {chance.choice(["in", "not in"])} platform_machine',
+            'platform_system=="Darwin"',
+            'extra == "gpu"',
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_requirements_are_read_as_packaging_reads_them(workstation, site, seed):
+    chance = random.Random(seed)
+    setting = {"python_version": "3.11", "sys_platform": "linux", "platform_system": "Linux"}
+    setting |= {"platform_machine": "x86_64", "extra": ""}
+    lines, unmet = [], set()
+    for number in range(450):
+        version = random_version(chance) + chance.choice(["", "", "+cu124"])
+        workstation.write(f"{site}/p_{number}-{version}.dist-info/METADATA")
+        sign = chance.choice(["==", "!=", "<", "<=", ">", ">=", "~="])
+        wanted = chance.choice([random_version(chance), version.split("+")[0]])
+        if sign in ("==", "!=") and chance.random() < 0.5:
+            wanted = random_version(chance, is_final=True) + chance.choice([".*", "+cu124"])
+        form = chance.choice(["P.{}{}{}", "p-{} ({} {})", "p_{}[a,b]{}{},>=0.dev0"])
+        marker = chance.choice(["", f"; {random_marker(chance)}"])
+        lines.append(form.format(number, sign, wanted) + marker)
+        parsed = Requirement(lines[-1])
+        applies = not parsed.marker or parsed.marker.evaluate(setting)
+        if applies and not parsed.specifier.contains(version, prereleases=True):
+            unmet.add(str(number))
+    pending = ask(workstation, pack(workstation, kernels(), requires=lines)).unchecked
+    found = set(re.findall(r"\b[Pp][-_.](\d+)", pending))
+    assert len(unmet) > 100 and [lines[int(number)] for number in found ^ unmet] == []

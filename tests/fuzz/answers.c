@@ -73,8 +73,9 @@ static void answer_snapshot(const struct world *world, const struct call *call)
 {
     json_t *document = NULL;
     const char *caveat = NULL;
+    struct world watched = *world;
     if (!world->is_recorded && !world->wheel)
-        snapshot_take(world, &call->question, &silent_progress, &document, &caveat);
+        snapshot_take(&watched, &call->question, &silent_progress, &document, &caveat);
     json_decref(document);
 }
 

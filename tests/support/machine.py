@@ -111,16 +111,18 @@ class Machine(Folder):
         command = ["/sbin/ldconfig", "-X", "-c", form, "-r", self.root]
         subprocess.run(command, check=True, capture_output=True)
 
-    def rpm(self, packages):
-        """The three indexes of rpm's database that name a file's package."""
+    def rpm(self, packages, requires=None):
+        """The indexes of rpm's database that name a file's package, and what that requires."""
         path = self.at("/var/lib/rpm/rpmdb.sqlite")
         path.parent.mkdir(parents=True)
         with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as database:
             database.execute("PRAGMA journal_mode = WAL")
-            for table in ("Name", "Basenames", "Dirnames"):
+            for table in ("Name", "Basenames", "Dirnames", "Providename", "Requirename"):
                 database.execute(f"CREATE TABLE {table} (key TEXT, hnum INTEGER, idx INTEGER)")
             for number, (name, files) in enumerate(packages.items()):
-                rows = [("Name", name)] + [("Basenames", Path(file).name) for file in files]
+                rows = [("Name", name), ("Providename", name)]
+                rows += [("Requirename", (requires or {}).get(name, "rpmlib"))]
+                rows += [("Basenames", Path(file).name) for file in files]
                 for table, key in rows + [("Dirnames", f"{Path(file).parent}/") for file in files]:
                     database.execute(f"INSERT INTO {table} VALUES (?, ?, 0)", (key, number))
 

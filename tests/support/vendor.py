@@ -109,14 +109,16 @@ def cudnn(version, cuda, more_engines=()):
     return files
 
 
-def fatbin(*containers, isa="8.0", ptx_bytes=4096):
-    """The section for containers such as "sm_80 compute_90", as a description's `sections`."""
+def fatbin(*containers, isa="8.0", ptx_bytes=4096, zstd=()):
+    """The section for containers such as "sm_80 compute_90", as a description's `sections`.
+    Entries are marked as LZ4's, and those of the kinds in `zstd` as zstd's."""
     data = b""
     for container in containers:
         entries = b""
         for target in container.split():
             kind, architecture = target.split("_")
-            flags = 0x8011 | {"a": 0x100000, "f": 0x200000}.get(architecture[-1], 0)
+            flags = 0x8011 if kind in zstd else 0x2011
+            flags |= {"a": 0x100000, "f": 0x200000}.get(architecture[-1], 0)
             major, minor = numbers(isa if kind == "compute" else "1.7")
             entries += struct.pack("<HHIQ8x", 1 if kind == "compute" else 2, 0x101, 64, 8)
             entries += struct.pack("<HHI8xQ", minor, major, int(architecture.rstrip("af")), flags)

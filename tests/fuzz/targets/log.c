@@ -20,7 +20,7 @@ static void read_as_passage(struct arena *arena, struct cursor file, struct test
             wording_compile(&kept, wording);
     }
     struct matcher matcher = {arena, testimony, .tidier = compiled.tidier,
-                              .failures = compiled.failures};
+                              .failures = compiled.failures, .names = compiled.names};
     VEC_EACH (wording, compiled.wordings)
         VEC_PUSH(arena, matcher.wordings, *wording);
     matcher_read(&matcher, text_copy(arena, (const char *)file.data, file.size), file.size);

@@ -1,0 +1,167 @@
+#include "fix/harm.h"
+
+#include "base/regex.h"
+#include "packages/release.h"
+#include "stack/python/distributions.h"
+
+#include <string.h>
+
+struct weighing {
+    const struct order *order;
+    const struct distributions *installed;
+    struct map leaving; // what is changed, and what is there only for that
+};
+
+static const struct distributions *installed_in(const struct order *order)
+{
+    const struct world *world = order->world;
+    const struct python *python = order->diagnosis->examination.python;
+    const char *key =
+        text_format(world->arena, "distributions %s", text_join(world->arena, python->sites, "\n"));
+    struct distributions *all = map_get(tree_memos(world->tree), key);
+    if (!all) {
+        map_put(world->arena, tree_memos(world->tree), key,
+                all = ARENA_NEW(world->arena, struct distributions));
+        *all = distributions_in(world, python->sites);
+        distributions_read_demands(world, python, all);
+    }
+    return all;
+}
+
+const char *installed_version(const struct order *order, const char *package)
+{
+    const struct distribution *own = map_get(&installed_in(order)->by_name, package);
+    return own ? own->version : NULL;
+}
+
+void change_add(struct arena *arena, package_change_list *changes, const char *requirement,
+                int brings_cuda)
+{
+    struct requirement parsed = requirement_parse(arena, requirement);
+    const char *version = *parsed.specifiers ? text_after(parsed.specifiers, "==") : NULL;
+    VEC_PUSH(arena, *changes, (struct package_change){parsed.name, version, brings_cuda});
+}
+
+static void find_leaving(struct arena *arena, package_change_list changes,
+                         struct weighing *weighing)
+{
+    VEC_EACH (change, changes)
+        map_put(arena, &weighing->leaving, change->name, change);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        VEC_EACH (each, weighing->installed->list) {
+            // A package that uses CUDA itself may be what the user runs.
+            bool is_left =
+                (*each)->demands.count && !map_get(&weighing->leaving, (*each)->name) &&
+                (text_starts_with((*each)->name, "nvidia-") ||
+                 text_starts_with((*each)->name, "cuda-") || text_contains((*each)->name, "-cuda"));
+            VEC_EACH (demand, (*each)->demands)
+                is_left &= map_get(&weighing->leaving, demand->by->name) != NULL;
+            if (is_left)
+                map_put(arena, &weighing->leaving, (*each)->name, *each);
+            has_grown |= is_left;
+        }
+    }
+}
+
+// Where cuda-toolkit holds a pin, the reader wants to know of the package that asked for that.
+static const char *breach(const struct weighing *weighing, const struct demand *demand)
+{
+    const struct distribution *by = demand->by;
+    if (text_equal(by->name, "cuda-toolkit") && by->demands.count)
+        by = by->demands.items[0].by;
+    return text_format(weighing->order->world->arena, "%s %s requires `%s`", by->name, by->version,
+                       demand->requirement.text);
+}
+
+// NVIDIA's wheels for two CUDA majors often install to the same paths.
+static bool is_twin(const char *package, const struct package_change *change)
+{
+    FOR_EACH_ROW (old, library_packages) {
+        if (!text_equal(old->package, package))
+            continue;
+        FOR_EACH_ROW (row, library_packages) {
+            bool comes = text_equal(row->package, change->name) ||
+                         version_parse(row->cuda).part[0] == change->brings_cuda;
+            if (comes && text_equal(row->manager, "pip") && text_equal(row->folder, old->folder) &&
+                text_equal(row->component, old->component) && !text_equal(row->package, package))
+                return true;
+        }
+        return false;
+    }
+    return false;
+}
+
+static const char *harm_to_demand(const struct weighing *weighing,
+                                  const struct package_change *change, const struct demand *demand)
+{
+    struct arena *arena = weighing->order->world->arena;
+    const struct requirement *requirement = &demand->requirement;
+    const char *installed = installed_version(weighing->order, requirement->name);
+    if (text_equal(requirement->name, change->name))
+        return !change->version || !release_meets(change->version, requirement->specifiers)
+                   ? breach(weighing, demand)
+                   : NULL;
+    if (!installed || !change->version || !text_starts_with(requirement->name, "nvidia-") ||
+        text_starts_with(demand->by->name, "nvidia-"))
+        return NULL;
+    if (is_twin(requirement->name, change))
+        return text_format(arena, "%s, whose files would be overwritten", breach(weighing, demand));
+    // Which releases of NVIDIA's wheels a framework takes is not in the tables.
+    const char *major = regex_first(arena, "-cu(\\d+)\\z", requirement->name);
+    bool may_move = change->brings_cuda == (major ? version_parse(major).part[0] : 13) &&
+                    text_starts_with(requirement->specifiers, "==");
+    return may_move ? text_format(arena, "%s, which may be replaced", breach(weighing, demand))
+                    : NULL;
+}
+
+// A program may use a wheel that nothing declares.
+static const char *harm_to_process(const struct weighing *weighing,
+                                   const struct package_change *change,
+                                   const struct process *process)
+{
+    const struct order *order = weighing->order;
+    VEC_EACH (library, process->libraries) {
+        const char *package = library->owner.package;
+        if (!library_is_loaded(library) || !owner_is_wheel(&library->owner) || !library->build ||
+            process_build(order->trial->process, library->build->module))
+            continue;
+        bool loses_major =
+            text_equal(package, change->name) &&
+            version_differs(version_cut(version_parse(change->version), 1), library->owner.version);
+        if (loses_major || (change->version && is_twin(package, change)))
+            return text_format(order->world->arena, "%s uses the installed `%s`",
+                               build_name(order->world->arena, library->build), package);
+    }
+    return NULL;
+}
+
+const char *harm_of(const struct order *order, package_change_list changes)
+{
+    if (!order->diagnosis->examination.python)
+        return NULL;
+    struct arena scratch = {0};
+    struct weighing weighing = {order, .installed = installed_in(order)};
+    find_leaving(&scratch, changes, &weighing);
+    const char *harm = NULL;
+    VEC_EACH (change, changes) {
+        VEC_EACH (demand, weighing.installed->demands) {
+            if (!harm && !map_get(&weighing.leaving, demand->by->name))
+                harm = harm_to_demand(&weighing, change, demand);
+        }
+        VEC_EACH (process, order->diagnosis->examination.processes) {
+            if (!harm && !process->is_incidental)
+                harm = harm_to_process(&weighing, change, process);
+        }
+    }
+    arena_deinit(&scratch);
+    return harm;
+}
+
+void withhold(const struct order *order, struct fix *fix, const char *harm)
+{
+    *fix = (struct fix){.summary = TRIAL_TEXT(
+                            order->trial, "%s; do that in a new environment, since in this one %s",
+                            fix->summary, harm),
+                        .is_withheld = true};
+}

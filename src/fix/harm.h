@@ -1,0 +1,22 @@
+// Whether a change of a Python's packages would break another package that is installed there.
+#pragma once
+
+#include "fix/packages.h"
+
+struct package_change {
+    const char *name;    // its normal one
+    const char *version; // NULL for a removal
+    int brings_cuda;     // the major of the NVIDIA wheels that come with it; 0 for none
+};
+
+typedef VEC(struct package_change) package_change_list;
+
+// "name[extras]==version", or a bare name for a removal.
+void change_add(struct arena *arena, package_change_list *changes, const char *requirement,
+                int brings_cuda);
+// NULL if nothing is known against the changes; else a sentence that names what they would break.
+const char *harm_of(const struct order *order, package_change_list changes);
+// The version that the Python has, or NULL.
+const char *installed_version(const struct order *order, const char *package);
+// Leaves the fix without its commands, and tells the reader why.
+void withhold(const struct order *order, struct fix *fix, const char *harm);

@@ -1,0 +1,134 @@
+#include "packages/marker.h"
+
+#include "packages/release.h"
+#include "packages/requirement.h"
+
+#include <string.h>
+
+enum { DEEPEST = 32 };
+// In this order, `and` takes the least and `or` the greatest.
+enum truth { IS_FALSE, IS_OPEN, IS_TRUE };
+
+struct parser {
+    struct arena *arena;
+    const char *at;
+    const struct marker_setting *setting;
+    const char *extra;
+    const char *patch; // of Python, which the files do not show
+    bool has_failed;
+};
+
+struct operand {
+    const char *name; // NULL for a text in quotes
+    const char *text; // NULL if it is not known
+};
+
+static bool take(struct parser *parser, const char *word)
+{
+    parser->at += strspn(parser->at, " \t");
+    bool is_there = text_starts_with(parser->at, word);
+    parser->at += is_there ? strlen(word) : 0;
+    return is_there;
+}
+
+static const char *value_of(const struct parser *parser, const char *name)
+{
+    const struct marker_setting *setting = parser->setting;
+    bool is_arm = text_equal(setting->machine, "aarch64");
+    const char *full = setting->python
+                           ? text_format(parser->arena, "%s.%s", setting->python, parser->patch)
+                           : NULL;
+    // For Linux, Windows and macOS.
+    const char *const values[][4] = {
+        {"sys_platform", "linux", "win32", "darwin"},
+        {"platform_system", "Linux", "Windows", "Darwin"},
+        {"os_name", "posix", "nt", "posix"},
+        {"platform_machine", setting->machine, is_arm ? "ARM64" : "AMD64",
+         is_arm ? "arm64" : "x86_64"},
+        {"python_version", setting->python},
+        {"python_full_version", full},
+        {"implementation_version", full},
+        {"implementation_name", "cpython"},
+        {"platform_python_implementation", "CPython"},
+        {"extra", parser->extra},
+    };
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        if (text_equal(values[i][0], name))
+            return values[i][values[i][2] ? 1 + setting->system : 1];
+    }
+    return NULL;
+}
+
+static struct operand take_operand(struct parser *parser)
+{
+    bool is_quoted = take(parser, "\"") || take(parser, "'");
+    const char *start = parser->at;
+    const char *end = is_quoted ? strchrnul(start, start[-1])
+                                : start + strspn(start, "abcdefghijklmnopqrstuvwxyz_.");
+    const char *text = text_copy(parser->arena, start, (size_t)(end - start));
+    parser->has_failed |= is_quoted ? !*end : !*text;
+    parser->at = end + (is_quoted && *end);
+    return is_quoted ? (struct operand){NULL, text}
+                     : (struct operand){text, value_of(parser, text)};
+}
+
+static enum truth take_comparison(struct parser *parser)
+{
+    struct arena *arena = parser->arena;
+    struct operand left = take_operand(parser);
+    bool is_denied = take(parser, "not");
+    bool is_within = take(parser, "in");
+    const char *sign = text_copy(arena, parser->at, strspn(parser->at, "<>=!~"));
+    parser->at += strlen(sign);
+    struct operand right = take_operand(parser);
+    if (!left.text || !right.text)
+        return IS_OPEN;
+    const char *name = left.name ? left.name : right.name;
+    if (text_equal(name, "extra")) {
+        left.text = normal_package_name(arena, left.text);
+        right.text = normal_package_name(arena, right.text);
+    }
+    if (is_within)
+        return text_contains(right.text, left.text) != is_denied ? IS_TRUE : IS_FALSE;
+    if (text_ends_with(name, "_version") && release_is_valid(left.text))
+        return release_meets(left.text, text_format(arena, "%s%s", sign, right.text)) ? IS_TRUE
+                                                                                      : IS_FALSE;
+    if (!text_equal(sign, "==") && !text_equal(sign, "!="))
+        return IS_OPEN;
+    return text_equal(left.text, right.text) == (*sign == '=') ? IS_TRUE : IS_FALSE;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it
+static enum truth take_expression(struct parser *parser, int depth)
+{
+    enum truth any = IS_FALSE;
+    do {
+        enum truth all = IS_TRUE;
+        do {
+            bool is_nested = depth < DEEPEST && take(parser, "(");
+            enum truth one =
+                is_nested ? take_expression(parser, depth + 1) : take_comparison(parser);
+            parser->has_failed |= is_nested && !take(parser, ")");
+            all = one < all ? one : all;
+        } while (!parser->has_failed && take(parser, "and"));
+        any = all > any ? all : any;
+    } while (!parser->has_failed && take(parser, "or"));
+    return any;
+}
+
+bool marker_may_hold(const char *marker, const struct marker_setting *setting)
+{
+    static const char *const patches[] = {"0", "99"};
+    struct arena scratch = {0};
+    bool may_hold = !text_is_set(marker);
+    for (size_t i = 0; !may_hold && i < COUNT_OF(patches) * (setting->extras.count + 1); i++) {
+        size_t extra = i / COUNT_OF(patches);
+        struct parser parser = {&scratch, marker, setting,
+                                extra ? setting->extras.items[extra - 1] : "",
+                                .patch = patches[i % COUNT_OF(patches)]};
+        may_hold = take_expression(&parser, 0) != IS_FALSE || parser.has_failed ||
+                   parser.at[strspn(parser.at, " \t")];
+    }
+    arena_deinit(&scratch);
+    return may_hold;
+}
