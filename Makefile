@@ -8,8 +8,8 @@ THIS_LINUX := linux-$(shell uname -m)
 BENCHED ?= build/$(THIS_LINUX)/cudawhy
 export ZIG_GLOBAL_CACHE_DIR := $(CROSS)/zig-cache
 
-.PHONY: all checked cross-tools cross-update windows macos dist run test test-windows test-dist \
-	test-fresh test-real test-gpu test-cluster bench bench-faults fuzz lint format install clean
+.PHONY: all checked cross-tools cross-update windows macos dist run test test-torch test-release \
+	test-windows test-dist test-fresh test-real test-gpu test-cluster bench bench-faults fuzz lint format install clean
 
 all:
 	@scripts/install-deps build
@@ -52,6 +52,11 @@ run: all
 test: all checked
 	cd build/checked && ctest --output-on-failure
 	$(PYTEST) --numprocesses $(JOBS) tests/e2e
+
+test-torch: checked
+	$(PYTEST) tests/real/test_torch_wheel.py
+
+test-release: test-windows test-dist
 
 test-windows: checked windows macos
 	@scripts/install-deps wine

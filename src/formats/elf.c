@@ -191,6 +191,7 @@ static void read_tables(struct elf *elf, struct cursor dynamic)
     elf->tables = (struct elf_tables){
         // The loader does not look at DT_STRSZ, so only the segment bounds the table.
         .strings = segments_extent_at(elf->segments, dynamic_value(dynamic, DT_STRTAB)),
+        .stated_strings_size = dynamic_value(dynamic, DT_STRSZ),
         .symbols = dynamic_table(elf, dynamic, DT_SYMTAB),
         .symbol_versions = dynamic_table(elf, dynamic, DT_VERSYM),
         .gnu_hash = dynamic_table(elf, dynamic, DT_GNU_HASH),

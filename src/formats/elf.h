@@ -30,6 +30,7 @@ struct elf_version_definition {
 // File offsets of the dynamic tables; 0 for one that is not there.
 struct elf_tables {
     struct extent strings;
+    uint64_t stated_strings_size;
     uint64_t symbols;
     uint64_t symbol_versions;
     uint64_t gnu_hash;

@@ -15,11 +15,15 @@ struct elf_symbol elf_decode_symbol(struct cursor *table)
     return symbol;
 }
 
-static struct elf_symbol read_symbol(const struct elf *elf, uint32_t index)
+static struct elf_symbol read_symbol(const struct elf_symbols *symbols, uint32_t index)
 {
+    const struct elf *elf = symbols->elf;
     uint8_t buffer[sizeof(Elf64_Sym)];
-    struct cursor record = source_peek(elf->source, elf->tables.symbols + index * sizeof(buffer),
-                                       buffer, sizeof(buffer));
+    struct cursor record =
+        symbols->held_table.size
+            ? cursor_at(symbols->held_table, index * sizeof(buffer))
+            : source_peek(elf->source, elf->tables.symbols + index * sizeof(buffer), buffer,
+                          sizeof(buffer));
     return elf_decode_symbol(&record);
 }
 
@@ -131,8 +135,11 @@ static uint32_t sysv_hash(const char *name)
     return hash;
 }
 
-static bool name_is(const struct elf *elf, uint32_t offset, const char *name)
+static bool name_is(const struct elf_symbols *symbols, uint32_t offset, const char *name)
 {
+    const struct elf *elf = symbols->elf;
+    if (offset + (uint64_t)strlen(name) < symbols->held_names.size)
+        return memcmp(symbols->held_names.data + offset, name, strlen(name) + 1) == 0;
     char buffer[1024];
     uint64_t at = elf->tables.strings.offset + offset;
     for (size_t left = strlen(name) + 1; left;) {
@@ -177,10 +184,10 @@ static bool version_fits(const struct elf_symbols *symbols, uint32_t index,
 static bool matches(const struct elf_symbols *symbols, uint32_t index,
                     const struct elf_import *import, struct symbol_place *found)
 {
-    struct elf_symbol symbol = read_symbol(symbols->elf, index);
+    struct elf_symbol symbol = read_symbol(symbols, index);
     *found = symbol.place;
     return symbol.defined && symbol.binding != STB_LOCAL &&
-           name_is(symbols->elf, symbol.name, import->name) &&
+           name_is(symbols, symbol.name, import->name) &&
            version_fits(symbols, index, import->version);
 }
 
@@ -195,7 +202,6 @@ static bool bloom_admits(const struct elf_symbols *symbols, uint32_t hash)
     return (word[first / 8] >> first % 8) & (word[second / 8] >> second % 8) & 1;
 }
 
-// Without `found`, which needs the GNU layout, the hash stands for the name.
 static bool look_up(const struct elf_symbols *symbols, const struct elf_import *import,
                     struct symbol_place *found)
 {
@@ -217,9 +223,7 @@ static bool look_up(const struct elf_symbols *symbols, const struct elf_import *
     uint32_t index = word_at(symbols->buckets, import->hash % buckets);
     for (; index && index >= symbols->first_hashed && index < symbols->count; index++) {
         uint32_t link = word_at(symbols->chains, index - symbols->first_hashed);
-        if ((link | 1) == (import->hash | 1) &&
-            (found ? matches(symbols, index, import, found)
-                   : version_fits(symbols, index, import->version)))
+        if ((link | 1) == (import->hash | 1) && matches(symbols, index, import, found))
             return true;
         if (link & 1)
             break;
@@ -233,10 +237,21 @@ bool elf_satisfies(const struct elf_symbols *symbols, const struct elf_import *i
     return look_up(symbols, import, &ignored);
 }
 
-bool elf_satisfies_by_hash(const struct elf_symbols *symbols, const struct elf_import *import)
+void elf_hold_names(struct arena *arena, struct elf_symbols *symbols)
 {
-    bool hashes_only_exports = symbols->gnu_layout && !symbols->elf->is_program;
-    return hashes_only_exports ? look_up(symbols, import, NULL) : elf_satisfies(symbols, import);
+    enum { MOST_HELD_BYTES = 12 << 20 };
+    const struct elf *elf = symbols->elf;
+    struct extent table = {elf->tables.symbols, symbols->count * sizeof(Elf64_Sym)};
+    struct extent names = {elf->tables.strings.offset, elf->tables.stated_strings_size};
+    if (symbols->held_table.size || names.size > MOST_HELD_BYTES || table.size > MOST_HELD_BYTES)
+        return;
+    symbols->held_table = source_load(arena, elf->source, table);
+    symbols->held_names = source_load(arena, elf->source, names);
+}
+
+void elf_drop_names(struct elf_symbols *symbols)
+{
+    symbols->held_table = symbols->held_names = (struct cursor){0};
 }
 
 bool elf_find_export(const struct elf_symbols *symbols, const char *name,
@@ -250,7 +265,7 @@ text_list elf_exports_starting(struct arena *arena, const struct elf_symbols *sy
 {
     text_list names = {0};
     for (uint32_t index = symbols->first_hashed; index < symbols->count; index++) {
-        struct elf_symbol symbol = read_symbol(symbols->elf, index);
+        struct elf_symbol symbol = read_symbol(symbols, index);
         const char *name = symbol.defined ? elf_string(arena, symbols->elf, symbol.name) : NULL;
         if (text_starts_with(name, prefix))
             VEC_PUSH(arena, names, name);

@@ -180,10 +180,15 @@ bool binary_satisfies(struct binary *binary, const struct elf_import *import)
                                : elf_satisfies(symbols_of(binary), import);
 }
 
-bool binary_satisfies_by_hash(struct binary *binary, const struct elf_import *import)
+void binary_hold_names(struct arena *arena, struct binary *binary)
 {
-    return binary->is_recorded ? is_recorded_definer(binary, import)
-                               : elf_satisfies_by_hash(symbols_of(binary), import);
+    if (!binary->is_recorded && symbols_of(binary)->count)
+        elf_hold_names(arena, &binary->symbols);
+}
+
+void binary_drop_names(struct binary *binary)
+{
+    elf_drop_names(&binary->symbols);
 }
 
 struct binary **binary_definers(struct binary *binary)

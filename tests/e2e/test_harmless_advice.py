@@ -32,7 +32,7 @@ def torch_12(workstation):
     ("requirement", "named"),
     [
         ("torch==2.11.0", None),
-        ("Torch (>2.10)", None),
+        ("Torch (>2.10,<2.12)", None),
         ("torch>=2.0", "2.10.0"),
         ("torch>=2.0,!=2.10.*", "2.9.1"),
         ('torch==2.11.0; sys_platform == "win32"', "2.10.0"),

@@ -169,3 +169,17 @@ def test_another_name_with_the_same_hash_is_not_the_symbol(tmp_path):
     assert report.check(app).codes == []
     live.compile_c(tmp_path / "libx.so", "void FY(void) {}", "-shared")
     assert report.check(app).codes == ["error symbol-missing"]
+
+
+def test_a_name_with_the_same_hash_defines_nothing(tmp_path):
+    """GNU's hash is the same for `_Ab` and `_BA`."""
+    names = [f"f{number}" for number in range(600)]
+    library = "".join(f"void {name}(void) {{}}\n" for name in [*names, "g_%s"])
+    calls = "".join(f"void {name}(void); {name}();" for name in [*names, "g_Ab"])
+    shared = ["-shared", "-fPIC", "-Wl,--hash-style=gnu,-soname,libmany.so"]
+    path = live.compile_c(tmp_path / "libmany.so", library % "Ab", *shared)
+    app = live.program(tmp_path / "app", calls, path, "-Wl,-z,now,-rpath,$ORIGIN")
+    assert report.check(app).codes == []
+    live.compile_c(path, library % "BA", *shared)
+    assert subprocess.run([app], capture_output=True).returncode == 127
+    assert report.check(app).codes == ["error symbol-missing"]

@@ -1,14 +1,7 @@
 """No false alarms, and the predicted files are those that the real process maps."""
 
 from support import packages, real, report
-from support.real import HEALTHY_HOST
-
-USE_TORCH = """
-import ctypes, torch
-torch.backends.cudnn.version()
-for check in ("Ops", "Cnn", "Adv"):
-    getattr(ctypes.CDLL("libcudnn.so.9"), f"cudnn{check}VersionCheck")()
-"""
+from support.real import HEALTHY_HOST, USE_TORCH
 
 
 def test_other_toolkits_on_the_disk(torch_env):
@@ -34,12 +27,6 @@ def test_conda_with_a_harmless_older_cudnn_on_the_path():
     env = {"LD_LIBRARY_PATH": real.libraries_of("nvidia-cudnn-cu12==9.0.0.312")}
     result, mapped = real.assert_same_cuda_libraries(prefix, USE_TORCH, *HEALTHY_HOST, env=env)
     assert result["verdict"] == "ok" and not any("9.0.0.312" in path for path in mapped)
-
-
-def test_the_newest_pytorch_preloads_its_wheels():
-    prefix = packages.venv("torch-2.16", "3.11", "torch==2.16.*", "numpy")
-    result, _ = real.assert_same_cuda_libraries(prefix, USE_TORCH, "--driver=580", "--gpu=a100")
-    assert (result["verdict"], result["unchecked"]) == ("ok", [])
 
 
 def test_tensorflow_with_its_wheels():

@@ -116,3 +116,15 @@ def test_the_real_nvcc_agrees_about_the_compiler(toolkit, env):
         result = report.check(None, "--build", *real.HEALTHY_HOST, env=variables)
         assert (result.codes, built.returncode == 0) == (codes, not codes), built.stderr
         assert result["build"]["nvcc"]["version"].startswith("12.9.")
+
+
+def test_ctranslate2_is_mended_beside_the_torch_that_pins_cudnn(env):
+    prefix = env["HOME"] / "venv"
+    install = "uv pip install torch==2.5.1 ctranslate2==4.4.0 'setuptools<80'"
+    script = f"python -m venv {prefix} && . {prefix}/bin/activate && {install}"
+    assert real.run("/bin/sh", "-c", script, env=env).returncode == 0
+    mended = mend(prefix, real.HEALTHY_HOST, env, "library-missing")
+    assert real.run("/bin/sh", "-c", f"uv pip check --python {prefix}", env=env).returncode == 0
+    code = "import ctypes, ctranslate2; ctypes.CDLL('libcublas.so.12')\n"
+    code += "import torch; assert torch.backends.cudnn.version() == 90100"
+    assert real.run_python(prefix, code, mended).returncode == 0

@@ -9,6 +9,12 @@ from pathlib import Path
 from support import packages, report
 
 HEALTHY_HOST = ("--driver=550.54.14", "--gpu=RTX 3080")
+USE_TORCH = """
+import ctypes, torch
+torch.backends.cudnn.version()
+for check in ("Ops", "Cnn", "Adv"):
+    getattr(ctypes.CDLL("libcudnn.so.9"), f"cudnn{check}VersionCheck")()
+"""
 
 
 def libraries_of(requirement, **wheel):

@@ -1,9 +1,6 @@
 #include "loader/glibc/linking.h"
 
-#include "base/path.h"
 #include "knowledge/drivers.h"
-
-#include <string.h>
 
 struct scope {
     object_list objects;
@@ -11,6 +8,10 @@ struct scope {
     bool is_whole;      // no library in it is missing, assumed or damaged
     bool lacks_driver;  // but for the driver's
     bool binds_now;
+    // A framework's large files take thousands of names from one another.
+    struct arena held;
+    const struct object *last_definer;
+    size_t in_a_row;
 };
 
 // A provider that defines no versions at all earns only a warning from the loader.
@@ -46,41 +47,33 @@ static bool is_in_scope(const struct scope *scope, const struct binary *binary)
     return false;
 }
 
-// Most of a check's time would go to reading the names that a framework's large files take from
-// one another. Those files came together, so a matching hash is enough.
-static bool came_together(const struct object *user, const struct object *definer)
-{
-    const char *path = definer->file->path;
-    return strncmp(user->file->path, path, path_name(path) - path) == 0;
-}
-
-static bool defines(const struct object *definer, const struct object *user,
+static bool defines(struct scope *scope, const struct object *definer,
                     const struct elf_import *import)
 {
-    enum { MANY_IMPORTS = 500 };
-    // glibc and libstdc++ never drop a name from a version that they define.
-    if (import->version && text_starts_with(import->version->name, "GLIBC"))
-        return binary_satisfies_by_hash(definer->binary, import);
-    if (binary_imports(user->binary).count < MANY_IMPORTS)
-        return binary_satisfies(definer->binary, import);
-    return binary_satisfies_by_hash(definer->binary, import) &&
-           (came_together(user, definer) || binary_satisfies(definer->binary, import));
+    enum { MANY_IN_A_ROW = 100 };
+    if (!binary_satisfies(definer->binary, import))
+        return false;
+    scope->in_a_row = definer == scope->last_definer ? scope->in_a_row + 1 : 0;
+    scope->last_definer = definer;
+    if (scope->in_a_row == MANY_IN_A_ROW)
+        binary_hold_names(&scope->held, definer->binary);
+    return true;
 }
 
 // Which object defines a symbol does not matter here, so the likeliest is asked first.
-static const struct object *find_definer(const struct scope *scope, const struct object *user,
+static const struct object *find_definer(struct scope *scope, const struct object *user,
                                          const struct elf_import *import,
                                          const struct object *likeliest)
 {
-    if (likeliest && defines(likeliest, user, import))
+    if (likeliest && defines(scope, likeliest, import))
         return likeliest;
     // What a loaded object needs is in the scope of the call that loaded it.
     VEC_EACH (need, user->needs) {
-        if (*need != user && defines(*need, user, import))
+        if (*need != user && defines(scope, *need, import))
             return *need;
     }
     VEC_EACH (object, scope->objects) {
-        if (!(import->copied && *object == user) && defines(*object, user, import))
+        if (!(import->copied && *object == user) && defines(scope, *object, import))
             return *object;
     }
     return NULL;
@@ -100,8 +93,7 @@ static void add_symbol_fault(struct loader *loader, size_t first_fault, struct l
     VEC_PUSH(loader->world->arena, loader->map.link_faults, fault);
 }
 
-static void check_symbols(struct loader *loader, const struct scope *scope,
-                          const struct object *user)
+static void check_symbols(struct loader *loader, struct scope *scope, const struct object *user)
 {
     size_t first_fault = loader->map.link_faults.count;
     const struct object *likeliest = NULL;
@@ -179,4 +171,7 @@ void link_objects(struct loader *loader, struct object *root, size_t first_objec
         if (versions_are_defined(loader, loader->map.objects.items[i]))
             check_symbols(loader, &scope, loader->map.objects.items[i]);
     }
+    VEC_EACH (object, loader->map.objects)
+        binary_drop_names((*object)->binary);
+    arena_deinit(&scope.held);
 }

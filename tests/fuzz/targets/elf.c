@@ -21,8 +21,12 @@ static void link_with_itself(struct arena *arena, struct binary *binary)
     binary_exports(binary, "Py_Initialize");
     elf_import_list imports = binary_imports(binary);
     VEC_EACH (import, imports) {
+        binary_drop_names(binary);
         binary_satisfies(binary, import);
-        binary_satisfies_by_hash(binary, import);
+        if (import == imports.items) {
+            binary_hold_names(arena, binary);
+            binary_satisfies(binary, import);
+        }
         binary_binding(binary, import);
     }
     if (imports.count)

@@ -1,0 +1,48 @@
+"""`pip install torch` against its real import. CI runs this file, so it needs PyPI alone."""
+
+import random
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support import packages, real, report
+
+HOST = ("--driver=580", "--gpu=a100")
+
+
+@pytest.fixture(scope="module")
+def prefix():
+    return packages.venv("torch-2.16-own-python", None, "torch==2.16.*", "numpy")
+
+
+@pytest.fixture
+def copy(prefix):
+    """Of hard links, so a file must be replaced and never written."""
+    with tempfile.TemporaryDirectory(dir=packages.CACHE) as folder:
+        subprocess.run(["cp", "-al", prefix, Path(folder) / "venv"], check=True)
+        yield Path(folder) / "venv"
+
+
+def test_it_is_ok_and_loads_what_is_predicted(prefix):
+    result, _ = real.assert_same_cuda_libraries(prefix, real.USE_TORCH, *HOST)
+    assert (result["verdict"], result["unchecked"]) == ("ok", [])
+
+
+def test_no_file_that_the_import_maps_can_be_lost_unnoticed(copy):
+    _, mapped = real.assert_same_cuda_libraries(copy, real.USE_TORCH, *HOST)
+    (torch,) = copy.glob("lib/*/site-packages/torch")
+    files = [Path(path) for path in sorted(mapped) if "/torch/" in path or "/nvidia/" in path]
+    files += [torch / "__init__.py", torch / "version.py"]
+    chance = random.Random(14)
+    assert len(files) > 20
+    for file in files:
+        size = chance.choice([None, chance.randrange(min(file.stat().st_size, 1 << 20))])
+        whole = file.rename(copy / "whole")
+        if size is not None:
+            with open(whole, "rb") as source:
+                file.write_bytes(source.read(size))
+        assert report.check(copy, *HOST, "--no-fixes")["verdict"] in ("broken", "unknown"), file
+        shutil.move(whole, file)
