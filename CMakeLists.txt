@@ -28,6 +28,8 @@ if(CUDAWHY_TARGET)
 elseif(CUDAWHY_CHECKED)
   add_compile_options(-Werror -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+  # The tests start it thousands of times, and loading these as shared libraries slows each start.
+  add_link_options("$<$<C_COMPILER_ID:GNU>:SHELL:-static-libasan -static-libubsan>")
 else()
   include(CheckIPOSupported)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)

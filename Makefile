@@ -57,6 +57,7 @@ test-torch: checked
 	$(PYTEST) tests/real/test_torch_wheel.py
 
 test-release: test-windows test-dist
+	ANALYZER_STEPS=225000 $(MAKE) lint
 
 test-windows: checked windows macos
 	@scripts/install-deps wine

@@ -122,8 +122,9 @@ static struct account account_of(struct tree *tree, const char *user, const char
         return account;
     }
     VEC_PUSH(arena, account.groups, is_whole ? id_of((text_list){0}, own.items[FIELD_GROUP]) : 0);
-    text_list lines =
-        text_words(arena, is_whole ? tree_read_text(tree, arena, "/etc/group") : NULL, "\n");
+    if (!is_whole)
+        return account;
+    text_list lines = text_words(arena, tree_read_text(tree, arena, "/etc/group"), "\n");
     VEC_EACH (line, lines) {
         text_list fields = text_split(arena, *line, ":");
         if (fields.count > FIELD_MEMBERS &&

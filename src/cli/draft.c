@@ -68,13 +68,13 @@ const char *output_clash_in(const struct world *world, const struct options *opt
     struct arena *arena = world->arena;
     if (!options->output || world->is_recorded || options->image || options->pid)
         return NULL;
-    struct node output = {0};
-    struct storage *disk = machine_open_storage(arena, "/");
-    output.path = disk ? platform_replaceable(arena, options->output) : NULL;
-    if (text_starts_with(output.path, "/"))
-        disk->describe(disk, &output);
-    if (disk)
-        machine_close_storage(disk);
+    struct node output = {.path = platform_replaceable(arena, options->output)};
+    struct storage *disk =
+        text_starts_with(output.path, "/") ? machine_open_storage(arena, "/") : NULL;
+    if (!disk)
+        return NULL;
+    disk->describe(disk, &output);
+    machine_close_storage(disk);
     text_list paths = output.inode ? map_keys(arena, &world->tree->nodes) : (text_list){0};
     VEC_EACH (path, paths) {
         const struct node *node = map_get(&world->tree->nodes, *path);

@@ -71,7 +71,7 @@ const char *platform_replaceable(struct arena *arena, const char *name)
     return text_equal_any_case(name, "nul") || text_equal_any_case(name, "con") ? NULL : name;
 }
 
-static bool identify(const char *name, BY_HANDLE_FILE_INFORMATION *identity)
+static bool read_identity(const char *name, BY_HANDLE_FILE_INFORMATION *identity)
 {
     struct arena scratch = {0};
     HANDLE file = CreateFileW(machine_widened(&scratch, name), 0,
@@ -89,7 +89,7 @@ static bool identify(const char *name, BY_HANDLE_FILE_INFORMATION *identity)
 bool platform_same_file(const char *name, const char *other)
 {
     BY_HANDLE_FILE_INFORMATION files[2];
-    return identify(name, files) && identify(other, files + 1) &&
+    return read_identity(name, files) && read_identity(other, files + 1) &&
            files[0].dwVolumeSerialNumber == files[1].dwVolumeSerialNumber &&
            files[0].nFileIndexHigh == files[1].nFileIndexHigh &&
            files[0].nFileIndexLow == files[1].nFileIndexLow;

@@ -58,4 +58,4 @@ const char USAGE[] =
     "  -V, --version       print the version\n"
     "\n"
     "Exit status: 0 no error, 1 at least one error, 2 bad usage or an unreadable target,\n"
-    "3 nothing could be judged. `run` has the status of its command.\n";
+    "3 unknown: it could not all be judged. `run` has the status of its command.\n";

@@ -224,7 +224,7 @@ void matcher_read(struct matcher *matcher, const char *text, size_t length)
     struct span failure = testimony->failure ? (struct span){0}
                                              : failure_find(&matcher->failures, readings[0].text,
                                                             readings[0].is_known);
-    if (failure.end) {
+    if (failure.end && readings[0].text) {
         testimony->failure = quote(matcher->arena, readings, failure);
         names_collect(matcher->arena, matcher->names, testimony->failure, true, &testimony->names);
     }

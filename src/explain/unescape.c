@@ -158,7 +158,7 @@ static char *put_json_line(char *to, const char *line, const char *end)
         bool is_word = strcspn(quote + 1, " \\\"") == length - 2 &&
                        !memmem(quote, length, "CUD", 3) && !memmem(quote, length, "cudaE", 5);
         char *after = is_key || is_word ? to : put_string(to, quote, length);
-        if (!after)
+        if (!is_key && !is_word && !after)
             after = (char *)memmove(to, quote + 1, length - 2) + length - 2;
         if (after > to && after[-1] != '\n')
             *after++ = '\n';

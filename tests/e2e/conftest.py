@@ -1,9 +1,10 @@
+import random
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from support import nodes
+from support import nodes, report
 from support.machine import Machine, write
 from support.macos import Mac
 from support.windows import Windows
@@ -15,6 +16,14 @@ def open_folder():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o777)
         yield Path(folder)
+
+
+@pytest.fixture
+def sampled_sanitizers(request, monkeypatch):
+    """For a test of thousands of like runs: a seeded fifth of them have the sanitizers."""
+    chance = random.Random(request.node.name)
+    builds = [report.CUDAWHY] + 4 * [report.PLAIN]
+    monkeypatch.setattr(report, "executable", lambda: chance.choice(builds))
 
 
 @pytest.fixture

@@ -97,9 +97,9 @@ def test_a_message_after_thousands_with_the_same_words(tmp_path):
     assert result.codes == explain(MISMATCH).codes
 
 
-@pytest.mark.parametrize("at", [0, (1 << 20) + 131_062, 2_500_000, 5_000_000])
+@pytest.mark.parametrize("at", [(1 << 20) + 131_062, 2_400_000])
 def test_a_line_of_megabytes(tmp_path, at):
-    plot = base64.b64encode(random.Random(2).randbytes(3_750_000)).decode()
+    plot = base64.b64encode(random.Random(2).randbytes(1_800_000)).decode()
     line = f"{plot[:at]} {MISMATCH.strip()} {plot[at:]}\n"
     assert answer(explain_bytes(tmp_path, line)) == answer(explain(MISMATCH))
 

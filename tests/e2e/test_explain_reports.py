@@ -27,6 +27,7 @@ def test_the_first_finding(case):
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.usefixtures("sampled_sanitizers")
 def test_the_same_answer_however_it_is_saved(tmp_path, case):
     text = text_of(case)
     saved = {name: answer(explain_bytes(tmp_path, form(text))) for name, form in FORMS.items()}

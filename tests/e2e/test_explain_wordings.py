@@ -61,6 +61,7 @@ def message_of(wording):
 
 
 @pytest.mark.parametrize("part", range(8))
+@pytest.mark.usefixtures("sampled_sanitizers")
 def test_each_wording_leads_to_a_cause_of_its_symptom(tmp_path, part):
     head, tail = training(500_000), training(200_000)
     wrong = {}

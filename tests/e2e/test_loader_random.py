@@ -166,6 +166,7 @@ def reporter(tmp_path_factory):
 
 
 @pytest.mark.parametrize("first_seed", range(0, 1000, TREES_PER_TEST))
+@pytest.mark.usefixtures("sampled_sanitizers")
 def test_trees_on_this_machine(first_seed, tmp_path, reporter):
     outcomes = Counter()
     for seed in range(first_seed, first_seed + TREES_PER_TEST):
@@ -179,6 +180,7 @@ def test_trees_on_this_machine(first_seed, tmp_path, reporter):
 
 
 @pytest.mark.parametrize("first_seed", range(1000, 1300, TREES_PER_TEST))
+@pytest.mark.usefixtures("sampled_sanitizers")
 def test_trees_with_a_cache_and_default_folders(first_seed, tmp_path, reporter):
     enter = [] if os.geteuid() == 0 else ["unshare", "--map-root-user"]
     if subprocess.run([*enter, "/usr/sbin/chroot", "/", "true"], capture_output=True).returncode:

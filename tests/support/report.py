@@ -10,12 +10,17 @@ CUDAWHY = os.environ.get("CUDAWHY", str(REPOSITORY / "build/cudawhy"))
 # Without sanitizers, which cannot run under a cap on memory, and make system calls of their own.
 PLAIN = os.environ.get("CUDAWHY_PLAIN", str(REPOSITORY / "build/cudawhy"))
 # A sanitizer's report must not look like one of cudawhy's own exit statuses.
-SANITIZERS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
+# Recording where each block was allocated would add a third to the tests' time.
+SANITIZERS = {"ASAN_OPTIONS": "exitcode=99:malloc_context_size=2", "UBSAN_OPTIONS": "exitcode=99"}
+
+
+def executable():
+    return CUDAWHY
 
 
 def run(*words, env=None, **options):
     result = subprocess.run(
-        [CUDAWHY, *map(str, words)],
+        [executable(), *map(str, words)],
         env=SANITIZERS | {name: str(value) for name, value in (env or {}).items()},
         capture_output=True,
         text=True,
