@@ -44,5 +44,9 @@ def test_no_file_that_the_import_maps_can_be_lost_unnoticed(copy):
         if size is not None:
             with open(whole, "rb") as source:
                 file.write_bytes(source.read(size))
-        assert report.check(copy, *HOST, "--no-fixes")["verdict"] in ("broken", "unknown"), file
+        if report.check(copy, *HOST, "--no-fixes")["verdict"] in ("ok", "warning"):
+            # A machine with a toolkit has other copies, and the real import must then take one.
+            _, others = real.assert_same_cuda_libraries(copy, real.USE_TORCH, *HOST)
+            stem = file.name.split(".so")[0] + ".so"
+            assert size is None and any(stem in path for path in others - mapped), file
         shutil.move(whole, file)
