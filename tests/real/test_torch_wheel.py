@@ -11,6 +11,8 @@ import pytest
 from support import packages, real, report
 
 HOST = ("--driver=580", "--gpu=a100")
+# PyTorch opens this at the first call of torch.linalg on a GPU.
+USE_LINALG = real.USE_TORCH + "ctypes.CDLL(torch.__path__[0] + '/lib/libtorch_cuda_linalg.so')"
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +34,7 @@ def test_it_is_ok_and_loads_what_is_predicted(prefix):
 
 
 def test_no_file_that_the_import_maps_can_be_lost_unnoticed(copy):
-    _, mapped = real.assert_same_cuda_libraries(copy, real.USE_TORCH, *HOST)
+    _, mapped = real.assert_same_cuda_libraries(copy, USE_LINALG, *HOST)
     (torch,) = copy.glob("lib/*/site-packages/torch")
     files = [Path(path) for path in sorted(mapped) if "/torch/" in path or "/nvidia/" in path]
     files += [torch / "__init__.py", torch / "version.py"]
@@ -44,9 +46,12 @@ def test_no_file_that_the_import_maps_can_be_lost_unnoticed(copy):
         if size is not None:
             with open(whole, "rb") as source:
                 file.write_bytes(source.read(size))
-        if report.check(copy, *HOST, "--no-fixes")["verdict"] in ("ok", "warning"):
+        result = report.check(copy, *HOST, "--no-fixes")
+        stem = file.name.split(".so")[0] + ".so"
+        if result["verdict"] == "warning":
+            assert stem in result.said, file
+        elif result["verdict"] == "ok":
             # A machine with a toolkit has other copies, and the real import must then take one.
-            _, others = real.assert_same_cuda_libraries(copy, real.USE_TORCH, *HOST)
-            stem = file.name.split(".so")[0] + ".so"
+            _, others = real.assert_same_cuda_libraries(copy, USE_LINALG, *HOST)
             assert size is None and any(stem in path for path in others - mapped), file
         shutil.move(whole, file)
