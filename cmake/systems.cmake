@@ -1,18 +1,18 @@
 # What differs by the system that cudawhy runs on. Sets `sources`: all of src/ but the files of
 # other systems. They are listed, since a file that examines Windows is built everywhere.
-set(posix_sources src/cli/platform_posix.c src/world/machine_posix.c)
-set(not_linux_sources src/archive/absent.c src/world/machine_unwatched.c)
+set(posix_sources src/cli/platform_posix.c src/os/posix.c)
+set(not_linux_sources src/archive/absent.c src/os/unwatched.c)
 set(cross_sources src/portable/cxx_runtime.c src/portable/libc.c)
 set(archive_sources src/archive/catalog.c src/archive/digest.c
                     src/archive/image.c src/archive/manifest.c
                     src/archive/members.c src/archive/wheel.c src/archive/wheel_tags.c
-                    src/world/machine_spool_linux.c)
+                    src/os/linux/spool.c)
 
 set(musl_sources src/portable/musl/malloc.c src/portable/musl/strings.c)
 set_source_files_properties(${musl_sources} PROPERTIES COMPILE_OPTIONS -fno-builtin)
 
-set(Linux_sources ${posix_sources} ${archive_sources} src/world/probe_linux.c
-                  src/world/process_linux.c src/world/run_linux.c src/world/watch_linux.c)
+set(Linux_sources ${posix_sources} ${archive_sources} src/os/linux/probe.c
+                  src/os/linux/process.c src/os/linux/run.c src/os/linux/watch.c)
 set(Darwin_sources ${posix_sources} ${not_linux_sources})
 set(Windows_sources
     ${not_linux_sources}
@@ -22,10 +22,10 @@ set(Windows_sources
     src/portable/windows/fnmatch.c
     src/portable/windows/streams.c
     src/portable/windows/wide.c
-    src/world/machine_devices_windows.c
-    src/world/machine_reparse_windows.c
-    src/world/machine_storage_windows.c
-    src/world/machine_windows.c)
+    src/os/windows/devices.c
+    src/os/windows/reparse.c
+    src/os/windows/storage.c
+    src/os/windows/machine.c)
 
 file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS src/*.c)
 list(REMOVE_ITEM sources ${Linux_sources} ${Darwin_sources} ${Windows_sources} ${cross_sources}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "stack/examine.h"
+#include "examine/examine.h"
 
 // The files that such a world reads from. A zeroed one holds none.
 struct archive_files {

@@ -2,7 +2,7 @@
 #include "archive/catalog.h"
 
 #include "base/path.h"
-#include "world/machine_files.h"
+#include "os/file_pool.h"
 
 #include <string.h>
 
@@ -286,11 +286,12 @@ static bool may_use(struct storage *storage, const char *path)
 struct catalog *catalog_new(struct arena *arena)
 {
     struct catalog *catalog = ARENA_NEW(arena, struct catalog);
-    *catalog = (struct catalog){
-        {describe, list, open_file, may_use, mishaps_new(arena)}, arena, .root.kind = NODE_FOLDER};
+    *catalog = (struct catalog){{describe, list, open_file, may_use, read_errors_new(arena)},
+                                arena,
+                                .root.kind = NODE_FOLDER};
     catalog->root.parent = &catalog->root;
     catalog->files =
-        file_pool_new(catalog->storage.mishaps,
+        file_pool_new(catalog->storage.read_errors,
                       (struct file_calls){open_handle, read_handle, close_handle}, catalog);
     return catalog;
 }

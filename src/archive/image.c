@@ -3,7 +3,8 @@
 #include "archive/digest.h"
 #include "archive/manifest.h"
 #include "base/path.h"
-#include "world/machine.h"
+#include "os/machine.h"
+#include "world/host/read.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "world/machine_spool.h"
+#include "os/spool.h"
 #include "world/tree.h"
 
 enum { ARCHIVE_MAX_MEMBERS = 1000000, ARCHIVE_MAX_DEPTH = 256, ARCHIVE_MAX_GIGABYTES = 256 };

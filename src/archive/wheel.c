@@ -4,8 +4,8 @@
 #include "archive/wheel_tags.h"
 #include "base/path.h"
 #include "base/regex.h"
+#include "examine/target.h"
 #include "packages/requirement.h"
-#include "stack/target.h"
 
 #include <string.h>
 
@@ -172,12 +172,13 @@ const char *wheel_open(struct world *world, const char *path, const char *python
     settle_place(world, python, python_word, wheel);
 
     struct installed *installed = ARENA_NEW(arena, struct installed);
-    *installed = (struct installed){{describe, list, open_file, may_use, tree_mishaps(world->tree)},
-                                    arena,
-                                    world->tree->storage,
-                                    catalog_new(arena),
-                                    wheel->folder,
-                                    .is_alone = !wheel->python};
+    *installed =
+        (struct installed){{describe, list, open_file, may_use, tree_read_errors(world->tree)},
+                           arena,
+                           world->tree->storage,
+                           catalog_new(arena),
+                           wheel->folder,
+                           .is_alone = !wheel->python};
     struct unpacker unpacker = {arena, progress, .title = "the wheel"};
     error = archive_read(&unpacker, source, ARCHIVE_WHEEL, add_member, installed);
     files->spools[2] = unpacker.spool;

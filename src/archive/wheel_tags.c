@@ -3,7 +3,7 @@
 #include "base/regex.h"
 #include "loader/loader.h"
 #include "packages/release.h"
-#include "stack/python/distributions.h"
+#include "python/distributions.h"
 
 #include <string.h>
 

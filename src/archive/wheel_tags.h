@@ -1,7 +1,7 @@
 // What a wheel's name and metadata say of where it can be installed (PEP 425, PEP 600, PEP 508).
 #pragma once
 
-#include "stack/python/python.h"
+#include "python/python.h"
 
 // These give NULL where pip would take it. `name` is that of the wheel's file.
 const char *wheel_platform_refusal(const struct world *world, const char *name, bool *needs_libc);

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "cli/files.h"
 #include "cli/worlds.h"
-#include "fix/mend.h"
+#include "fix/fixes.h"
 #include "report/comparison.h"
 #include "snapshot/snapshot.h"
 
@@ -38,11 +38,11 @@ static const char *open_side(struct arena *arena, struct options options, const 
         return error;
     *side = (struct side){word, subject->world, .question = subject->question};
     error = diagnose(&side->world, &side->question, &side->diagnosis);
-    error = error ? error : mishaps_first(tree_mishaps(side->world.tree));
+    error = error ? error : read_errors_first(tree_read_errors(side->world.tree));
     if (error)
         subject_close(subject);
     else
-        mend(&side->world, &side->question, &side->diagnosis);
+        find_fixes(&side->world, &side->question, &side->diagnosis);
     return error;
 }
 

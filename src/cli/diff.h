@@ -1,3 +1,4 @@
+// The `diff` command: what differs between two machines or targets that matters for CUDA.
 #pragma once
 
 #include "cli/output.h"

@@ -4,8 +4,8 @@
 #include "base/regex.h"
 #include "cli/files.h"
 #include "cli/platform.h"
+#include "os/machine.h"
 #include "snapshot/snapshot.h"
-#include "world/machine.h"
 
 #include <errno.h>
 #include <string.h>

@@ -5,9 +5,9 @@
 #include "cli/files.h"
 #include "fleet/judge.h"
 #include "fleet/readers.h"
+#include "os/machine.h"
 #include "report/fleet.h"
 #include "snapshot/snapshot.h"
-#include "world/machine.h"
 
 #include <errno.h>
 #include <stdlib.h>

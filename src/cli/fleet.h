@@ -1,3 +1,4 @@
+// The `fleet` command: one target judged against each node of a cluster.
 #pragma once
 
 #include "cli/output.h"

@@ -1,7 +1,7 @@
 #include "cli/launcher.h"
 
 #include "base/path.h"
-#include "world/machine.h"
+#include "os/machine.h"
 #include "world/world.h"
 
 #include <stdlib.h>

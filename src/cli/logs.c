@@ -2,12 +2,12 @@
 
 #include "base/spelling.h"
 #include "cli/platform.h"
-#include "explain/pages.h"
-#include "explain/read_log.h"
+#include "diagnose/explanation.h"
+#include "log/pages.h"
+#include "log/read_log.h"
+#include "os/machine.h"
 #include "report/json.h"
 #include "report/text.h"
-#include "rules/explanation.h"
-#include "world/machine.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -17,10 +17,10 @@
 static const char *explain_stream(struct arena *arena, FILE *stream, const struct host *assumed,
                                   struct diagnosis *diagnosis)
 {
-    struct testimony *testimony = ARENA_NEW(arena, struct testimony);
-    const char *error = read_log(arena, stream, testimony);
+    struct log_facts *log = ARENA_NEW(arena, struct log_facts);
+    const char *error = read_log(arena, stream, log);
     if (!error)
-        explain_log(arena, testimony, assumed, diagnosis);
+        explain_log(arena, log, assumed, diagnosis);
     return error;
 }
 

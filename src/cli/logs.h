@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/output.h"
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 
 enum exit_status explain(struct arena *arena, const struct options *options);
 // `name` is a file, or `-`. Returns NULL, or one line that says why it cannot be read.

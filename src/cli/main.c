@@ -8,11 +8,11 @@
 #include "cli/snapshots.h"
 #include "cli/surveys.h"
 #include "cli/wildcards.h"
-#include "fix/mend.h"
+#include "diagnose/explanation.h"
+#include "fix/fixes.h"
+#include "os/machine.h"
 #include "report/json.h"
 #include "report/text.h"
-#include "rules/explanation.h"
-#include "world/machine.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -23,8 +23,8 @@
 static void probe_drivers(struct world *world, const struct diagnosis *diagnosis)
 {
     VEC_EACH (outcome, diagnosis->outcomes) {
-        const struct library *driver = outcome->trial.driver.library;
-        struct environment environment = outcome->trial.process->environment;
+        const struct library *driver = outcome->context.driver.library;
+        struct environment environment = outcome->context.process->environment;
         if (!library_is_loaded(driver) || host_probe_of(&world->host, driver->path, environment))
             continue;
         struct probe *probe = ARENA_NEW(world->arena, struct probe);
@@ -62,7 +62,7 @@ static enum exit_status check(const struct subject *subject, const struct option
     if (error)
         return fail(world.arena, options, error);
     if (!options->no_fixes)
-        mend(&world, &question, &diagnosis);
+        find_fixes(&world, &question, &diagnosis);
     if (options->log)
         join_log(&diagnosis, &logged);
     return tell_diagnosis(&world, options, &diagnosis, out);

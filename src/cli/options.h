@@ -1,7 +1,7 @@
 // The command line (docs/usage.md).
 #pragma once
 
-#include "stack/examine.h"
+#include "examine/examine.h"
 
 enum command {
     COMMAND_CHECK,

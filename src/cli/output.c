@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
 #include "cli/platform.h"
-#include "fix/mend.h"
+#include "fix/fixes.h"
 #include "report/health.h"
 #include "report/json.h"
 #include "report/markdown.h"

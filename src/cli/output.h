@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
+#include "diagnose/diagnosis.h"
 #include "report/terminal.h"
-#include "rules/diagnosis.h"
 
 enum exit_status { EXIT_SOUND = 0, EXIT_BROKEN = 1, EXIT_FAILED = 2, EXIT_NOT_JUDGED = 3 };
 

@@ -1,7 +1,7 @@
 #include "cli/console_windows.h"
 #include "cli/draft.h"
 #include "cli/platform.h"
-#include "world/machine_windows.h"
+#include "os/windows/machine.h"
 
 #include <corecrt_startup.h>
 #include <errno.h>

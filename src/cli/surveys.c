@@ -1,17 +1,17 @@
 #include "cli/surveys.h"
 
 #include "cli/progress.h"
+#include "diagnose/unrecorded.h"
 #include "report/json.h"
 #include "report/text.h"
-#include "rules/unrecorded.h"
 
 static const char *diagnose_quickly(const struct world *world, struct question question,
                                     struct diagnosis *diagnosis)
 {
-    question.is_trial = true;
+    question.is_what_if = true;
     const char *error = diagnose(world, &question, diagnosis);
     // These answers have no verdict that could be unknown.
-    return error ? error : mishaps_first(tree_mishaps(world->tree));
+    return error ? error : read_errors_first(tree_read_errors(world->tree));
 }
 
 enum exit_status tell_why(const struct world *world, const struct question *question,

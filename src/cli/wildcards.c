@@ -1,7 +1,7 @@
 #include "cli/wildcards.h"
 
 #include "base/path.h"
-#include "world/machine.h"
+#include "os/machine.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "cli/files.h"
 #include "cli/progress.h"
+#include "examine/target.h"
 #include "snapshot/snapshot.h"
-#include "stack/container.h"
 
 #include <errno.h>
 #include <string.h>

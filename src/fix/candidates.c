@@ -3,63 +3,63 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/windows_path.h"
-#include "fix/proof.h"
+#include "diagnose/proof.h"
 #include "rules/advice.h"
 
 enum { MAX_COPIES = 3 };
 
-struct gathering {
+struct candidate_set {
     const struct world *world;
-    const struct trial *trial;
+    const struct rule_context *context;
     fix_list fixes;
     struct map keys;
 };
 
-static void add(struct gathering *gathering, struct fix fix)
+static void add(struct candidate_set *candidates, struct fix fix)
 {
-    struct arena *arena = gathering->trial->arena;
+    struct arena *arena = candidates->context->arena;
     const char *key = change_is_empty(&fix.change) ? fix.summary : change_key(arena, &fix.change);
-    if (!fix.summary || map_get(&gathering->keys, key))
+    if (!fix.summary || map_get(&candidates->keys, key))
         return;
-    map_put(arena, &gathering->keys, key, gathering);
-    struct tree *tree = gathering->world->tree;
+    map_put(arena, &candidates->keys, key, candidates);
+    struct tree *tree = candidates->world->tree;
     VEC_EACH (link, fix.change.links) {
         const struct node *folder = tree_find(tree, path_parent(arena, link->path));
         fix.needs_root |=
             folder->presence == PRESENT && !tree->storage->may_use(tree->storage, folder->path);
     }
-    VEC_PUSH(arena, gathering->fixes, fix);
+    VEC_PUSH(arena, candidates->fixes, fix);
 }
 
 // A folder of the user's own stands in for a link that only root could make.
-static void add_own_link(struct gathering *gathering, const char *name, const char *target)
+static void add_own_link(struct candidate_set *candidates, const char *name, const char *target)
 {
-    const struct trial *trial = gathering->trial;
-    const char *home = world_home(gathering->world);
-    if (!text_starts_with(home, "/") || gathering->world->system != SYSTEM_LINUX)
+    const struct rule_context *context = candidates->context;
+    const char *home = world_home(candidates->world);
+    if (!text_starts_with(home, "/") || candidates->world->system != SYSTEM_LINUX)
         return;
-    const char *folder = path_join(trial->arena, home, ".local/lib/cuda-links");
+    const char *folder = path_join(context->arena, home, ".local/lib/cuda-links");
     struct fix fix = advise_folders(
-        trial, TRIAL_TEXT(trial, "offer `%s` as `%s`, from a folder of your own", target, name),
+        context, RULE_TEXT(context, "offer `%s` as `%s`, from a folder of your own", target, name),
         (text_list){&folder, 1, 1});
     fix.effort = EFFORT_LINK;
-    VEC_PUSH(trial->arena, fix.change.links,
-             (struct link_change){path_join(trial->arena, folder, name), target});
-    add(gathering, fix);
+    VEC_PUSH(context->arena, fix.change.links,
+             (struct link_change){path_join(context->arena, folder, name), target});
+    add(candidates, fix);
 }
 
-static void add_preload(struct gathering *gathering, const struct copy *copy)
+static void add_preload(struct candidate_set *candidates, const struct copy *copy)
 {
-    const struct trial *trial = gathering->trial;
-    const char *old = trial_variable(trial, "LD_PRELOAD");
-    if (text_words(trial->arena, copy->path, " :$").count != 1 ||
-        gathering->world->system != SYSTEM_LINUX)
+    const struct rule_context *context = candidates->context;
+    const char *old = process_variable(context, "LD_PRELOAD");
+    if (text_words(context->arena, copy->path, " :$").count != 1 ||
+        candidates->world->system != SYSTEM_LINUX)
         return;
     struct fix fix = advise_variable(
-        trial, TRIAL_TEXT(trial, "load `%s` before all else", copy->path), "LD_PRELOAD",
-        text_is_set(old) ? TRIAL_TEXT(trial, "%s:%s", copy->path, old) : copy->path);
+        context, RULE_TEXT(context, "load `%s` before all else", copy->path), "LD_PRELOAD",
+        text_is_set(old) ? RULE_TEXT(context, "%s:%s", copy->path, old) : copy->path);
     fix.effort = EFFORT_PRELOAD;
-    add(gathering, fix);
+    add(candidates, fix);
 }
 
 // A name without a version is meant for any release; any other, only for the one with that SONAME.
@@ -71,79 +71,80 @@ static bool may_answer_to(const struct copy *copy, const char *name)
 }
 
 // CuPy, CTranslate2 and MXNet add the folder of the toolkit that this variable names.
-static void add_toolkit_variable(struct gathering *gathering, const struct copy *copy)
+static void add_toolkit_variable(struct candidate_set *candidates, const struct copy *copy)
 {
-    const struct trial *trial = gathering->trial;
+    const struct rule_context *context = candidates->context;
     const char *root =
-        regex_first(trial->arena, "(?i)\\A(.*/CUDA/v[\\d.]+)/bin(?:/x64)?\\z", copy->folder);
+        regex_first(context->arena, "(?i)\\A(.*/CUDA/v[\\d.]+)/bin(?:/x64)?\\z", copy->folder);
     if (root)
-        add(gathering, advise_variable(trial, TRIAL_TEXT(trial, "name the toolkit in `%s`", root),
-                                       "CUDA_PATH", windows_paths_spelled(trial->arena, root)));
+        add(candidates,
+            advise_variable(context, RULE_TEXT(context, "name the toolkit in `%s`", root),
+                            "CUDA_PATH", windows_paths_spelled(context->arena, root)));
 }
 
-static void add_for_copies(struct gathering *gathering, const struct library *library)
+static void add_for_copies(struct candidate_set *candidates, const struct library *library)
 {
-    const struct trial *trial = gathering->trial;
+    const struct rule_context *context = candidates->context;
     const char *name = path_name(library->name);
     size_t used = 0;
     VEC_EACH (copy, library->copies) {
         if (!(copy->has_requested_name || may_answer_to(copy, name)) || ++used > MAX_COPIES)
             continue;
-        add(gathering, advise_copy(trial, library, copy));
+        add(candidates, advise_copy(context, library, copy));
         if (library->system == SYSTEM_WINDOWS && copy->has_requested_name && library->build)
-            add_toolkit_variable(gathering, copy);
+            add_toolkit_variable(candidates, copy);
         const char *folder = copy->folder;
         bool is_systems = text_starts_with(folder, "/lib") || text_starts_with(folder, "/usr/lib");
         if (copy->has_requested_name && library->found_by == FOUND_BY_ENV && !is_systems)
-            add(gathering,
-                advise_folders(trial, TRIAL_TEXT(trial, "have `%s` searched first", folder),
+            add(candidates,
+                advise_folders(context, RULE_TEXT(context, "have `%s` searched first", folder),
                                (text_list){&folder, 1, 1}));
         if (copy->awaits_ldconfig)
-            add(gathering, (struct fix){"bring ld.so.cache up to date",
-                                        {.runs_ldconfig = true},
-                                        .effort = EFFORT_LINK,
-                                        .then = "restart",
-                                        .needs_root = true});
+            add(candidates, (struct fix){"bring ld.so.cache up to date",
+                                         {.runs_ldconfig = true},
+                                         .effort = EFFORT_LINK,
+                                         .then = "restart",
+                                         .needs_root = true});
         if (!copy->has_requested_name)
-            add_own_link(gathering, name, copy->path);
+            add_own_link(candidates, name, copy->path);
         // A package that holds the wrong copy is better changed than bypassed.
         if (library->found_by == FOUND_BY_RPATH
                 ? !library->owner.manager
                 : !copy->has_requested_name && text_equal(copy->soname, name))
-            add_preload(gathering, copy);
+            add_preload(candidates, copy);
     }
 }
 
-static void add_for_library(struct gathering *gathering, const struct library *library)
+static void add_for_library(struct candidate_set *candidates, const struct library *library)
 {
-    const struct trial *trial = gathering->trial;
-    add(gathering, advise_dropping(trial, library));
+    const struct rule_context *context = candidates->context;
+    add(candidates, advise_dropping(context, library));
     if (library->identity.cudnn_part) {
-        const struct library *front = process_library(trial->process, "cudnn");
+        const struct library *front = process_library(context->process, "cudnn");
         if (front && front->path && library->found_by == FOUND_BY_ENV) {
-            const char *folder = path_parent(trial->arena, front->path);
-            add(gathering, advise_folders(trial, "have cuDNN's own folder searched first",
-                                          (text_list){&folder, 1, 1}));
+            const char *folder = path_parent(context->arena, front->path);
+            add(candidates, advise_folders(context, "have cuDNN's own folder searched first",
+                                           (text_list){&folder, 1, 1}));
         }
         if (library->path)
             return;
     }
     const struct library *loaded =
         library->identity.component
-            ? process_library(trial->process, library->identity.component->component)
+            ? process_library(context->process, library->identity.component->component)
             : NULL;
     if (!library->path && text_ends_with(library->name, ".so") && !library->identity.cudnn_part &&
         loaded && loaded->path && text_equal(loaded->stem, library->stem))
-        add_own_link(gathering, library->name, loaded->opened_as);
-    add_for_copies(gathering, library);
+        add_own_link(candidates, library->name, loaded->opened_as);
+    add_for_copies(candidates, library);
 }
 
-// Each wheel has a folder of its own, and one of them alone mends nothing.
-static void add_for_all_missing(struct gathering *gathering)
+// Each wheel has a folder of its own, and one of them alone fixes nothing.
+static void add_for_all_missing(struct candidate_set *candidates)
 {
-    const struct trial *trial = gathering->trial;
+    const struct rule_context *context = candidates->context;
     text_list folders = {0};
-    VEC_EACH (library, trial->process->libraries) {
+    VEC_EACH (library, context->process->libraries) {
         const struct copy *first = NULL;
         VEC_EACH (copy, library->copies)
             first = !first && copy->has_requested_name ? copy : first;
@@ -151,13 +152,14 @@ static void add_for_all_missing(struct gathering *gathering)
                                 library->found_by >= FOUND_BY_CACHE &&
                                 library->system == SYSTEM_LINUX;
         if (first && (!library->path || is_beside_wheels))
-            text_list_add_once(trial->arena, &folders, first->folder);
+            text_list_add_once(context->arena, &folders, first->folder);
     }
     if (folders.count < 2)
         return;
-    add(gathering, advise_folders(trial, "load the copies that are already on the disk", folders));
-    if (trial->host->kind == HOST_WINDOWS)
-        add(gathering, advise_dll_folders(trial, folders));
+    add(candidates,
+        advise_folders(context, "load the copies that are already on the disk", folders));
+    if (context->host->kind == HOST_WINDOWS)
+        add(candidates, advise_dll_folders(context, folders));
 }
 
 static bool comes_before(const struct fix *left, const struct fix *right)
@@ -185,19 +187,19 @@ void rank_fixes(fix_list fixes)
     }
 }
 
-fix_list candidates_for(const struct world *world, const struct trial *trial,
+fix_list candidates_for(const struct world *world, const struct rule_context *context,
                         const struct finding *finding)
 {
-    struct gathering gathering = {world, .trial = trial};
-    bool may_try = is_fault(finding) && !trial->process->observation && !finding->is_probed;
+    struct candidate_set candidates = {world, .context = context};
+    bool may_try = is_fault(finding) && !context->process->observation && !finding->is_probed;
     if (may_try && text_equal(finding->code, "library-missing"))
-        add_for_all_missing(&gathering);
+        add_for_all_missing(&candidates);
     VEC_EACH (fix, finding->fixes)
-        add(&gathering, *fix);
-    VEC_EACH (library, trial->process->libraries) {
-        if (may_try && finding_blames(finding, library->name))
-            add_for_library(&gathering, library);
+        add(&candidates, *fix);
+    VEC_EACH (library, context->process->libraries) {
+        if (may_try && finding_is_about(finding, library->name))
+            add_for_library(&candidates, library);
     }
-    rank_fixes(gathering.fixes);
-    return gathering.fixes;
+    rank_fixes(candidates.fixes);
+    return candidates.fixes;
 }

@@ -1,12 +1,12 @@
 // Fixes as commands for the user's shell. cudawhy never runs them.
 #include "base/path.h"
 #include "base/regex.h"
-#include "fix/mend.h"
-#include "stack/python/python.h"
+#include "fix/fixes.h"
+#include "python/python.h"
 
 #include <string.h>
 
-struct speller {
+struct command_writer {
     const struct world *world;
     const struct examination *examination;
     enum shell shell;
@@ -14,53 +14,53 @@ struct speller {
     bool has_failed;
 };
 
-static void add(struct speller *speller, const char *command)
+static void add(struct command_writer *writer, const char *command)
 {
-    speller->has_failed |= !command;
-    VEC_PUSH(speller->world->arena, speller->fix->commands, command);
+    writer->has_failed |= !command;
+    VEC_PUSH(writer->world->arena, writer->fix->commands, command);
 }
 
 // A build runs as root, and cannot answer a question.
-static void add_step(struct speller *speller, text_list words)
+static void add_step(struct command_writer *writer, text_list words)
 {
-    struct arena *arena = speller->world->arena;
-    if (speller->shell == SHELL_DOCKERFILE) {
+    struct arena *arena = writer->world->arena;
+    if (writer->shell == SHELL_DOCKERFILE) {
         size_t skipped = text_equal(words.items[0], "sudo");
         words = (text_list){words.items + skipped, words.count - skipped, words.count - skipped};
         if (regex_first(arena, "\\A(conda |apt|dnf |(?!uv ).* pip uninstall )",
                         text_join(arena, words, " ")))
             VEC_PUSH(arena, words, "-y");
         if (text_starts_with(words.items[0], "apt"))
-            add(speller, "RUN apt-get update");
-        speller->fix->then = "rebuild";
+            add(writer, "RUN apt-get update");
+        writer->fix->then = "rebuild";
     }
-    add(speller, shell_command(arena, speller->shell, words));
+    add(writer, shell_command(arena, writer->shell, words));
 }
 
 // `start` is split at its spaces; the operands stay whole, and may be NULL.
-static void add_call(struct speller *speller, const char *start, const char *first,
+static void add_call(struct command_writer *writer, const char *start, const char *first,
                      const char *second)
 {
-    struct arena *arena = speller->world->arena;
+    struct arena *arena = writer->world->arena;
     text_list words = text_words(arena, start, " ");
     if (first)
         VEC_PUSH(arena, words, first);
     if (second)
         VEC_PUSH(arena, words, second);
-    add_step(speller, words);
+    add_step(writer, words);
 }
 
 // Windows' PATH is long, and under --root it is known only in part, so the commands take entries
 // out and put others in front, and leave the rest as it is.
-static void add_path_change(struct speller *speller, const char *value)
+static void add_path_change(struct command_writer *writer, const char *value)
 {
-    struct arena *arena = speller->world->arena;
-    const char *old = world_variable(speller->world, "PATH");
+    struct arena *arena = writer->world->arena;
+    const char *old = world_variable(writer->world, "PATH");
     text_list before = text_words(arena, old, ";");
     text_list after = text_words(arena, value, ";");
     // Within cmd's own quotes, those of an entry would set its `&` free.
-    speller->has_failed |=
-        speller->shell == SHELL_CMD &&
+    writer->has_failed |=
+        writer->shell == SHELL_CMD &&
         regex_first(arena, "\\A[^\"]*+(?:\"[^\"&|<>^]*+\"[^\"]*+)*+(\"[^\"]*[&|<>^])", old);
     text_list dropped = {0};
     size_t kept = 0;
@@ -71,69 +71,69 @@ static void add_path_change(struct speller *speller, const char *value)
             text_list_add_once(arena, &dropped, *entry);
     }
     VEC_EACH (entry, dropped) {
-        if (speller->shell == SHELL_CMD && text_ends_with(old, *entry))
-            add(speller, "set \"PATH=%PATH%;\"");
-        add(speller, shell_removing(arena, speller->shell, "PATH", *entry));
+        if (writer->shell == SHELL_CMD && text_ends_with(old, *entry))
+            add(writer, "set \"PATH=%PATH%;\"");
+        add(writer, shell_removing(arena, writer->shell, "PATH", *entry));
     }
     after.count -= kept < after.count ? kept : after.count;
     if (after.count)
-        add(speller, shell_prepending(arena, speller->shell, "PATH",
-                                      text_format(arena, "%s;", text_join(arena, after, ";"))));
+        add(writer, shell_prepending(arena, writer->shell, "PATH",
+                                     text_format(arena, "%s;", text_join(arena, after, ";"))));
 }
 
-static void add_assignment(struct speller *speller, const struct variable_change *change)
+static void add_assignment(struct command_writer *writer, const struct variable_change *change)
 {
-    if (shell_is_of_windows(speller->shell) && text_equal(change->name, "PATH"))
-        add_path_change(speller, change->value);
+    if (shell_is_of_windows(writer->shell) && text_equal(change->name, "PATH"))
+        add_path_change(writer, change->value);
     else
-        add(speller,
-            shell_assignment(speller->world->arena, speller->shell, change->name, change->value));
+        add(writer,
+            shell_assignment(writer->world->arena, writer->shell, change->name, change->value));
 }
 
-static void add_commands(struct speller *speller)
+static void add_commands(struct command_writer *writer)
 {
-    struct arena *arena = speller->world->arena;
-    const struct fix *fix = speller->fix;
+    struct arena *arena = writer->world->arena;
+    const struct fix *fix = writer->fix;
     VEC_EACH (words, fix->steps)
-        add_step(speller, *words);
+        add_step(writer, *words);
     // Such a command is for the host.
     if (fix->command)
-        add(speller,
-            text_format(arena, speller->shell == SHELL_DOCKERFILE ? "# %s" : "%s", fix->command));
+        add(writer,
+            text_format(arena, writer->shell == SHELL_DOCKERFILE ? "# %s" : "%s", fix->command));
     VEC_EACH (link, fix->change.links) {
-        if (!link->target && speller->world->system != SYSTEM_WINDOWS) {
-            add_call(speller, "rm -r", link->path, NULL);
+        if (!link->target && writer->world->system != SYSTEM_WINDOWS) {
+            add_call(writer, "rm -r", link->path, NULL);
             continue;
         }
         if (!link->target) {
-            add_call(speller, speller->shell == SHELL_CMD ? "ren" : "Rename-Item -LiteralPath",
+            add_call(writer, writer->shell == SHELL_CMD ? "ren" : "Rename-Item -LiteralPath",
                      link->path, text_format(arena, "%s.off", path_name(link->path)));
             continue;
         }
         const char *folder = path_parent(arena, link->path);
-        bool is_new = !tree_exists(speller->world->tree, folder);
+        bool is_new = !tree_exists(writer->world->tree, folder);
         if (is_new)
-            add_call(speller, "mkdir -p", folder, NULL);
-        add_call(speller, fix->needs_root && !is_new ? "sudo ln -sfn" : "ln -sfn", link->target,
+            add_call(writer, "mkdir -p", folder, NULL);
+        add_call(writer, fix->needs_root && !is_new ? "sudo ln -sfn" : "ln -sfn", link->target,
                  link->path);
     }
     if (fix->change.runs_ldconfig)
-        add_call(speller, "sudo ldconfig", NULL, NULL);
+        add_call(writer, "sudo ldconfig", NULL, NULL);
     // An activation in a build ends with its line.
-    speller->has_failed |= fix->change.activates && speller->shell == SHELL_DOCKERFILE;
+    writer->has_failed |= fix->change.activates && writer->shell == SHELL_DOCKERFILE;
     if (fix->change.activates)
-        add_call(speller, "conda activate", fix->change.activates, NULL);
+        add_call(writer, "conda activate", fix->change.activates, NULL);
     // A kernel is started by Jupyter, and not from this shell.
     VEC_EACH (variable, fix->change.variables) {
-        if (!speller->examination->kernel)
-            add_assignment(speller, variable);
+        if (!writer->examination->kernel)
+            add_assignment(writer, variable);
     }
 }
 
-static const char *as_run_flags(const struct speller *speller)
+static const char *as_run_flags(const struct command_writer *writer)
 {
-    struct arena *arena = speller->world->arena;
-    const struct fix *fix = speller->fix;
+    struct arena *arena = writer->world->arena;
+    const struct fix *fix = writer->fix;
     const struct variable_change *first = fix->change.variables.items;
     if (!fix->commands.count && !first->value)
         return text_format(arena, "delete the line that sets %s from the Dockerfile", first->name);
@@ -152,16 +152,16 @@ static const char *as_run_flags(const struct speller *speller)
                        strlen(flags) < SHORT_ENOUGH ? flags : "--env");
 }
 
-static const char *how_to_make_last(const struct speller *speller)
+static const char *how_to_make_last(const struct command_writer *writer)
 {
     static const char *const profiles[] = {[SHELL_SH] = "~/.bashrc",
                                            [SHELL_FISH] = "~/.config/fish/config.fish",
                                            [SHELL_CSH] = "~/.cshrc"};
     static const char *const endings[] = {
         [SHELL_SH] = "", [SHELL_FISH] = ".fish", [SHELL_CSH] = ".csh"};
-    const struct world *world = speller->world;
-    const struct python *python = speller->examination->python;
-    const struct change *change = &speller->fix->change;
+    const struct world *world = writer->world;
+    const struct python *python = writer->examination->python;
+    const struct change *change = &writer->fix->change;
     if (!change->variables.count)
         return NULL;
     const struct variable_change *variable = change->variables.items;
@@ -170,13 +170,13 @@ static const char *how_to_make_last(const struct speller *speller)
         VEC_PUSH(
             world->arena, settings,
             text_format(world->arena, "%s to `%s`", each->name, each->value ? each->value : ""));
-    if (speller->examination->kernel)
+    if (writer->examination->kernel)
         return text_format(world->arena, "in `%s`, under `env`, set %s",
-                           speller->examination->kernel,
+                           writer->examination->kernel,
                            text_join(world->arena, settings, ", and "));
-    if (speller->shell == SHELL_DOCKERFILE)
-        return as_run_flags(speller);
-    if (shell_is_of_windows(speller->shell))
+    if (writer->shell == SHELL_DOCKERFILE)
+        return as_run_flags(writer);
+    if (shell_is_of_windows(writer->shell))
         return text_format(
             world->arena,
             "make the same change under \"Edit environment variables\" in the Start menu%s",
@@ -185,20 +185,20 @@ static const char *how_to_make_last(const struct speller *speller)
     if (host_runs_container(&world->host))
         return "make the same change in the image's ENV, or in the container's settings";
     // A Mac's Terminal starts login shells, which do not read ~/.bashrc.
-    bool is_login = world->system == SYSTEM_MACOS && speller->shell == SHELL_SH;
+    bool is_login = world->system == SYSTEM_MACOS && writer->shell == SHELL_SH;
     const char *profile = text_ends_with(world_variable(world, "SHELL"), "zsh") ? "~/.zshrc"
                           : is_login                                            ? "~/.bash_profile"
-                                     : profiles[speller->shell];
-    if (speller->fix->effort == EFFORT_DROP && !speller->fix->is_plan)
+                                     : profiles[writer->shell];
+    if (writer->fix->effort == EFFORT_DROP && !writer->fix->is_plan)
         return text_format(world->arena, "change the line that sets %s, often in `%s`",
                            variable->name, profile);
     if (python && python->venv)
         return text_format(world->arena, "add the setting to `%s/bin/activate%s`", python->venv,
-                           endings[speller->shell]);
+                           endings[writer->shell]);
     if (python && tree_exists(world->tree, path_join(world->arena, python->prefix, "conda-meta")))
         return text_format(world->arena, "put the setting in `%s/etc/conda/activate.d/cuda%s`",
                            python->prefix,
-                           speller->shell == SHELL_SH ? ".sh" : endings[speller->shell]);
+                           writer->shell == SHELL_SH ? ".sh" : endings[writer->shell]);
     return text_format(world->arena, "add the setting to `%s`", profile);
 }
 
@@ -207,11 +207,12 @@ void write_commands(const struct world *world, struct diagnosis *diagnosis)
     diagnosis->shell = world_shell(world);
     VEC_EACH (finding, diagnosis->findings) {
         VEC_EACH (fix, (*finding)->fixes) {
-            struct speller speller = {world, &diagnosis->examination, diagnosis->shell, .fix = fix};
-            add_commands(&speller);
+            struct command_writer writer = {world, &diagnosis->examination, diagnosis->shell,
+                                            .fix = fix};
+            add_commands(&writer);
             // Half a fix is worse than its words alone.
-            fix->commands.count = speller.has_failed ? 0 : fix->commands.count;
-            fix->lasting = how_to_make_last(&speller);
+            fix->commands.count = writer.has_failed ? 0 : fix->commands.count;
+            fix->lasting = how_to_make_last(&writer);
         }
     }
 }

@@ -2,7 +2,7 @@
 #include "base/regex.h"
 #include "fix/harm.h"
 #include "knowledge/gpus.h"
-#include "stack/python/python.h"
+#include "python/python.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +11,13 @@ typedef const struct framework_packages_row package;
 
 // Where the table lists no architectures, the build has those of its toolkit. That is taken on
 // trust only of conda-forge, of what compiles its own kernels, and of the release that is there.
-static bool serves_gpus(const struct order *order, package *row, const struct build *build)
+static bool serves_gpus(const struct package_search *search, package *row,
+                        const struct build *build)
 {
-    bool is_about_gpu = text_starts_with(order->finding->code, "gpu-") ||
-                        text_equal(order->finding->code, "jit-stall");
+    bool is_about_gpu = text_starts_with(search->finding->code, "gpu-") ||
+                        text_equal(search->finding->code, "jit-stall");
     bool is_installed = text_equal(row->version, build->version.text) && !is_about_gpu;
-    VEC_EACH (seen, order->trial->gpus) {
+    VEC_EACH (seen, search->context->gpus) {
         const struct architectures_row *known = architecture_find(seen->gpu->cc);
         bool by_toolkit =
             (text_equal(row->sass, "-") || text_equal(row->index, "conda-forge")) && known &&
@@ -30,19 +31,19 @@ static bool serves_gpus(const struct order *order, package *row, const struct bu
     return true;
 }
 
-static bool fits(const struct order *order, package *row, const struct build *build)
+static bool fits(const struct package_search *search, package *row, const struct build *build)
 {
     struct version python =
-        version_parse(order->diagnosis->examination.python->tag + strlen("python"));
+        version_parse(search->diagnosis->examination.python->tag + strlen("python"));
     bool is_the_faulty_one = text_equal(row->version, build->version.text) && !build->is_cpu_only &&
                              !version_differs(version_parse(row->cuda), build->cuda) &&
-                             !text_equal(order->finding->code, "library-missing");
+                             !text_equal(search->finding->code, "library-missing");
     return text_equal(row->module, build->module) && !is_the_faulty_one &&
            text_equal(row->index, "conda-forge") == (build->owner.prefix != NULL) &&
            version_at_least(python, version_parse(row->first_python)) &&
            version_at_least(version_parse(row->last_python), python) &&
-           platform_fits(order, "x86_64", row->glibc) &&
-           cuda_fits(order->trial, version_parse(row->cuda)) && serves_gpus(order, row, build);
+           platform_fits(search, "x86_64", row->glibc) &&
+           cuda_fits(search->context, version_parse(row->cuda)) && serves_gpus(search, row, build);
 }
 
 // pip reaches PyTorch's own index only by its address, which cudawhy does not hold.
@@ -84,11 +85,11 @@ static void add_reinstall(struct arena *arena, text_list *words, const struct bu
         add_words(arena, words, "--force-reinstall");
 }
 
-static void choose_companion(const struct order *order, struct fix *fix)
+static void choose_companion(const struct package_search *search, struct fix *fix)
 {
-    struct arena *arena = order->world->arena;
-    const struct build *build = fix->wish.build;
-    const struct build *torch = process_build(order->trial->process, "torch");
+    struct arena *arena = search->world->arena;
+    const struct build *build = fix->wanted.build;
+    const struct build *torch = process_build(search->context->process, "torch");
     FOR_EACH_ROW (row, framework_packages) {
         const char *companion = companion_of(arena, row, build->module);
         if (!companion || torch->owner.prefix || !has_command(row, torch) ||
@@ -97,12 +98,12 @@ static void choose_companion(const struct order *order, struct fix *fix)
             continue;
         package_change_list changes = {0};
         change_add(arena, &changes, companion, 0);
-        const char *harm = harm_of(order, changes);
+        const char *harm = harm_of(search, changes);
         if (harm) {
-            withhold(order, fix, harm);
+            withhold(search, fix, harm);
             return;
         }
-        text_list words = installer_words(order, &torch->owner, "install");
+        text_list words = installer_words(search, &torch->owner, "install");
         add_words(arena, &words,
                   table_has(row->index) ? text_format(arena, "--torch-backend %s", row->index)
                                         : NULL);
@@ -133,23 +134,24 @@ static text_list removals_for(struct arena *arena, package *row, const struct bu
     return names;
 }
 
-static void add_removal(const struct order *order, struct fix *fix, package *row)
+static void add_removal(const struct package_search *search, struct fix *fix, package *row)
 {
-    struct arena *arena = order->world->arena;
-    const struct build *build = fix->wish.build;
+    struct arena *arena = search->world->arena;
+    const struct build *build = fix->wanted.build;
     text_list names = removals_for(arena, row, build);
     if (!names.count)
         return;
-    text_list words = installer_words(order, &build->owner, "uninstall");
+    text_list words = installer_words(search, &build->owner, "uninstall");
     add_words(arena, &words, text_equal(build->owner.manager, "uv") ? NULL : "--yes");
     add_words(arena, &words, text_join(arena, names, " "));
     VEC_PUSH(arena, fix->steps, words);
 }
 
 // conda's own solver keeps its packages' requirements.
-static const char *harm_of_build(const struct order *order, package *row, const struct build *build)
+static const char *harm_of_build(const struct package_search *search, package *row,
+                                 const struct build *build)
 {
-    struct arena *arena = order->world->arena;
+    struct arena *arena = search->world->arena;
     if (build->owner.prefix)
         return NULL;
     bool brings_wheels = text_equal(row->module, "torch") || text_contains(row->requirement, "[");
@@ -161,19 +163,19 @@ static const char *harm_of_build(const struct order *order, package *row, const 
         if (!text_equal(*name, changes.items[0].name))
             change_add(arena, &changes, *name, 0);
     }
-    VEC_EACH (process, order->diagnosis->examination.processes) {
+    VEC_EACH (process, search->diagnosis->examination.processes) {
         if (companion_of(arena, row, process->id))
             change_add(arena, &changes, companion_of(arena, row, process->id), 0);
     }
-    return harm_of(order, changes);
+    return harm_of(search, changes);
 }
 
-static void write_install(const struct order *order, struct fix *fix, package *row)
+static void write_install(const struct package_search *search, struct fix *fix, package *row)
 {
-    struct arena *arena = order->world->arena;
-    const struct build *build = fix->wish.build;
-    add_removal(order, fix, row);
-    text_list words = installer_words(order, &build->owner, "install");
+    struct arena *arena = search->world->arena;
+    const struct build *build = fix->wanted.build;
+    add_removal(search, fix, row);
+    text_list words = installer_words(search, &build->owner, "install");
     if (text_starts_with(row->index, "cu"))
         add_words(arena, &words, text_format(arena, "--torch-backend %s", row->index));
     if (text_equal(row->module, "torch") && text_equal(row->version, build->version.text))
@@ -183,16 +185,16 @@ static void write_install(const struct order *order, struct fix *fix, package *r
              build->owner.prefix
                  ? text_format(arena, "%s=%s=cuda%s*", row->requirement, row->version, cuda)
                  : text_format(arena, "%s==%s", row->requirement, row->version));
-    VEC_EACH (process, order->diagnosis->examination.processes)
+    VEC_EACH (process, search->diagnosis->examination.processes)
         add_words(arena, &words, companion_of(arena, row, process->id));
     VEC_PUSH(arena, fix->steps, words);
 }
 
-void choose_framework(const struct order *order, struct fix *fix)
+void choose_framework(const struct package_search *search, struct fix *fix)
 {
-    const struct build *build = fix->wish.build;
-    if (build->extension.binaries.count && process_build(order->trial->process, "torch")) {
-        choose_companion(order, fix);
+    const struct build *build = fix->wanted.build;
+    if (build->extension.binaries.count && process_build(search->context->process, "torch")) {
+        choose_companion(search, fix);
         return;
     }
     package *best = NULL;
@@ -200,31 +202,31 @@ void choose_framework(const struct order *order, struct fix *fix)
     bool is_known = false;
     FOR_EACH_ROW (row, framework_packages) {
         is_known |= text_equal(row->module, build->module);
-        if (!fits(order, row, build))
+        if (!fits(search, row, build))
             continue;
-        package **nearest = harm_of_build(order, row, build) ? &withheld : &best;
+        package **nearest = harm_of_build(search, row, build) ? &withheld : &best;
         if (!*nearest || distance(row, build) <= distance(*nearest, build))
             *nearest = row;
     }
     if (!best && withheld) {
-        withhold(order, fix, harm_of_build(order, withheld, build));
+        withhold(search, fix, harm_of_build(search, withheld, build));
         return;
     }
-    if (!best && is_known && !order->is_mended)
-        trial_note(order->trial, order->finding,
-                   "no build of %s that cudawhy knows fits this driver, GPU, Python and system",
-                   build->title);
+    if (!best && is_known && !search->is_fixed)
+        add_evidence(search->context, search->finding,
+                     "no build of %s that cudawhy knows fits this driver, GPU, Python and system",
+                     build->title);
     if (!best)
         return;
     fix->effort = EFFORT_FRAMEWORK;
-    fix->summary = TRIAL_TEXT(
-        order->trial, "install %s %s for CUDA %s%s", build->title, best->version, best->cuda,
+    fix->summary = RULE_TEXT(
+        search->context, "install %s %s for CUDA %s%s", build->title, best->version, best->cuda,
         has_command(best, build)
             ? ""
-            : TRIAL_TEXT(order->trial, ": the variant `%s` on PyTorch's own index", best->index));
+            : RULE_TEXT(search->context, ": the variant `%s` on PyTorch's own index", best->index));
     if (text_equal(best->module, "onnxruntime"))
         fix->summary =
-            TRIAL_TEXT(order->trial, "%s, and call `onnxruntime.preload_dlls()`", fix->summary);
+            RULE_TEXT(search->context, "%s, and call `onnxruntime.preload_dlls()`", fix->summary);
     if (has_command(best, build))
-        write_install(order, fix, best);
+        write_install(search, fix, best);
 }

@@ -2,20 +2,20 @@
 
 #include "base/regex.h"
 #include "packages/release.h"
-#include "stack/python/distributions.h"
+#include "python/distributions.h"
 
 #include <string.h>
 
-struct weighing {
-    const struct order *order;
+struct harm_check {
+    const struct package_search *search;
     const struct distributions *installed;
     struct map leaving; // what is changed, and what is there only for that
 };
 
-static const struct distributions *installed_in(const struct order *order)
+static const struct distributions *installed_in(const struct package_search *search)
 {
-    const struct world *world = order->world;
-    const struct python *python = order->diagnosis->examination.python;
+    const struct world *world = search->world;
+    const struct python *python = search->diagnosis->examination.python;
     const char *key =
         text_format(world->arena, "distributions %s", text_join(world->arena, python->sites, "\n"));
     struct distributions *all = map_get(tree_memos(world->tree), key);
@@ -28,9 +28,9 @@ static const struct distributions *installed_in(const struct order *order)
     return all;
 }
 
-const char *installed_version(const struct order *order, const char *package)
+const char *installed_version(const struct package_search *search, const char *package)
 {
-    const struct distribution *own = map_get(&installed_in(order)->by_name, package);
+    const struct distribution *own = map_get(&installed_in(search)->by_name, package);
     return own ? own->version : NULL;
 }
 
@@ -42,35 +42,34 @@ void change_add(struct arena *arena, package_change_list *changes, const char *r
     VEC_PUSH(arena, *changes, (struct package_change){parsed.name, version, brings_cuda});
 }
 
-static void find_leaving(struct arena *arena, package_change_list changes,
-                         struct weighing *weighing)
+static void find_leaving(struct arena *arena, package_change_list changes, struct harm_check *check)
 {
     VEC_EACH (change, changes)
-        map_put(arena, &weighing->leaving, change->name, change);
+        map_put(arena, &check->leaving, change->name, change);
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
-        VEC_EACH (each, weighing->installed->list) {
+        VEC_EACH (each, check->installed->list) {
             // A package that uses CUDA itself may be what the user runs.
             bool is_left =
-                (*each)->demands.count && !map_get(&weighing->leaving, (*each)->name) &&
+                (*each)->demands.count && !map_get(&check->leaving, (*each)->name) &&
                 (text_starts_with((*each)->name, "nvidia-") ||
                  text_starts_with((*each)->name, "cuda-") || text_contains((*each)->name, "-cuda"));
             VEC_EACH (demand, (*each)->demands)
-                is_left &= map_get(&weighing->leaving, demand->by->name) != NULL;
+                is_left &= map_get(&check->leaving, demand->by->name) != NULL;
             if (is_left)
-                map_put(arena, &weighing->leaving, (*each)->name, *each);
+                map_put(arena, &check->leaving, (*each)->name, *each);
             has_grown |= is_left;
         }
     }
 }
 
 // Where cuda-toolkit holds a pin, the reader wants to know of the package that asked for that.
-static const char *breach(const struct weighing *weighing, const struct demand *demand)
+static const char *breach(const struct harm_check *check, const struct demand *demand)
 {
     const struct distribution *by = demand->by;
     if (text_equal(by->name, "cuda-toolkit") && by->demands.count)
         by = by->demands.items[0].by;
-    return text_format(weighing->order->world->arena, "%s %s requires `%s`", by->name, by->version,
+    return text_format(check->search->world->arena, "%s %s requires `%s`", by->name, by->version,
                        demand->requirement.text);
 }
 
@@ -92,76 +91,76 @@ static bool is_twin(const char *package, const struct package_change *change)
     return false;
 }
 
-static const char *harm_to_demand(const struct weighing *weighing,
+static const char *harm_to_demand(const struct harm_check *check,
                                   const struct package_change *change, const struct demand *demand)
 {
-    struct arena *arena = weighing->order->world->arena;
+    struct arena *arena = check->search->world->arena;
     const struct requirement *requirement = &demand->requirement;
-    const char *installed = installed_version(weighing->order, requirement->name);
+    const char *installed = installed_version(check->search, requirement->name);
     if (text_equal(requirement->name, change->name))
         return !change->version || !release_meets(change->version, requirement->specifiers)
-                   ? breach(weighing, demand)
+                   ? breach(check, demand)
                    : NULL;
     if (!installed || !change->version || !text_starts_with(requirement->name, "nvidia-") ||
         text_starts_with(demand->by->name, "nvidia-"))
         return NULL;
     if (is_twin(requirement->name, change))
-        return text_format(arena, "%s, whose files would be overwritten", breach(weighing, demand));
+        return text_format(arena, "%s, whose files would be overwritten", breach(check, demand));
     // Which releases of NVIDIA's wheels a framework takes is not in the tables.
     const char *major = regex_first(arena, "-cu(\\d+)\\z", requirement->name);
     bool may_move = change->brings_cuda == (major ? version_parse(major).part[0] : 13) &&
                     text_starts_with(requirement->specifiers, "==");
-    return may_move ? text_format(arena, "%s, which may be replaced", breach(weighing, demand))
-                    : NULL;
+    return may_move ? text_format(arena, "%s, which may be replaced", breach(check, demand)) : NULL;
 }
 
 // A program may use a wheel that nothing declares.
-static const char *harm_to_process(const struct weighing *weighing,
+static const char *harm_to_process(const struct harm_check *check,
                                    const struct package_change *change,
                                    const struct process *process)
 {
-    const struct order *order = weighing->order;
+    const struct package_search *search = check->search;
     VEC_EACH (library, process->libraries) {
         const char *package = library->owner.package;
         if (!library_is_loaded(library) || !owner_is_wheel(&library->owner) || !library->build ||
-            process_build(order->trial->process, library->build->module))
+            process_build(search->context->process, library->build->module))
             continue;
         bool loses_major =
             text_equal(package, change->name) &&
             version_differs(version_cut(version_parse(change->version), 1), library->owner.version);
         if (loses_major || (change->version && is_twin(package, change)))
-            return text_format(order->world->arena, "%s uses the installed `%s`",
-                               build_name(order->world->arena, library->build), package);
+            return text_format(search->world->arena, "%s uses the installed `%s`",
+                               build_name(search->world->arena, library->build), package);
     }
     return NULL;
 }
 
-const char *harm_of(const struct order *order, package_change_list changes)
+const char *harm_of(const struct package_search *search, package_change_list changes)
 {
-    if (!order->diagnosis->examination.python)
+    if (!search->diagnosis->examination.python)
         return NULL;
     struct arena scratch = {0};
-    struct weighing weighing = {order, .installed = installed_in(order)};
-    find_leaving(&scratch, changes, &weighing);
+    struct harm_check check = {search, .installed = installed_in(search)};
+    find_leaving(&scratch, changes, &check);
     const char *harm = NULL;
     VEC_EACH (change, changes) {
-        VEC_EACH (demand, weighing.installed->demands) {
-            if (!harm && !map_get(&weighing.leaving, demand->by->name))
-                harm = harm_to_demand(&weighing, change, demand);
+        VEC_EACH (demand, check.installed->demands) {
+            if (!harm && !map_get(&check.leaving, demand->by->name))
+                harm = harm_to_demand(&check, change, demand);
         }
-        VEC_EACH (process, order->diagnosis->examination.processes) {
+        VEC_EACH (process, search->diagnosis->examination.processes) {
             if (!harm && !process->is_incidental)
-                harm = harm_to_process(&weighing, change, process);
+                harm = harm_to_process(&check, change, process);
         }
     }
     arena_deinit(&scratch);
     return harm;
 }
 
-void withhold(const struct order *order, struct fix *fix, const char *harm)
+void withhold(const struct package_search *search, struct fix *fix, const char *harm)
 {
-    *fix = (struct fix){.summary = TRIAL_TEXT(
-                            order->trial, "%s; do that in a new environment, since in this one %s",
-                            fix->summary, harm),
-                        .is_withheld = true};
+    *fix =
+        (struct fix){.summary = RULE_TEXT(search->context,
+                                          "%s; do that in a new environment, since in this one %s",
+                                          fix->summary, harm),
+                     .is_withheld = true};
 }

@@ -15,8 +15,8 @@ typedef VEC(struct package_change) package_change_list;
 void change_add(struct arena *arena, package_change_list *changes, const char *requirement,
                 int brings_cuda);
 // NULL if nothing is known against the changes; else a sentence that names what they would break.
-const char *harm_of(const struct order *order, package_change_list changes);
+const char *harm_of(const struct package_search *search, package_change_list changes);
 // The version that the Python has, or NULL.
-const char *installed_version(const struct order *order, const char *package);
+const char *installed_version(const struct package_search *search, const char *package);
 // Leaves the fix without its commands, and tells the reader why.
-void withhold(const struct order *order, struct fix *fix, const char *harm);
+void withhold(const struct package_search *search, struct fix *fix, const char *harm);

@@ -4,10 +4,10 @@
 #include "fix/harm.h"
 #include "knowledge/drivers.h"
 #include "knowledge/libraries.h"
+#include "process/owners.h"
+#include "python/python.h"
 #include "rules/advice.h"
 #include "rules/rules.h"
-#include "stack/owners.h"
-#include "stack/python/python.h"
 
 struct release {
     const struct library_packages_row *row;
@@ -25,9 +25,10 @@ static const char *packaged_component(const struct library *library)
                                                           : row->component;
 }
 
-static struct version cuda_around(const struct order *order, const struct library *library)
+static struct version cuda_around(const struct package_search *search,
+                                  const struct library *library)
 {
-    const struct process *process = order->trial->process;
+    const struct process *process = search->context->process;
     const struct library *cudart = process_library(process, "cudart");
     if (library->build && version_known(library->build->cuda))
         return library->build->cuda;
@@ -36,13 +37,13 @@ static struct version cuda_around(const struct order *order, const struct librar
     if (cudart)
         return version_cut(library_name_version(path_name(cudart->name)), 1);
     return version_known(library->identity.cuda) ? library->identity.cuda
-                                                 : version_cut(order->trial->driver.cuda, 1);
+                                                 : version_cut(search->context->driver.cuda, 1);
 }
 
 // The CUDA whose package has the name that is asked for; unknown if there is no such package.
-static struct version cuda_of(const struct order *order, const struct library *library)
+static struct version cuda_of(const struct package_search *search, const struct library *library)
 {
-    struct version around = cuda_around(order, library);
+    struct version around = cuda_around(search, library);
     struct version cuda = {0};
     bool is_listed = false;
     FOR_EACH_ROW (row, sonames) {
@@ -58,19 +59,19 @@ static struct version cuda_of(const struct order *order, const struct library *l
 }
 
 // What the framework itself requires of that wheel, which pip would otherwise find in conflict.
-static struct version pin_of(const struct order *order, const struct library *library,
+static struct version pin_of(const struct package_search *search, const struct library *library,
                              const char *package)
 {
-    struct arena *arena = order->world->arena;
+    struct arena *arena = search->world->arena;
     return version_parse(
         regex_first(arena, text_format(arena, "^Requires-Dist: %s ?\\(?==([\\d.]+)", package),
                     library->build ? library->build->metadata : NULL));
 }
 
-static bool cudnn_fits(const struct order *order, const struct library *library,
+static bool cudnn_fits(const struct package_search *search, const struct library *library,
                        struct version version, struct version cuda)
 {
-    const struct library *front = process_library(order->trial->process, "cudnn");
+    const struct library *front = process_library(search->context->process, "cudnn");
     struct version built = library->build ? library->build->cudnn : (struct version){0};
     struct version major = library_name_version(path_name((front ? front : library)->name));
     bool only_same_minor = library->build && library->build->cudnn_demand == CUDNN_SAME_MINOR;
@@ -81,7 +82,7 @@ static bool cudnn_fits(const struct order *order, const struct library *library,
         return false;
     bool exact = false;
     const struct cudnn_releases_row *row = cudnn_release_find(version, cuda, &exact);
-    VEC_EACH (seen, order->trial->gpus) {
+    VEC_EACH (seen, search->context->gpus) {
         if (row && !seen->is_hidden && version_below(seen->gpu->cc, version_parse(row->cc_min)))
             return false;
     }
@@ -97,18 +98,19 @@ static bool has_copy_in_wheel(const struct library *library)
     return false;
 }
 
-static const char *harm_of_release(const struct order *order, const char *package,
+static const char *harm_of_release(const struct package_search *search, const char *package,
                                    const char *version)
 {
     struct package_change change = {package, version, .brings_cuda = 0};
-    return harm_of(order, (package_change_list){&change, 1, 1});
+    return harm_of(search, (package_change_list){&change, 1, 1});
 }
 
 // Without a floor, or where the library only has to be newer, the newest is the safe choice.
-static struct release find_release(const struct order *order, const struct library *library,
-                                   struct version least, const char *manager, bool is_shared)
+static struct release find_release(const struct package_search *search,
+                                   const struct library *library, struct version least,
+                                   const char *manager, bool is_shared)
 {
-    struct version cuda = cuda_of(order, library);
+    struct version cuda = cuda_of(search, library);
     const char *component = packaged_component(library);
     bool is_cudnn = text_equal(component, "cudnn");
     bool takes_oldest = least.count >= 2;
@@ -116,30 +118,30 @@ static struct release find_release(const struct order *order, const struct libra
     FOR_EACH_ROW (row, library_packages) {
         if (!text_equal(row->component, component) || !text_equal(row->manager, manager) ||
             version_parse(row->cuda).part[0] != cuda.part[0] ||
-            !platform_fits(order, row->machine, row->glibc) ||
-            !cuda_fits(order->trial, version_parse(row->cuda)))
+            !platform_fits(search, row->machine, row->glibc) ||
+            !cuda_fits(search->context, version_parse(row->cuda)))
             continue;
-        text_list versions = text_words(order->world->arena, row->versions, " ");
-        struct version pin = pin_of(order, library, row->package);
+        text_list versions = text_words(search->world->arena, row->versions, " ");
+        struct version pin = pin_of(search, library, row->package);
         // A wheel that is there, and only not found, stays as it is.
         const char *own =
-            is_shared && !library->path ? installed_version(order, row->package) : NULL;
+            is_shared && !library->path ? installed_version(search, row->package) : NULL;
         if (own && !version_below(version_parse(own), least) &&
-            (!is_cudnn || cudnn_fits(order, library, version_parse(own), version_cut(cuda, 1))) &&
+            (!is_cudnn || cudnn_fits(search, library, version_parse(own), version_cut(cuda, 1))) &&
             has_copy_in_wheel(library))
             return (struct release){row, version_parse(own), .is_installed = true};
         if (text_list_has(versions, pin.text) && !version_below(pin, least) &&
             !text_equal(pin.text, library->owner.version.text) &&
-            (!is_cudnn || cudnn_fits(order, library, pin, version_cut(cuda, 1))) &&
-            !(is_shared && harm_of_release(order, row->package, pin.text)))
+            (!is_cudnn || cudnn_fits(search, library, pin, version_cut(cuda, 1))) &&
+            !(is_shared && harm_of_release(search, row->package, pin.text)))
             return (struct release){row, .version = pin};
         VEC_EACH (text, versions) {
             struct version version = version_parse(*text);
             bool is_better = !best.row || version_below(version, best.version) == takes_oldest;
             if (!is_better || (takes_oldest && version_below(version, least)) ||
-                (is_cudnn && !cudnn_fits(order, library, version, version_cut(cuda, 1))))
+                (is_cudnn && !cudnn_fits(search, library, version, version_cut(cuda, 1))))
                 continue;
-            const char *harm = is_shared ? harm_of_release(order, row->package, *text) : NULL;
+            const char *harm = is_shared ? harm_of_release(search, row->package, *text) : NULL;
             if (!harm)
                 best = (struct release){row, .version = version};
             else if (!best.row)
@@ -150,35 +152,37 @@ static struct release find_release(const struct order *order, const struct libra
 }
 
 // A newer NVRTC than the driver may emit PTX that the driver cannot compile.
-static struct version floor_of(const struct order *order, const struct library *library,
-                               const struct wish *wish)
+static struct version floor_of(const struct package_search *search, const struct library *library,
+                               const struct wanted_package *wanted)
 {
     const struct build *build = library->build;
     if (identity_is(&library->identity, "cudnn"))
-        return wish->version.count >= 2 || !build ? wish->version : version_cut(build->cudnn, 2);
+        return wanted->version.count >= 2 || !build ? wanted->version
+                                                    : version_cut(build->cudnn, 2);
     if (identity_is(&library->identity, "nvrtc-builtins"))
         return library_name_version(library->name);
     if (identity_is(&library->identity, "nvrtc") && !library->path) {
-        struct version cuda = cuda_of(order, library);
-        return version_below(order->trial->driver.cuda, cuda) ? order->trial->driver.cuda : cuda;
+        struct version cuda = cuda_of(search, library);
+        return version_below(search->context->driver.cuda, cuda) ? search->context->driver.cuda
+                                                                 : cuda;
     }
-    return library->path ? wish->version : (struct version){0};
+    return library->path ? wanted->version : (struct version){0};
 }
 
-static bool choose_system_package(const struct order *order, struct fix *fix, const char *apt,
-                                  const char *dnf)
+static bool choose_system_package(const struct package_search *search, struct fix *fix,
+                                  const char *apt, const char *dnf)
 {
-    const struct library *library = fix->wish.library;
+    const struct library *library = fix->wanted.library;
     struct owner owner = library->owner.manager || !library->path
                              ? library->owner
-                             : rpm_owner(owners_of(order->world), library->path);
+                             : rpm_owner(owners_of(search->world), library->path);
     bool is_dpkg = text_equal(owner.manager, "dpkg");
     if (!is_dpkg && !text_equal(owner.manager, "rpm"))
         return false;
     text_list words = {0};
-    add_words(order->world->arena, &words, is_dpkg ? apt : dnf);
-    VEC_PUSH(order->world->arena, words, owner.package);
-    VEC_PUSH(order->world->arena, fix->steps, words);
+    add_words(search->world->arena, &words, is_dpkg ? apt : dnf);
+    VEC_PUSH(search->world->arena, words, owner.package);
+    VEC_PUSH(search->world->arena, fix->steps, words);
     fix->needs_root = true;
     fix->effort = EFFORT_PACKAGE;
     return true;
@@ -191,11 +195,12 @@ struct destination {
     bool needs_path;
 };
 
-static struct destination destination_for(const struct order *order, const struct library *library)
+static struct destination destination_for(const struct package_search *search,
+                                          const struct library *library)
 {
-    struct arena *arena = order->world->arena;
+    struct arena *arena = search->world->arena;
     const struct build *build = library->build;
-    const struct python *python = order->diagnosis->examination.python;
+    const struct python *python = search->diagnosis->examination.python;
     if (library->owner.prefix ||
         (python && owner_is_wheel(&library->owner) && library->path &&
          (library->system == SYSTEM_LINUX || text_contains(library->path, "/nvidia/"))))
@@ -208,46 +213,46 @@ static struct destination destination_for(const struct order *order, const struc
         if (site)
             return (struct destination){&build->owner, site, library->path || !build->finds_wheels};
     }
-    const char *home = order->world->system == SYSTEM_LINUX ? world_home(order->world) : NULL;
+    const char *home = search->world->system == SYSTEM_LINUX ? world_home(search->world) : NULL;
     return (struct destination){
         NULL, text_starts_with(home, "/") ? path_join(arena, home, ".local/lib/cuda-wheels") : NULL,
         true};
 }
 
-static text_list start_command(const struct order *order, struct destination to)
+static text_list start_command(const struct package_search *search, struct destination to)
 {
     if (to.owner)
-        return installer_words(order, to.owner, "install");
+        return installer_words(search, to.owner, "install");
     text_list words = {0};
-    add_words(order->world->arena, &words, "python3 -m pip install --upgrade --target");
-    VEC_PUSH(order->world->arena, words, to.site);
+    add_words(search->world->arena, &words, "python3 -m pip install --upgrade --target");
+    VEC_PUSH(search->world->arena, words, to.site);
     return words;
 }
 
-static bool is_wanted(const struct order *order, const struct library *library,
-                      const struct wish *wish)
+static bool is_wanted(const struct package_search *search, const struct library *library,
+                      const struct wanted_package *wanted)
 {
-    return library == wish->library ||
-           (!wish->library->path && !library->path && library->identity.component &&
-            finding_blames(order->finding, library->name));
+    return library == wanted->library ||
+           (!wanted->library->path && !library->path && library->identity.component &&
+            finding_is_about(search->finding, library->name));
 }
 
 // Where another package holds cuDNN at a later major, a later release of the framework can share
 // it. Returns the requirement for that release, or NULL.
-static const char *release_for_installed_cudnn(const struct order *order,
+static const char *release_for_installed_cudnn(const struct package_search *search,
                                                const struct library *library)
 {
-    struct arena *arena = order->world->arena;
+    struct arena *arena = search->world->arena;
     const struct build *build = library->build;
     if (!build || !identity_is(&library->identity, "cudnn"))
         return NULL;
     struct version held = version_parse(
-        installed_version(order, text_format(arena, "nvidia-cudnn-cu%d", build->cuda.part[0])));
+        installed_version(search, text_format(arena, "nvidia-cudnn-cu%d", build->cuda.part[0])));
     FOR_EACH_ROW (row, cudnn_users) {
         if (text_equal(row->module, build->module) &&
             held.part[0] == version_parse(row->cudnn).part[0] &&
             version_below(build->version, version_parse(row->version)) &&
-            !harm_of_release(order, row->requirement, row->version))
+            !harm_of_release(search, row->requirement, row->version))
             return text_format(arena, "%s>=%s,<%d", row->requirement,
                                version_cut(version_parse(row->version), 2).text,
                                version_parse(row->version).part[0] + 1);
@@ -255,19 +260,21 @@ static const char *release_for_installed_cudnn(const struct order *order,
     return NULL;
 }
 
-static bool write_install(const struct order *order, struct fix *fix, struct destination to)
+static bool write_install(const struct package_search *search, struct fix *fix,
+                          struct destination to)
 {
-    struct arena *arena = order->world->arena;
+    struct arena *arena = search->world->arena;
     bool is_conda = to.owner && to.owner->prefix;
-    text_list words = start_command(order, to);
+    text_list words = start_command(search, to);
     text_list names = {0};
     text_list folders = {0};
-    VEC_EACH (library, order->trial->process->libraries) {
-        if (!is_wanted(order, library, &fix->wish))
+    VEC_EACH (library, search->context->process->libraries) {
+        if (!is_wanted(search, library, &fix->wanted))
             continue;
-        struct release release = find_release(order, library, floor_of(order, library, &fix->wish),
-                                              is_conda ? "conda" : "pip", to.owner && !is_conda);
-        const char *later = release.harm ? release_for_installed_cudnn(order, library) : NULL;
+        struct release release =
+            find_release(search, library, floor_of(search, library, &fix->wanted),
+                         is_conda ? "conda" : "pip", to.owner && !is_conda);
+        const char *later = release.harm ? release_for_installed_cudnn(search, library) : NULL;
         if (later) {
             text_list_add_once(arena, &words, later);
             text_list_add_once(
@@ -278,7 +285,7 @@ static bool write_install(const struct order *order, struct fix *fix, struct des
             continue;
         }
         if (release.harm) {
-            withhold(order, fix, release.harm);
+            withhold(search, fix, release.harm);
             return true;
         }
         // A wheel has no link without a version.
@@ -304,9 +311,9 @@ static bool write_install(const struct order *order, struct fix *fix, struct des
     }
     const char *summary = text_format(arena, "install %s%s", text_join(arena, names, ", "),
                                       to.needs_path ? ", and have it found first" : "");
-    struct fix offer = advise_folders(order->trial, summary, folders);
-    if (to.needs_path && fix->wish.library->skips_path) {
-        offer = advise_dll_folders(order->trial, folders);
+    struct fix offer = advise_folders(search->context, summary, folders);
+    if (to.needs_path && fix->wanted.library->skips_path) {
+        offer = advise_dll_folders(search->context, folders);
         summary =
             text_format(arena, "install %s; %s", text_join(arena, names, ", "), offer.summary);
     }
@@ -317,60 +324,60 @@ static bool write_install(const struct order *order, struct fix *fix, struct des
     return true;
 }
 
-void choose_libraries(const struct order *order, struct fix *fix)
+void choose_libraries(const struct package_search *search, struct fix *fix)
 {
-    const struct library *library = fix->wish.library;
-    struct destination to = destination_for(order, library);
+    const struct library *library = fix->wanted.library;
+    struct destination to = destination_for(search, library);
     // Nothing that is installed elsewhere gets past an RPATH or a full path.
     bool is_reachable = !to.needs_path || !library->path || library_yields_to_variable(library);
-    if ((to.owner || to.site) && is_reachable && write_install(order, fix, to))
+    if ((to.owner || to.site) && is_reachable && write_install(search, fix, to))
         return;
-    if (version_below(library->version, fix->wish.version) &&
-        library->version.part[0] == fix->wish.version.part[0] &&
-        choose_system_package(order, fix, "sudo apt install --only-upgrade", "sudo dnf upgrade"))
+    if (version_below(library->version, fix->wanted.version) &&
+        library->version.part[0] == fix->wanted.version.part[0] &&
+        choose_system_package(search, fix, "sudo apt install --only-upgrade", "sudo dnf upgrade"))
         return;
-    struct version cuda = cuda_of(order, library);
-    if (!library->path && version_below(order->trial->driver.cuda, version_cut(cuda, 1)))
-        trial_note(order->trial, order->finding,
-                   "it is of CUDA %d, and the driver runs CUDA up to %s", cuda.part[0],
-                   order->trial->driver.cuda.text);
+    struct version cuda = cuda_of(search, library);
+    if (!library->path && version_below(search->context->driver.cuda, version_cut(cuda, 1)))
+        add_evidence(search->context, search->finding,
+                     "it is of CUDA %d, and the driver runs CUDA up to %s", cuda.part[0],
+                     search->context->driver.cuda.text);
     else if (identity_is(&library->identity, "cudnn") && version_known(cuda) &&
-             (to.owner || to.site) && is_reachable && !order->is_mended)
-        trial_note(order->trial, order->finding,
-                   "no package of cuDNN that cudawhy knows fits this program and machine");
+             (to.owner || to.site) && is_reachable && !search->is_fixed)
+        add_evidence(search->context, search->finding,
+                     "no package of cuDNN that cudawhy knows fits this program and machine");
 }
 
-static struct version listed_version(const struct order *order, const char *package,
+static struct version listed_version(const struct package_search *search, const char *package,
                                      struct version version)
 {
     FOR_EACH_ROW (row, library_packages) {
         text_list versions = text_words(
-            order->world->arena, text_equal(row->package, package) ? row->versions : NULL, " ");
+            search->world->arena, text_equal(row->package, package) ? row->versions : NULL, " ");
         if (text_list_has(versions, version.text))
             return version;
     }
     return (struct version){0};
 }
 
-void choose_reinstall(const struct order *order, struct fix *fix)
+void choose_reinstall(const struct package_search *search, struct fix *fix)
 {
-    struct arena *arena = order->world->arena;
-    const struct owner *owner = &fix->wish.library->owner;
-    const char *package = fix->wish.package ? fix->wish.package : owner->package;
-    if (choose_system_package(order, fix, "sudo apt install --reinstall", "sudo dnf reinstall") ||
-        !(owner->prefix || (owner_is_wheel(owner) && order->diagnosis->examination.python)))
+    struct arena *arena = search->world->arena;
+    const struct owner *owner = &fix->wanted.library->owner;
+    const char *package = fix->wanted.package ? fix->wanted.package : owner->package;
+    if (choose_system_package(search, fix, "sudo apt install --reinstall", "sudo dnf reinstall") ||
+        !(owner->prefix || (owner_is_wheel(owner) && search->diagnosis->examination.python)))
         return;
     struct version version = listed_version(
-        order, package, text_equal(package, owner->rival) ? owner->rival_version : owner->version);
+        search, package, text_equal(package, owner->rival) ? owner->rival_version : owner->version);
     // Without a version, pip would take the newest.
     if (!owner->prefix && !version_known(version))
         return;
-    const char *harm = owner->prefix ? NULL : harm_of_release(order, package, version.text);
+    const char *harm = owner->prefix ? NULL : harm_of_release(search, package, version.text);
     if (harm) {
-        withhold(order, fix, harm);
+        withhold(search, fix, harm);
         return;
     }
-    text_list words = installer_words(order, owner, "install");
+    text_list words = installer_words(search, owner, "install");
     add_words(arena, &words, "--force-reinstall --no-deps");
     VEC_PUSH(arena, words,
              owner->prefix ? package : text_format(arena, "%s==%s", package, version.text));
@@ -388,29 +395,30 @@ static bool gpu_is_for_data_centres(struct arena *arena, const struct gpu *gpu)
         gpu->name);
 }
 
-bool choose_compat(const struct order *order, struct fix *fix)
+bool choose_compat(const struct package_search *search, struct fix *fix)
 {
-    struct arena *arena = order->world->arena;
-    const struct trial *trial = order->trial;
+    struct arena *arena = search->world->arena;
+    const struct rule_context *context = search->context;
     const struct driver_branches_row *branch =
-        driver_branch_find(version_cut(order->diagnosis->driver, 1));
-    const char *home = world_home(order->world);
-    bool is_allowed = branch && trial->host->kind == HOST_LINUX && trial->gpus.count &&
-                      text_starts_with(home, "/") && !trial->driver.is_compat;
-    VEC_EACH (seen, trial->gpus)
+        driver_branch_find(version_cut(search->diagnosis->driver, 1));
+    const char *home = world_home(search->world);
+    bool is_allowed = branch && context->host->kind == HOST_LINUX && context->gpus.count &&
+                      text_starts_with(home, "/") && !context->driver.is_compat;
+    VEC_EACH (seen, context->gpus)
         is_allowed &= gpu_is_for_data_centres(arena, seen->gpu);
     FOR_EACH_ROW (row, library_packages) {
         struct version cuda = version_cut(version_parse(row->versions), 2);
         if (!is_allowed || !text_equal(row->component, "driver") ||
-            !version_at_least(cuda, fix->wish.version) ||
+            !version_at_least(cuda, fix->wanted.version) ||
             !version_at_least(version_parse(branch->compat_max_cuda), cuda) ||
-            !platform_fits(order, row->machine, row->glibc) ||
-            !cuda_fits(&(struct trial){.gpus = trial->gpus}, cuda))
+            !platform_fits(search, row->machine, row->glibc) ||
+            !cuda_fits(&(struct rule_context){.gpus = context->gpus}, cuda))
             continue;
         const char *prefix = path_join(arena, home, ".local/lib/cuda-compat");
         const char *folder = path_join(arena, prefix, "cuda-compat");
         *fix = advise_folders(
-            trial, text_format(arena, "use the forward-compatibility driver of CUDA %s", cuda.text),
+            context,
+            text_format(arena, "use the forward-compatibility driver of CUDA %s", cuda.text),
             (text_list){&folder, 1, 1});
         text_list words = {0};
         add_words(arena, &words, "conda create --channel conda-forge --prefix");

@@ -10,12 +10,12 @@ struct draft {
     const struct diagnosis *diagnosis; // with the change so far
 };
 
-// A step may bring to light a fault that the first one hid; a later step then has to mend that.
-static bool add_step_for(struct prover *prover, struct draft *draft, const struct trial *trial,
-                         const struct finding *fault)
+// A step may bring to light a fault that the first one hid; a later step then has to fix that.
+static bool add_step_for(struct prover *prover, struct draft *draft,
+                         const struct rule_context *context, const struct finding *fault)
 {
     struct arena *arena = prover->world->arena;
-    fix_list candidates = candidates_for(prover->world, trial, fault);
+    fix_list candidates = candidates_for(prover->world, context, fault);
     size_t tries = 0;
     VEC_EACH (step, candidates) {
         if (change_is_empty(&step->change) || step->change.first_import ||
@@ -44,26 +44,26 @@ static bool add_step_for(struct prover *prover, struct draft *draft, const struc
 static bool add_step(struct prover *prover, struct draft *draft)
 {
     VEC_EACH (outcome, draft->diagnosis->outcomes) {
-        VEC_EACH (finding, outcome->trial.findings) {
-            if (is_fault(*finding) && add_step_for(prover, draft, &outcome->trial, *finding))
+        VEC_EACH (finding, outcome->context.findings) {
+            if (is_fault(*finding) && add_step_for(prover, draft, &outcome->context, *finding))
                 return true;
         }
     }
     return false;
 }
 
-static bool one_fix_mends_all(const struct diagnosis *diagnosis)
+static bool one_fix_is_enough(const struct diagnosis *diagnosis)
 {
-    size_t unmendable = 0;
+    size_t unfixable = 0;
     size_t fewest_left = SIZE_MAX;
     VEC_EACH (finding, diagnosis->findings) {
-        unmendable += is_fault(*finding) && (*finding)->is_about_absence;
+        unfixable += is_fault(*finding) && (*finding)->is_about_absence;
         VEC_EACH (fix, (*finding)->fixes) {
             if (fix->is_proven && is_fault(*finding) && fix->faults_left < fewest_left)
                 fewest_left = fix->faults_left;
         }
     }
-    return fewest_left <= unmendable;
+    return fewest_left <= unfixable;
 }
 
 void make_plan(struct prover *prover, struct diagnosis *diagnosis)
@@ -71,7 +71,7 @@ void make_plan(struct prover *prover, struct diagnosis *diagnosis)
     struct arena *arena = prover->world->arena;
     struct draft draft = {.fix = {.effort = EFFORT_DROP, .then = "restart"},
                           .diagnosis = diagnosis};
-    if (one_fix_mends_all(diagnosis))
+    if (one_fix_is_enough(diagnosis))
         return;
     while (draft.summaries.count < MAX_STEPS && add_step(prover, &draft))
         continue;

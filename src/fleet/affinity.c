@@ -70,7 +70,7 @@ static bool add_term(struct arena *arena, struct map *firsts, const struct label
             continue;
         if (!regex_first(arena, LABEL_VALUE, set->values[label]))
             return false;
-        struct requirement requirement = {.key = LABEL_KEYS[label]};
+        struct label_requirement requirement = {.key = LABEL_KEYS[label]};
         VEC_PUSH(arena, requirement.values, set->values[label]);
         VEC_PUSH(arena, parts,
                  text_format(arena, "%d=%s", label, wanted.count ? set->values[label] : ""));
@@ -79,7 +79,7 @@ static bool add_term(struct arena *arena, struct map *firsts, const struct label
     if (!wanted.count)
         return false;
     const char *key = text_join(arena, parts, ",");
-    struct requirement *first = map_get(firsts, key);
+    struct label_requirement *first = map_get(firsts, key);
     if (first) {
         text_list_add_once(arena, &first->values, wanted.items[0].values.items[0]);
     } else {

@@ -1,7 +1,7 @@
 // Many machines, in groups of equal hosts, and what is found for each group (docs/fleet.md).
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 
 enum { FLEET_MAX_NODES = 250000, FLEET_MAX_HOSTS = 2000, FLEET_MAX_NAME_BYTES = 255 };
 

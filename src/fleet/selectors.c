@@ -45,8 +45,8 @@ static void select_by_name(struct fleet *fleet, struct selectors *selectors)
     text_list names = names_for(fleet, "Kubernetes", KUBERNETES_NAME, true);
     selectors->is_by_name = true;
     VEC_EACH (name, names) {
-        struct requirement *requirement = ARENA_NEW(fleet->arena, struct requirement);
-        *requirement = (struct requirement){"metadata.name", {name, 1, 1}};
+        struct label_requirement *requirement = ARENA_NEW(fleet->arena, struct label_requirement);
+        *requirement = (struct label_requirement){"metadata.name", {name, 1, 1}};
         VEC_PUSH(fleet->arena, selectors->terms, (term){requirement, 1, 1});
     }
 }

@@ -4,12 +4,12 @@
 
 #include "fleet/fleet.h"
 
-struct requirement {
+struct label_requirement {
     const char *key;
     text_list values; // any one of them
 };
 
-typedef VEC(struct requirement) term; // all of them
+typedef VEC(struct label_requirement) term; // all of them
 
 struct selectors {
     VEC(term) terms; // of a Kubernetes node affinity: any one of them. Empty if no node works

@@ -1,25 +1,9 @@
 // What a simulated process has asked for and loaded, in order, with every place that was tried.
 #pragma once
 
+#include "model/doubt.h"
+#include "model/search.h"
 #include "world/world.h"
-
-enum found_by {
-    FOUND_NOWHERE,
-    FOUND_BY_PATH,
-    FOUND_BY_PRELOAD,
-    FOUND_BY_RPATH,
-    FOUND_BY_ENV,
-    FOUND_BY_RUNPATH,
-    FOUND_BY_CACHE,
-    FOUND_BY_DEFAULT,
-    FOUND_BY_APP_DIR,
-    FOUND_BY_OBSERVATION,
-    FOUND_BY_DLL_DIR,
-    FOUND_BY_CWD,
-};
-
-enum load_status { LOAD_FOUND, LOAD_MISSING, LOAD_UNUSABLE, LOAD_ASSUMED, LOAD_UNKNOWN };
-enum load_time { LOAD_AT_START, LOAD_AT_USE, LOAD_OPTIONAL };
 
 struct search_folder {
     const char *path;
@@ -51,28 +35,6 @@ struct object {
 };
 
 typedef VEC(struct object *) object_list;
-
-struct attempt {
-    const char *path;
-    enum found_by step;
-    const char *passed_over; // why, if something is there: "is for aarch64"
-    bool is_foreign;         // for another processor or system
-};
-
-// Something that the files cannot settle.
-struct doubt {
-    const char *what;
-    const char *reason;
-    bool is_vital; // it may hide what the target needs, so the verdict cannot be `ok`
-};
-
-// An array like any VEC, which doubt_add() keeps free of repeats.
-typedef struct {
-    struct doubt *items;
-    size_t count;
-    size_t capacity;
-    struct map seen;
-} doubt_list;
 
 struct request {
     const char *name;
@@ -132,11 +94,6 @@ struct load_map {
     doubt_list doubts;
 };
 
-void doubt_add(struct arena *arena, doubt_list *doubts, const char *what, const char *reason);
-void doubt_add_vital(struct arena *arena, doubt_list *doubts, const char *what, const char *reason);
-void doubts_append(struct arena *arena, doubt_list *doubts, doubt_list more);
-bool doubts_are_vital(doubt_list doubts);
-bool doubt_is_among(struct arena *arena, const doubt_list *doubts, struct doubt doubt);
 search_path search_path_of(struct arena *arena, text_list folders);
 // The object and all that it needs, breadth first.
 object_list object_closure(struct arena *arena, struct object *root);

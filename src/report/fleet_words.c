@@ -131,7 +131,8 @@ const char *node_names_text(struct arena *arena, text_list names, size_t most_by
     return text_format(arena, "%.*s, ...", (int)(comma ? comma - all : (ptrdiff_t)most_bytes), all);
 }
 
-static const char *requirement_text(struct arena *arena, const struct requirement *requirement)
+static const char *requirement_text(struct arena *arena,
+                                    const struct label_requirement *requirement)
 {
     return text_format(arena, "{key: %s, operator: In, values: [\"%s\"]}", requirement->key,
                        text_join(arena, requirement->values, "\", \""));

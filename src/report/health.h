@@ -1,7 +1,7 @@
 // A diagnosis in the forms that a cluster's own tools read (docs/clusters.md). All are ASCII.
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 
 #include <stdio.h>
 

@@ -19,7 +19,7 @@ static json_t *host_json(const struct diagnosis *diagnosis)
 
 static json_t *process_json(const struct outcome *outcome)
 {
-    const struct process *process = outcome->trial.process;
+    const struct process *process = outcome->context.process;
     json_t *builds = json_array();
     VEC_EACH (build, process->builds)
         json_array_append_new(builds, json_pack("{ss so so so so}", "name", build->module,
@@ -103,10 +103,11 @@ void json_print_diagnosis(FILE *out, const struct diagnosis *diagnosis)
     json_t *differences = json_add_array(report, "differences");
     VEC_EACH (outcome, diagnosis->outcomes) {
         json_array_append_new(processes, process_json(outcome));
-        VEC_EACH (library, outcome->trial.process->libraries)
-            json_array_append_new(libraries, json_of_library(outcome->trial.process, library));
-        VEC_EACH (difference, outcome->trial.process->differences)
-            json_array_append_new(differences, difference_json(outcome->trial.process, difference));
+        VEC_EACH (library, outcome->context.process->libraries)
+            json_array_append_new(libraries, json_of_library(outcome->context.process, library));
+        VEC_EACH (difference, outcome->context.process->differences)
+            json_array_append_new(differences,
+                                  difference_json(outcome->context.process, difference));
     }
     json_t *findings = json_add_array(report, "findings");
     VEC_EACH (finding, diagnosis->findings)

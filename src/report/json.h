@@ -1,9 +1,9 @@
 // The reports as one JSON object each (docs/json.md).
 #pragma once
 
-#include "explain/pages.h"
-#include "rules/diagnosis.h"
-#include "stack/inspection.h"
+#include "diagnose/diagnosis.h"
+#include "examine/inspection.h"
+#include "log/pages.h"
 #include "survey/inventory.h"
 #include "survey/needs.h"
 #include "survey/why.h"

@@ -1,7 +1,7 @@
 // The values that the JSON reports share.
 #pragma once
 
-#include "stack/facts.h"
+#include "model/examination.h"
 
 #include <jansson.h>
 #include <stdio.h>

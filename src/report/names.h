@@ -1,7 +1,7 @@
 // The words for enumerations that the JSON contract fixes (docs/json.md).
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 
 extern const char *const VERDICT_NAMES[];
 extern const char *const SEVERITY_NAMES[];

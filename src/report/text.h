@@ -1,10 +1,10 @@
 // The reports for people. Their wording and layout may change from one release to the next.
 #pragma once
 
-#include "explain/pages.h"
+#include "diagnose/diagnosis.h"
+#include "examine/inspection.h"
+#include "log/pages.h"
 #include "report/terminal.h"
-#include "rules/diagnosis.h"
-#include "stack/inspection.h"
 #include "survey/inventory.h"
 #include "survey/needs.h"
 #include "survey/why.h"

@@ -162,7 +162,7 @@ static void print_verdict(struct terminal *terminal, const struct diagnosis *dia
     terminal_end_line(terminal);
     terminal_put(terminal, verdicts[diagnosis->verdict].colour, VERDICT_NAMES[diagnosis->verdict]);
     bool is_log =
-        diagnosis->outcomes.count && diagnosis->outcomes.items[0].trial.process->is_logged;
+        diagnosis->outcomes.count && diagnosis->outcomes.items[0].context.process->is_logged;
     bool can_check =
         is_log && diagnosis->verdict != VERDICT_UNKNOWN && diagnosis_has_faults(diagnosis);
     terminal_put_wrapped(

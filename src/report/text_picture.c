@@ -7,10 +7,11 @@
 
 enum { MAX_UNUSED_FOLDERS = 6 };
 
-static enum mark mark_for(const struct trial *trial, const char *subject, enum mark otherwise)
+static enum mark mark_for(const struct rule_context *context, const char *subject,
+                          enum mark otherwise)
 {
-    VEC_EACH (finding, trial->findings) {
-        if ((*finding)->severity != SEVERITY_NOTE && finding_blames(*finding, subject) &&
+    VEC_EACH (finding, context->findings) {
+        if ((*finding)->severity != SEVERITY_NOTE && finding_is_about(*finding, subject) &&
             otherwise != MARK_BAD)
             otherwise = (*finding)->severity == SEVERITY_ERROR ? MARK_BAD : MARK_WARNING;
     }
@@ -24,7 +25,7 @@ static const char *route_of(struct arena *arena, const struct library *library)
     return owner ? text_format(arena, "%s, %s", owner, route) : route;
 }
 
-static void print_library(struct terminal *terminal, const struct trial *trial,
+static void print_library(struct terminal *terminal, const struct rule_context *context,
                           const struct library *library, enum mark mark)
 {
     const struct components_row *component = library->identity.component;
@@ -35,7 +36,7 @@ static void print_library(struct terminal *terminal, const struct trial *trial,
     else if (library->is_observed && !library_is_loaded(library))
         print_row(terminal, MARK_UNKNOWN, title, "", "loaded, and cannot be read now", NULL);
     else if (!library_is_loaded(library))
-        print_row(terminal, mark_for(trial, library->name, MARK_BAD), title, "",
+        print_row(terminal, mark_for(context, library->name, MARK_BAD), title, "",
                   library->problem ? library->problem : "not found", NULL);
     else
         print_row(terminal, mark, title, library->version.text,
@@ -44,22 +45,22 @@ static void print_library(struct terminal *terminal, const struct trial *trial,
 }
 
 // The row shows the file that decides which release runs.
-static void print_cudnn(struct terminal *terminal, const struct trial *trial)
+static void print_cudnn(struct terminal *terminal, const struct rule_context *context)
 {
-    cudnn_list cudnns = loaded_cudnns(trial);
+    cudnn_list cudnns = loaded_cudnns(context);
     VEC_EACH (cudnn, cudnns) {
         bool agree = text_equal(cudnn->front->version.text, cudnn->core->version.text);
         enum mark mark =
-            mark_for(trial, cudnn->core->name, mark_for(trial, cudnn->front->name, MARK_GOOD));
-        print_library(terminal, trial, agree ? cudnn->front : cudnn->core, mark);
+            mark_for(context, cudnn->core->name, mark_for(context, cudnn->front->name, MARK_GOOD));
+        print_library(terminal, context, agree ? cudnn->front : cudnn->core, mark);
     }
 }
 
 // A sound library other than the runtime and cuDNN gets no row of its own, only a mention.
-static void print_libraries(struct terminal *terminal, const struct trial *trial)
+static void print_libraries(struct terminal *terminal, const struct rule_context *context)
 {
     struct arena *arena = terminal->arena;
-    const struct process *process = trial->process;
+    const struct process *process = context->process;
     VEC_EACH (runtime, process->runtimes) {
         if (runtime->is_static)
             print_row(terminal, MARK_GOOD, "cudart", runtime->cuda.text,
@@ -68,16 +69,16 @@ static void print_libraries(struct terminal *terminal, const struct trial *trial
     text_list sound = {0};
     VEC_EACH (library, process->libraries) {
         if (library_is_loaded(library) && identity_is(&library->identity, "cudart"))
-            print_library(terminal, trial, library, mark_for(trial, library->name, MARK_GOOD));
+            print_library(terminal, context, library, mark_for(context, library->name, MARK_GOOD));
     }
-    print_cudnn(terminal, trial);
+    print_cudnn(terminal, context);
     VEC_EACH (library, process->libraries) {
-        bool has_row = library == trial->driver.library ||
+        bool has_row = library == context->driver.library ||
                        (library_is_loaded(library) && (identity_is(&library->identity, "cudart") ||
                                                        identity_is(&library->identity, "cudnn")));
-        enum mark mark = mark_for(trial, library->name, MARK_GOOD);
+        enum mark mark = mark_for(context, library->name, MARK_GOOD);
         if (!has_row && mark != MARK_GOOD)
-            print_library(terminal, trial, library, mark);
+            print_library(terminal, context, library, mark);
         else if (!has_row && library->path && library->identity.component &&
                  table_has(library->identity.component->getter))
             text_list_add_once(arena, &sound, library_title(arena, library));
@@ -89,9 +90,9 @@ static void print_libraries(struct terminal *terminal, const struct trial *trial
     }
 }
 
-static void print_driver(struct terminal *terminal, const struct trial *trial)
+static void print_driver(struct terminal *terminal, const struct rule_context *context)
 {
-    const struct driver *driver = &trial->driver;
+    const struct driver *driver = &context->driver;
     const struct library *library = driver->library;
     if (!library)
         return;
@@ -109,13 +110,14 @@ static void print_driver(struct terminal *terminal, const struct trial *trial)
                         driver->cuda_is_lower_bound ? "at least to" : "up to", driver->cuda.text);
     const char *route =
         library->path ? route_of(terminal->arena, library)
-        : library->status == LOAD_ASSUMED && version_known(trial->host->assumed_driver) ? "assumed"
-                                                                                        : NULL;
+        : library->status == LOAD_ASSUMED && version_known(context->host->assumed_driver)
+            ? "assumed"
+            : NULL;
     print_row(
         terminal,
-        mark_for(trial, library->name, version_known(driver->cuda) ? MARK_GOOD : MARK_UNKNOWN),
+        mark_for(context, library->name, version_known(driver->cuda) ? MARK_GOOD : MARK_UNKNOWN),
         driver->is_compat ? "compat driver" : "driver", driver->version.text, state, route);
-    const struct mac *mac = &trial->host->mac;
+    const struct mac *mac = &context->host->mac;
     if (mac->display)
         print_row(terminal, MARK_NONE, "display", "",
                   text_format(terminal->arena, "%s driver %s",
@@ -123,7 +125,7 @@ static void print_driver(struct terminal *terminal, const struct trial *trial)
                   NULL);
 }
 
-static void print_gpus(struct terminal *terminal, const struct trial *trial)
+static void print_gpus(struct terminal *terminal, const struct rule_context *context)
 {
     static const char *const fits[] = {
         [FIT_NOT_JUDGED] = "no kernels of its own to judge",
@@ -132,10 +134,10 @@ static void print_gpus(struct terminal *terminal, const struct trial *trial)
         [FIT_PARTLY] = "code for some kernels only",
         [FIT_NONE] = "no code that it can run",
     };
-    for (size_t i = 0, same = 1; i < trial->gpus.count; i += same) {
-        const struct seen_gpu *seen = &trial->gpus.items[i];
+    for (size_t i = 0, same = 1; i < context->gpus.count; i += same) {
+        const struct seen_gpu *seen = &context->gpus.items[i];
         const struct gpu *gpu = seen->gpu;
-        for (same = 1; i + same < trial->gpus.count &&
+        for (same = 1; i + same < context->gpus.count &&
                        text_equal(seen[same].gpu->name, gpu->name) &&
                        seen[same].is_hidden == seen->is_hidden;)
             same++;
@@ -143,11 +145,11 @@ static void print_gpus(struct terminal *terminal, const struct trial *trial)
             gpu->name + (text_starts_with(gpu->name, "NVIDIA ") ? strlen("NVIDIA ") : 0);
         name += text_starts_with(name, "GeForce ") ? strlen("GeForce ") : 0;
         bool known = version_known(gpu->cc);
-        if (!known && trial->process->is_logged)
+        if (!known && context->process->is_logged)
             continue;
         print_row(terminal,
-                  mark_for(trial, gpu->name,
-                           trial->process->is_logged   ? MARK_NONE
+                  mark_for(context, gpu->name,
+                           context->process->is_logged ? MARK_NONE
                            : known && !seen->is_hidden ? MARK_GOOD
                                                        : MARK_UNKNOWN),
                   same > 1 ? text_format(terminal->arena, "%zu x %s", same, name)
@@ -156,8 +158,8 @@ static void print_gpus(struct terminal *terminal, const struct trial *trial)
                   known ? text_format(terminal->arena, "sm_%d%d", gpu->cc.part[0], gpu->cc.part[1])
                         : "",
                   seen->is_hidden ? "hidden by CUDA_VISIBLE_DEVICES"
-                  : known && trial->process->is_logged && !seen->fit ? ""
-                  : known                                            ? fits[seen->fit]
+                  : known && context->process->is_logged && !seen->fit ? ""
+                  : known                                              ? fits[seen->fit]
                           : "compute capability not known",
                   NULL);
     }
@@ -253,7 +255,7 @@ static void print_briefly(struct terminal *terminal, const struct outcome *outco
                                       [VERDICT_UNKNOWN] = MARK_UNKNOWN,
                                       [VERDICT_WARNING] = MARK_WARNING,
                                       [VERDICT_BROKEN] = MARK_BAD};
-    const struct process *process = outcome->trial.process;
+    const struct process *process = outcome->context.process;
     const struct build *build = &process->builds.items[process->builds.count - 1];
     enum mark mark = outcome->is_set_aside && outcome->verdict != VERDICT_OK
                          ? MARK_UNKNOWN
@@ -265,7 +267,7 @@ static void print_briefly(struct terminal *terminal, const struct outcome *outco
               NULL);
 }
 
-static void print_toolchain(struct terminal *terminal, const struct trial *trial,
+static void print_toolchain(struct terminal *terminal, const struct rule_context *context,
                             const struct toolchain *toolchain)
 {
     const struct compiler *compilers[] = {&toolchain->nvcc, &toolchain->host};
@@ -276,7 +278,7 @@ static void print_toolchain(struct terminal *terminal, const struct trial *trial
         enum mark mark = !compiler->path                    ? MARK_BAD
                          : version_known(compiler->version) ? MARK_GOOD
                                                             : MARK_UNKNOWN;
-        print_row(terminal, mark_for(trial, i ? "host compiler" : "nvcc", mark), title,
+        print_row(terminal, mark_for(context, i ? "host compiler" : "nvcc", mark), title,
                   compiler->version.text,
                   compiler->path ? from_home(terminal, compiler->path) : "not found",
                   compiler->chosen_by
@@ -285,40 +287,40 @@ static void print_toolchain(struct terminal *terminal, const struct trial *trial
     }
     if (toolchain->nvcc.path)
         print_row(
-            terminal, mark_for(trial, "cudnn.h", toolchain->cudnn_header ? MARK_GOOD : MARK_NONE),
+            terminal, mark_for(context, "cudnn.h", toolchain->cudnn_header ? MARK_GOOD : MARK_NONE),
             "cudnn.h", toolchain->cudnn.text,
             toolchain->cudnn_header ? from_home(terminal, toolchain->cudnn_header) : "not found",
             NULL);
 }
 
 // A log shows a layer or two, and seldom that one is sound.
-static void print_logged(struct terminal *terminal, const struct trial *trial)
+static void print_logged(struct terminal *terminal, const struct rule_context *context)
 {
-    VEC_EACH (build, trial->process->builds) {
+    VEC_EACH (build, context->process->builds) {
         if (build->release || version_known(build->cuda))
             print_build(terminal, build);
     }
-    VEC_EACH (library, trial->process->libraries) {
-        enum mark mark = mark_for(trial, library->name, MARK_NONE);
-        if (library == trial->driver.library)
+    VEC_EACH (library, context->process->libraries) {
+        enum mark mark = mark_for(context, library->name, MARK_NONE);
+        if (library == context->driver.library)
             print_row(
                 terminal, mark, "driver", library->version.text,
-                version_known(trial->driver.cuda) && !trial->driver.cuda_is_lower_bound
-                    ? text_format(terminal->arena, "runs CUDA up to %s", trial->driver.cuda.text)
+                version_known(context->driver.cuda) && !context->driver.cuda_is_lower_bound
+                    ? text_format(terminal->arena, "runs CUDA up to %s", context->driver.cuda.text)
                     : "",
                 NULL);
         else if (version_known(library->version))
             print_row(terminal, mark, library->identity.component->title, library->version.text, "",
                       NULL);
     }
-    print_gpus(terminal, trial);
+    print_gpus(terminal, context);
 }
 
 // In a folder, that is a path without its drive.
-static const char *spelled_id(struct terminal *terminal, const struct trial *trial)
+static const char *spelled_id(struct terminal *terminal, const struct rule_context *context)
 {
-    const char *id = trial->process->id;
-    return trial->host->kind == HOST_WINDOWS
+    const char *id = context->process->id;
+    return context->host->kind == HOST_WINDOWS
                ? text_join(terminal->arena, text_split(terminal->arena, id, "/"), "\\")
                : id;
 }
@@ -327,18 +329,18 @@ static void print_process(struct terminal *terminal, const struct diagnosis *dia
                           const struct outcome *outcome)
 {
     const struct examination *examination = &diagnosis->examination;
-    const struct process *process = outcome->trial.process;
+    const struct process *process = outcome->context.process;
     bool is_first = outcome == diagnosis->outcomes.items;
     if (process->is_logged) {
-        print_logged(terminal, &outcome->trial);
+        print_logged(terminal, &outcome->context);
         return;
     }
     if (process->is_build) {
-        print_toolchain(terminal, &outcome->trial, &examination->toolchain);
+        print_toolchain(terminal, &outcome->context, &examination->toolchain);
         return;
     }
     if (process->observation && !is_first && !process->uses_cuda && !process->differences.count &&
-        !outcome->trial.findings.count)
+        !outcome->context.findings.count)
         return;
     if (!is_first && !process->observation && process->builds.count &&
         (process->is_incidental || process->builds.items[0].is_implied)) {
@@ -353,7 +355,7 @@ static void print_process(struct terminal *terminal, const struct diagnosis *dia
                             process->is_machine
                                 ? "the machine's own toolkit and driver"
                                 : text_format(terminal->arena, "%s%s",
-                                              spelled_id(terminal, &outcome->trial),
+                                              spelled_id(terminal, &outcome->context),
                                               outcome->is_set_aside ? " (not chosen)" : ""),
                             TERMINAL_COLUMNS - 2);
         terminal_end_line(terminal);
@@ -362,9 +364,9 @@ static void print_process(struct terminal *terminal, const struct diagnosis *dia
         return;
     VEC_EACH (build, process->builds)
         print_build(terminal, build);
-    print_libraries(terminal, &outcome->trial);
-    print_driver(terminal, &outcome->trial);
-    print_gpus(terminal, &outcome->trial);
+    print_libraries(terminal, &outcome->context);
+    print_driver(terminal, &outcome->context);
+    print_gpus(terminal, &outcome->context);
     print_differences(terminal, process);
 }
 

@@ -23,27 +23,27 @@ static struct version toolkit_of(const struct process *process)
     return process->runtimes.count ? process->runtimes.items[0].cuda : (struct version){0};
 }
 
-static bool is_set_to_one(const struct trial *trial, const char *variable)
+static bool is_set_to_one(const struct rule_context *context, const char *variable)
 {
-    return text_equal(trial_variable(trial, variable), "1");
+    return text_equal(process_variable(context, variable), "1");
 }
 
-static enum route route_of(struct trial *trial, const struct fatbin_target *target,
+static enum route route_of(struct rule_context *context, const struct fatbin_target *target,
                            struct tally *tally)
 {
     bool is_native = target->kind == FATBIN_SASS;
-    if (is_set_to_one(trial, is_native ? "CUDA_FORCE_PTX_JIT" : "CUDA_DISABLE_PTX_JIT"))
+    if (is_set_to_one(context, is_native ? "CUDA_FORCE_PTX_JIT" : "CUDA_DISABLE_PTX_JIT"))
         return ROUTE_NONE;
-    if (target->is_zstd && version_below(trial->driver.cuda, zstd_first_cuda()))
+    if (target->is_zstd && version_below(context->driver.cuda, zstd_first_cuda()))
         return ROUTE_PACKED;
     if (is_native)
         return ROUTE_NATIVE;
     struct version cuda = ptx_first_cuda(version_make(target->ptx_major, target->ptx_minor, -1));
     // PTX newer than the table is of the toolkit that built the program.
     if (!version_known(cuda) && target->ptx_major >= 9)
-        cuda = toolkit_of(trial->process);
-    if (!version_below(trial->driver.cuda, cuda) ||
-        driver_is_newer_than_tables(trial->driver.version))
+        cuda = toolkit_of(context->process);
+    if (!version_below(context->driver.cuda, cuda) ||
+        driver_is_newer_than_tables(context->driver.version))
         return ROUTE_PTX;
     if (!version_at_least(tally->ptx_cuda, cuda))
         tally->ptx_cuda = cuda;
@@ -51,7 +51,7 @@ static enum route route_of(struct trial *trial, const struct fatbin_target *targ
 }
 
 // Without a `cc`, any code is taken to fit the GPU.
-static struct tally count_routes(struct trial *trial, const struct kernels *kernels,
+static struct tally count_routes(struct rule_context *context, const struct kernels *kernels,
                                  struct version cc)
 {
     struct tally tally = {.kernels = kernels};
@@ -59,8 +59,8 @@ static struct tally count_routes(struct trial *trial, const struct kernels *kern
         enum route best = ROUTE_NONE;
         VEC_EACH (target, group->targets) {
             enum route route =
-                !version_known(cc) || gpu_runs(cc, target, toolkit_of(trial->process))
-                    ? route_of(trial, target, &tally)
+                !version_known(cc) || gpu_runs(cc, target, toolkit_of(context->process))
+                    ? route_of(context, target, &tally)
                     : ROUTE_NONE;
             best = route < best ? route : best;
         }
@@ -121,68 +121,68 @@ static bool speaks_for_framework(const struct tally *tally, const struct tally *
 
 // The file that fares worst. Of a framework only the largest common one counts, for the reason
 // above.
-static struct tally deciding_tally(struct trial *trial, const struct build *build,
+static struct tally deciding_tally(struct rule_context *context, const struct build *build,
                                    struct version cc)
 {
     struct tally deciding = {0};
-    VEC_EACH (kernels, trial->process->kernels) {
+    VEC_EACH (kernels, context->process->kernels) {
         struct tally tally =
-            kernels->build == build ? count_routes(trial, kernels, cc) : (struct tally){0};
+            kernels->build == build ? count_routes(context, kernels, cc) : (struct tally){0};
         if (build ? speaks_for_framework(&tally, &deciding) : fit_of(&tally) > fit_of(&deciding))
             deciding = tally;
     }
     return deciding;
 }
 
-static void note_targets(struct trial *trial, struct finding *finding, const struct tally *tally)
+static void note_targets(struct rule_context *context, struct finding *finding,
+                         const struct tally *tally)
 {
     const struct fatbin *code = tally->kernels->code;
-    text_list sass = fatbin_target_names(trial->arena, code, FATBIN_SASS);
-    text_list ptx = fatbin_target_names(trial->arena, code, FATBIN_PTX);
-    const char *of_ptx = ptx.count                   ? ", and PTX for "
-                         : trial->process->is_logged ? ""
-                                                     : ", and no PTX";
-    trial_note(trial, finding, "`%s` has %s%s%s%s", tally->kernels->path,
-               sass.count ? "native code for " : "no native code",
-               text_join(trial->arena, sass, " "), of_ptx, text_join(trial->arena, ptx, " "));
+    text_list sass = fatbin_target_names(context->arena, code, FATBIN_SASS);
+    text_list ptx = fatbin_target_names(context->arena, code, FATBIN_PTX);
+    const char *of_ptx = ptx.count                     ? ", and PTX for "
+                         : context->process->is_logged ? ""
+                                                       : ", and no PTX";
+    add_evidence(context, finding, "`%s` has %s%s%s%s", tally->kernels->path,
+                 sass.count ? "native code for " : "no native code",
+                 text_join(context->arena, sass, " "), of_ptx, text_join(context->arena, ptx, " "));
     if (fit_of(tally) >= FIT_PARTLY && failing(tally) < tally->total)
-        trial_note(trial, finding,
-                   "%zu of its %zu compiled source files have nothing that this GPU runs",
-                   failing(tally), tally->total);
+        add_evidence(context, finding,
+                     "%zu of its %zu compiled source files have nothing that this GPU runs",
+                     failing(tally), tally->total);
     static const char *const switches[] = {"CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT"};
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
-        if (is_set_to_one(trial, switches[i])) {
-            trial_note(trial, finding, "%s=1 makes the driver ignore %s", switches[i],
-                       i ? "PTX" : "native code");
-            trial_advise(
-                trial, finding,
-                advise_variable(trial, "let the driver use all the code", switches[i], NULL));
+        if (is_set_to_one(context, switches[i])) {
+            add_evidence(context, finding, "%s=1 makes the driver ignore %s", switches[i],
+                         i ? "PTX" : "native code");
+            add_fix(context, finding,
+                    advise_variable(context, "let the driver use all the code", switches[i], NULL));
         }
     }
 }
 
-static void advise_native_build(struct trial *trial, struct finding *finding,
+static void advise_native_build(struct rule_context *context, struct finding *finding,
                                 const struct build *build, const struct gpu *gpu)
 {
     const struct architectures_row *row = architecture_find(gpu->cc);
     const char *toolkits = "";
     if (row && version_known(version_parse(row->last_toolkit)))
-        toolkits = TRIAL_TEXT(trial, ", with CUDA %s at the newest", row->last_toolkit);
+        toolkits = RULE_TEXT(context, ", with CUDA %s at the newest", row->last_toolkit);
     else if (row &&
-             !version_at_least(toolkit_of(trial->process), version_parse(row->first_toolkit)))
-        toolkits = TRIAL_TEXT(trial, ", with CUDA %s or newer", row->first_toolkit);
-    const char *summary = TRIAL_TEXT(trial,
-                                     build ? "install a build that has code for sm_%d%d%s"
-                                           : "build it with `-arch=sm_%d%d`%s",
-                                     gpu->cc.part[0], gpu->cc.part[1], toolkits);
-    trial_advise(trial, finding, advise_another_build(build, summary));
+             !version_at_least(toolkit_of(context->process), version_parse(row->first_toolkit)))
+        toolkits = RULE_TEXT(context, ", with CUDA %s or newer", row->first_toolkit);
+    const char *summary = RULE_TEXT(context,
+                                    build ? "install a build that has code for sm_%d%d%s"
+                                          : "build it with `-arch=sm_%d%d`%s",
+                                    gpu->cc.part[0], gpu->cc.part[1], toolkits);
+    add_fix(context, finding, advise_another_build(build, summary));
 }
 
 // What the driver does with PTX says little while it has to be replaced anyway.
-static bool driver_must_change(const struct trial *trial, const struct seen_gpu *seen)
+static bool driver_must_change(const struct rule_context *context, const struct seen_gpu *seen)
 {
-    return seen->lacks_driver || trial_has_reported(trial, "driver-too-old") ||
-           trial_has_reported(trial, "driver-kernel-mismatch");
+    return seen->lacks_driver || has_fault(context, "driver-too-old") ||
+           has_fault(context, "driver-kernel-mismatch");
 }
 
 static bool is_mostly_packed(const struct tally *tally)
@@ -190,140 +190,143 @@ static bool is_mostly_packed(const struct tally *tally)
     return fit_of(tally) >= FIT_PARTLY && 2 * tally->containers[ROUTE_PACKED] > failing(tally);
 }
 
-static void report_packed(struct trial *trial, const struct tally *tally)
+static void report_packed(struct rule_context *context, const struct tally *tally)
 {
-    if (trial_has_reported(trial, "driver-too-old") ||
-        trial_has_reported(trial, "driver-kernel-mismatch"))
+    if (has_fault(context, "driver-too-old") || has_fault(context, "driver-kernel-mismatch"))
         return;
-    const struct driver *driver = &trial->driver;
+    const struct driver *driver = &context->driver;
     struct finding *finding =
-        trial_report(trial, "driver-too-old",
-                     fit_of(tally) == FIT_PARTLY || driver->cuda_is_lower_bound ? SEVERITY_WARNING
-                                                                                : SEVERITY_ERROR,
-                     "%s has compressed GPU code that needs driver %d or newer, and this one is %s",
-                     trial_subject(trial, tally->kernels->build),
-                     driver_for_all_of(zstd_first_cuda(), host_driver_system(trial->host)).part[0],
-                     version_known(driver->version) ? driver->version.text : "older");
-    trial_note(trial, finding,
-               "the kernels in `%s` are compressed with zstd, which drivers unpack from CUDA %s on",
-               tally->kernels->path, zstd_first_cuda().text);
-    advise_driver_upgrade(trial, finding, zstd_first_cuda(), true);
-    trial_advise(
-        trial, finding,
-        (struct fix){.summary = "use a build that is made without nvcc's --compress-mode"});
+        add_finding(context, "driver-too-old",
+                    fit_of(tally) == FIT_PARTLY || driver->cuda_is_lower_bound ? SEVERITY_WARNING
+                                                                               : SEVERITY_ERROR,
+                    "%s has compressed GPU code that needs driver %d or newer, and this one is %s",
+                    subject_name(context, tally->kernels->build),
+                    driver_for_all_of(zstd_first_cuda(), host_driver_system(context->host)).part[0],
+                    version_known(driver->version) ? driver->version.text : "older");
+    add_evidence(
+        context, finding,
+        "the kernels in `%s` are compressed with zstd, which drivers unpack from CUDA %s on",
+        tally->kernels->path, zstd_first_cuda().text);
+    advise_driver_upgrade(context, finding, zstd_first_cuda(), true);
+    add_fix(context, finding,
+            (struct fix){.summary = "use a build that is made without nvcc's --compress-mode"});
 }
 
-static struct finding *report_failing(struct trial *trial, const struct seen_gpu *seen,
+static struct finding *report_failing(struct rule_context *context, const struct seen_gpu *seen,
                                       const struct tally *tally, bool another_fits)
 {
-    const char *gpu = gpu_title(trial->arena, seen->gpu);
+    const char *gpu = gpu_title(context->arena, seen->gpu);
     enum severity severity =
         fit_of(tally) == FIT_PARTLY ? SEVERITY_WARNING : gpu_severity(seen, another_fits);
     if (tally->containers[ROUTE_PTX_TOO_NEW] > tally->containers[ROUTE_NONE]) {
-        if (driver_must_change(trial, seen))
+        if (driver_must_change(context, seen))
             return NULL;
-        struct finding *finding = trial_report(
-            trial, "ptx-too-new", trial->driver.cuda_is_lower_bound ? SEVERITY_WARNING : severity,
-            "%s has only PTX for the %s, and the driver is too old to compile it",
-            trial_subject(trial, tally->kernels->build), gpu);
-        trial_note(trial, finding,
-                   "the PTX is of CUDA %s and the driver knows CUDA %s, so the first kernel fails "
-                   "with error 222",
-                   tally->ptx_cuda.text, trial->driver.cuda.text);
-        advise_driver_upgrade(trial, finding, tally->ptx_cuda, true);
+        struct finding *finding =
+            add_finding(context, "ptx-too-new",
+                        context->driver.cuda_is_lower_bound ? SEVERITY_WARNING : severity,
+                        "%s has only PTX for the %s, and the driver is too old to compile it",
+                        subject_name(context, tally->kernels->build), gpu);
+        add_evidence(
+            context, finding,
+            "the PTX is of CUDA %s and the driver knows CUDA %s, so the first kernel fails "
+            "with error 222",
+            tally->ptx_cuda.text, context->driver.cuda.text);
+        advise_driver_upgrade(context, finding, tally->ptx_cuda, true);
         return finding;
     }
     bool is_older = 2 * tally->only_for_newer > tally->containers[ROUTE_NONE];
     struct finding *finding =
-        trial_report(trial, is_older ? "gpu-too-old" : "gpu-too-new", severity,
-                     "%s has no code for the %s%s", trial_subject(trial, tally->kernels->build),
-                     gpu, fit_of(tally) == FIT_PARTLY ? " in some of its kernels" : "");
-    trial_note(trial, finding,
-               "a launch fails with \"no kernel image is available for execution on the device\" "
-               "(error 209)");
+        add_finding(context, is_older ? "gpu-too-old" : "gpu-too-new", severity,
+                    "%s has no code for the %s%s", subject_name(context, tally->kernels->build),
+                    gpu, fit_of(tally) == FIT_PARTLY ? " in some of its kernels" : "");
+    add_evidence(context, finding,
+                 "a launch fails with \"no kernel image is available for execution on the device\" "
+                 "(error 209)");
     return finding;
 }
 
-static struct finding *report_stall(struct trial *trial, const struct seen_gpu *seen,
+static struct finding *report_stall(struct rule_context *context, const struct seen_gpu *seen,
                                     const struct tally *tally)
 {
     enum { MB = 1 << 20, SLOW_BYTES = 50 * MB };
-    if (driver_must_change(trial, seen))
+    if (driver_must_change(context, seen))
         return NULL;
     bool is_slow = tally->ptx_bytes >= SLOW_BYTES;
-    struct finding *finding = trial_report(trial, "jit-stall", SEVERITY_WARNING,
-                                           "the driver must compile %s for the %s at first use%s",
-                                           trial_subject(trial, tally->kernels->build),
-                                           gpu_title(trial->arena, seen->gpu),
-                                           is_slow ? ", which looks like a freeze" : "");
+    struct finding *finding = add_finding(context, "jit-stall", SEVERITY_WARNING,
+                                          "the driver must compile %s for the %s at first use%s",
+                                          subject_name(context, tally->kernels->build),
+                                          gpu_title(context->arena, seen->gpu),
+                                          is_slow ? ", which looks like a freeze" : "");
     if (tally->ptx_bytes >= MB)
-        trial_note(trial, finding, "that is up to %.0f MB of PTX%s", (double)tally->ptx_bytes / MB,
-                   is_slow ? "; waits of 15 to 30 minutes are reported for whole frameworks" : "");
+        add_evidence(
+            context, finding, "that is up to %.0f MB of PTX%s", (double)tally->ptx_bytes / MB,
+            is_slow ? "; waits of 15 to 30 minutes are reported for whole frameworks" : "");
     else
-        trial_note(trial, finding, "that is less than 1 MB of PTX, so the wait should be short");
-    if (is_slow && trial->host->kind == HOST_WINDOWS)
-        trial_note(trial, finding,
-                   "the driver keeps the result in %%APPDATA%%\\NVIDIA\\ComputeCache; a virtual "
-                   "environment plays no part in this");
+        add_evidence(context, finding,
+                     "that is less than 1 MB of PTX, so the wait should be short");
+    if (is_slow && context->host->kind == HOST_WINDOWS)
+        add_evidence(context, finding,
+                     "the driver keeps the result in %%APPDATA%%\\NVIDIA\\ComputeCache; a virtual "
+                     "environment plays no part in this");
     struct fix keep = {0};
-    if (is_set_to_one(trial, "CUDA_CACHE_DISABLE"))
-        keep = advise_variable(trial, "let the driver keep what it compiles", "CUDA_CACHE_DISABLE",
-                               NULL);
+    if (is_set_to_one(context, "CUDA_CACHE_DISABLE"))
+        keep = advise_variable(context, "let the driver keep what it compiles",
+                               "CUDA_CACHE_DISABLE", NULL);
     else if (is_slow)
         keep = advise_variable(
-            trial, "let the driver keep all that it compiles, so that only the first start waits",
+            context, "let the driver keep all that it compiles, so that only the first start waits",
             "CUDA_CACHE_MAXSIZE", "4294967296");
     keep.only_softens = true;
-    trial_advise(trial, finding, keep);
+    add_fix(context, finding, keep);
     return finding;
 }
 
 // `build` is NULL for the program's own code.
-static void judge_code_of(struct trial *trial, const struct build *build)
+static void judge_code_of(struct rule_context *context, const struct build *build)
 {
     VEC(struct tally) tallies = {0};
     bool some_gpu_fits = false;
-    VEC_EACH (seen, trial->gpus) {
+    VEC_EACH (seen, context->gpus) {
         bool is_judged = !seen->is_hidden && version_known(seen->gpu->cc);
         struct tally tally =
-            is_judged ? deciding_tally(trial, build, seen->gpu->cc) : (struct tally){0};
-        VEC_PUSH(trial->arena, tallies, tally);
+            is_judged ? deciding_tally(context, build, seen->gpu->cc) : (struct tally){0};
+        VEC_PUSH(context->arena, tallies, tally);
         seen->fit = fit_of(&tally) > seen->fit ? fit_of(&tally) : seen->fit;
         some_gpu_fits |= is_judged && fit_of(&tally) != FIT_NONE;
         if (is_judged && !tally.total && build && !build->is_cpu_only && !build->is_general &&
             !build->lacks.count)
-            trial_doubt(trial, build->folder, "no device code was found in it");
+            add_doubt(context, build->folder, "no device code was found in it");
     }
-    struct tally on_any = deciding_tally(trial, build, (struct version){0});
+    struct tally on_any = deciding_tally(context, build, (struct version){0});
     if (is_mostly_packed(&on_any) && fit_of(&on_any) == FIT_NONE)
-        report_packed(trial, &on_any);
+        report_packed(context, &on_any);
     text_list reported = {0};
     VEC_EACH (tally, tallies) {
-        const struct seen_gpu *seen = &trial->gpus.items[tally - tallies.items];
+        const struct seen_gpu *seen = &context->gpus.items[tally - tallies.items];
         if (fit_of(tally) <= FIT_NATIVE || text_list_has(reported, seen->gpu->name))
             continue;
-        VEC_PUSH(trial->arena, reported, seen->gpu->name);
+        VEC_PUSH(context->arena, reported, seen->gpu->name);
         if (is_mostly_packed(tally)) {
-            report_packed(trial, tally);
+            report_packed(context, tally);
             continue;
         }
         struct finding *finding = fit_of(tally) == FIT_THROUGH_PTX
-                                      ? report_stall(trial, seen, tally)
-                                      : report_failing(trial, seen, tally, some_gpu_fits);
+                                      ? report_stall(context, seen, tally)
+                                      : report_failing(context, seen, tally, some_gpu_fits);
         if (finding) {
-            trial_blame(trial, finding, seen->gpu->name);
-            note_targets(trial, finding, tally);
-            advise_native_build(trial, finding, build, seen->gpu);
+            add_subject(context, finding, seen->gpu->name);
+            note_targets(context, finding, tally);
+            advise_native_build(context, finding, build, seen->gpu);
         }
     }
 }
 
-void judge_device_code(struct trial *trial)
+void judge_device_code(struct rule_context *context)
 {
-    judge_code_of(trial, NULL);
-    VEC_EACH (build, trial->process->builds) {
+    judge_code_of(context, NULL);
+    VEC_EACH (build, context->process->builds) {
         if (!build->compiles_its_kernels)
-            judge_code_of(trial, build);
+            judge_code_of(context, build);
     }
 }
 
@@ -331,12 +334,12 @@ enum gpu_fit device_code_fit(struct arena *arena, const struct process *process,
 {
     struct process without_switches = *process;
     without_switches.environment = (struct environment){0};
-    struct trial trial = {arena, .process = &without_switches};
-    struct tally own = deciding_tally(&trial, NULL, cc);
+    struct rule_context context = {arena, .process = &without_switches};
+    struct tally own = deciding_tally(&context, NULL, cc);
     enum gpu_fit fit = fit_of(&own);
     VEC_EACH (build, process->builds) {
         struct tally tally =
-            build->compiles_its_kernels ? (struct tally){0} : deciding_tally(&trial, build, cc);
+            build->compiles_its_kernels ? (struct tally){0} : deciding_tally(&context, build, cc);
         fit = fit_of(&tally) > fit ? fit_of(&tally) : fit;
     }
     return fit;

@@ -32,52 +32,53 @@ static void keep_highest(struct demand *highest, struct demand demand)
         *highest = demand;
 }
 
-static void add_library_demand(struct trial *trial, const struct library *library,
+static void add_library_demand(struct rule_context *context, const struct library *library,
                                struct demand *highest)
 {
     struct version cuda = library_cuda(library);
     struct finding *cause =
-        identity_is(&library->identity, "cudnn") ? wrong_cudnn_finding(trial) : NULL;
+        identity_is(&library->identity, "cudnn") ? wrong_cudnn_finding(context) : NULL;
     if (!version_known(cuda) || library->when == LOAD_OPTIONAL)
         return;
     if (!cause) {
         const char *evidence =
-            TRIAL_TEXT(trial, "`%s` was built with CUDA %s, and has that runtime linked in",
-                       library->path, cuda.text);
+            RULE_TEXT(context, "`%s` was built with CUDA %s, and has that runtime linked in",
+                      library->path, cuda.text);
         keep_highest(highest, (struct demand){cuda, evidence, .library = library});
-    } else if (version_below(trial->driver.cuda, least_driver_cuda(cuda)) &&
-               !trial->driver.cuda_is_lower_bound) {
-        trial_note(trial, cause,
-                   "that cuDNN is also built for CUDA %s, which the driver cannot run", cuda.text);
+    } else if (version_below(context->driver.cuda, least_driver_cuda(cuda)) &&
+               !context->driver.cuda_is_lower_bound) {
+        add_evidence(context, cause,
+                     "that cuDNN is also built for CUDA %s, which the driver cannot run",
+                     cuda.text);
         cause->severity = SEVERITY_ERROR;
     }
 }
 
-static struct demand highest_demand(struct trial *trial)
+static struct demand highest_demand(struct rule_context *context)
 {
-    const struct process *process = trial->process;
+    const struct process *process = context->process;
     struct demand highest = {0};
     VEC_EACH (runtime, process->runtimes) {
         if (!version_known(runtime->cuda))
-            trial_doubt(trial, runtime->path, "the version of its CUDA runtime could not be read");
+            add_doubt(context, runtime->path, "the version of its CUDA runtime could not be read");
         const char *evidence =
-            TRIAL_TEXT(trial,
-                       runtime->is_static ? "`%s` has the CUDA %s runtime linked in"
-                                          : "`%s` is the CUDA %s runtime",
-                       runtime->path, runtime->cuda.text);
+            RULE_TEXT(context,
+                      runtime->is_static ? "`%s` has the CUDA %s runtime linked in"
+                                         : "`%s` is the CUDA %s runtime",
+                      runtime->path, runtime->cuda.text);
         keep_highest(&highest, (struct demand){runtime->cuda, evidence, .is_own = runtime->is_own,
                                                .build = runtime->build});
     }
     const struct library *cudart = process_library(process, "cudart");
     if (cudart && cudart->is_pending)
         keep_highest(&highest, (struct demand){version_cut(library_name_version(cudart->name), 1),
-                                               TRIAL_TEXT(trial, "pip would install `%s` with it",
-                                                          cudart->name),
+                                               RULE_TEXT(context, "pip would install `%s` with it",
+                                                         cudart->name),
                                                .build = cudart->build});
     bool has_runtime = version_known(highest.cuda);
     VEC_EACH (build, process->builds) {
-        const char *evidence = TRIAL_TEXT(trial, "%s was built for CUDA %s",
-                                          build_name(trial->arena, build), build->cuda.text);
+        const char *evidence = RULE_TEXT(context, "%s was built for CUDA %s",
+                                         build_name(context->arena, build), build->cuda.text);
         if (!has_runtime)
             keep_highest(&highest,
                          (struct demand){build->cuda, .evidence = evidence, .build = build});
@@ -91,102 +92,102 @@ static struct demand highest_demand(struct trial *trial)
         highest =
             (struct demand){highest.cuda, highest.evidence, .library = cudart}; // it takes any
     VEC_EACH (library, process->libraries)
-        add_library_demand(trial, library, &highest);
+        add_library_demand(context, library, &highest);
     return highest;
 }
 
-static void report_too_old(struct trial *trial, const struct demand *demand)
+static void report_too_old(struct rule_context *context, const struct demand *demand)
 {
-    const struct driver *driver = &trial->driver;
+    const struct driver *driver = &context->driver;
     const char *name = version_known(driver->version)
-                           ? TRIAL_TEXT(trial, "driver %s", driver->version.text)
+                           ? RULE_TEXT(context, "driver %s", driver->version.text)
                            : "the driver";
     bool may_do =
         driver->cuda_is_lower_bound &&
-        !(trial->host->kind == HOST_LINUX &&
+        !(context->host->kind == HOST_LINUX &&
           version_below(driver_cuda_ceiling(driver->version), least_driver_cuda(demand->cuda)));
     struct finding *finding =
-        trial_report(trial, "driver-too-old", may_do ? SEVERITY_WARNING : SEVERITY_ERROR,
-                     "%s runs CUDA up to %s, but %s needs CUDA %s", name, driver->cuda.text,
-                     demand->library ? library_title(trial->arena, demand->library)
-                                     : trial_subject(trial, demand->build),
-                     demand->cuda.text);
-    trial_note(trial, finding, "%s", demand->evidence);
+        add_finding(context, "driver-too-old", may_do ? SEVERITY_WARNING : SEVERITY_ERROR,
+                    "%s runs CUDA up to %s, but %s needs CUDA %s", name, driver->cuda.text,
+                    demand->library ? library_title(context->arena, demand->library)
+                                    : subject_name(context, demand->build),
+                    demand->cuda.text);
+    add_evidence(context, finding, "%s", demand->evidence);
     if (demand->is_own)
-        trial_note(trial, finding,
-                   "it brings that runtime along, so the system's toolkit and %s play no part",
-                   host_system(trial->host) == SYSTEM_LINUX ? "gcc" : "compiler");
-    trial_note_library(trial, finding, driver->library);
+        add_evidence(context, finding,
+                     "it brings that runtime along, so the system's toolkit and %s play no part",
+                     host_system(context->host) == SYSTEM_LINUX ? "gcc" : "compiler");
+    add_library_evidence(context, finding, driver->library);
     if (driver->cuda_is_lower_bound)
-        trial_note(trial, finding,
-                   "what this driver runs is not confirmed, and is taken from its neighbours");
-    trial_note(trial, finding,
-               "this shows as \"CUDA driver version is insufficient for CUDA runtime version\" "
-               "(error 35)");
+        add_evidence(context, finding,
+                     "what this driver runs is not confirmed, and is taken from its neighbours");
+    add_evidence(context, finding,
+                 "this shows as \"CUDA driver version is insufficient for CUDA runtime version\" "
+                 "(error 35)");
     if (demand->library) {
-        trial_note_library(trial, finding, demand->library);
-        trial_advise(trial, finding, advise_dropping(trial, demand->library));
+        add_library_evidence(context, finding, demand->library);
+        add_fix(context, finding, advise_dropping(context, demand->library));
     }
-    advise_driver_upgrade(trial, finding, demand->cuda, false);
+    advise_driver_upgrade(context, finding, demand->cuda, false);
     const struct build *user = demand->library ? demand->library->build : NULL;
     if (user && version_at_least(driver->cuda, least_driver_cuda(user->cuda))) {
         // The framework fits, and has only met a library of a newer CUDA.
-        trial_advise(trial, finding, advise_package(trial, demand->library, (struct version){0}));
+        add_fix(context, finding, advise_package(context, demand->library, (struct version){0}));
         return;
     }
     bool any_minor = driver->cuda.part[0] >= 11;
-    trial_advise(trial, finding,
-                 advise_another_build(
-                     demand->library ? demand->library->build : demand->build,
-                     TRIAL_TEXT(trial, "use %s CUDA %s%s or older",
-                                demand->library && demand->library->by_dlopen ? "the libraries of"
-                                                                              : "a build for",
-                                least_driver_cuda(driver->cuda).text, any_minor ? ".x" : "")));
+    add_fix(context, finding,
+            advise_another_build(
+                demand->library ? demand->library->build : demand->build,
+                RULE_TEXT(context, "use %s CUDA %s%s or older",
+                          demand->library && demand->library->by_dlopen ? "the libraries of"
+                                                                        : "a build for",
+                          least_driver_cuda(driver->cuda).text, any_minor ? ".x" : "")));
 }
 
 // A program without a runtime talks to the driver itself, and may hand it what NVRTC compiles.
-static void judge_driver_api(struct trial *trial, const struct demand *demand)
+static void judge_driver_api(struct rule_context *context, const struct demand *demand)
 {
-    const struct driver *driver = &trial->driver;
-    const struct library *nvrtc = process_library(trial->process, "nvrtc");
+    const struct driver *driver = &context->driver;
+    const struct library *nvrtc = process_library(context->process, "nvrtc");
     if (!version_known(demand->cuda) && !driver->library->path && !driver->library->by_dlopen)
-        trial_doubt(trial, driver->library->needed_by,
-                    "whether an assumed driver has the functions that it calls is not known");
+        add_doubt(context, driver->library->needed_by,
+                  "whether an assumed driver has the functions that it calls is not known");
     if (!library_is_loaded(nvrtc) || nvrtc->when == LOAD_OPTIONAL || driver->cuda_is_lower_bound ||
         !version_below(driver->cuda, version_cut(nvrtc->version, 1)))
         return;
     struct finding *finding =
-        trial_report(trial, "ptx-too-new", SEVERITY_WARNING,
-                     "the driver cannot load what NVRTC %s compiles", nvrtc->version.text);
-    trial_note_library(trial, finding, nvrtc);
-    trial_note(trial, finding, "the driver runs CUDA up to %s", driver->cuda.text);
-    advise_driver_upgrade(trial, finding, version_cut(nvrtc->version, 2), true);
+        add_finding(context, "ptx-too-new", SEVERITY_WARNING,
+                    "the driver cannot load what NVRTC %s compiles", nvrtc->version.text);
+    add_library_evidence(context, finding, nvrtc);
+    add_evidence(context, finding, "the driver runs CUDA up to %s", driver->cuda.text);
+    advise_driver_upgrade(context, finding, version_cut(nvrtc->version, 2), true);
 }
 
-void judge_driver_age(struct trial *trial)
+void judge_driver_age(struct rule_context *context)
 {
-    const struct driver *driver = &trial->driver;
-    struct demand demand = highest_demand(trial);
+    const struct driver *driver = &context->driver;
+    struct demand demand = highest_demand(context);
     // The age of a file that should not load at all is beside the point.
-    if (!library_is_loaded(driver->library) || trial_has_reported(trial, "driver-stub") ||
-        trial_has_reported(trial, "driver-kernel-mismatch"))
+    if (!library_is_loaded(driver->library) || has_fault(context, "driver-stub") ||
+        has_fault(context, "driver-kernel-mismatch"))
         return;
     bool beyond_tables =
         driver->cuda_is_lower_bound && driver_is_newer_than_tables(driver->version);
     bool too_old = version_below(driver->cuda, least_driver_cuda(demand.cuda));
     if (beyond_tables)
-        trial_doubt(trial, TRIAL_TEXT(trial, "driver %s", driver->version.text),
-                    TRIAL_TEXT(trial,
-                               "it is newer than the tables, and is taken to run at least CUDA %s",
-                               driver->cuda.text));
+        add_doubt(context, RULE_TEXT(context, "driver %s", driver->version.text),
+                  RULE_TEXT(context,
+                            "it is newer than the tables, and is taken to run at least CUDA %s",
+                            driver->cuda.text));
     if (!version_known(driver->cuda))
-        trial_doubt(trial, driver->library->path ? driver->library->path : "the driver",
-                    "which CUDA it runs could not be read");
-    bool runtime_unread = trial->process->runtimes.count && !version_known(demand.cuda);
+        add_doubt(context, driver->library->path ? driver->library->path : "the driver",
+                  "which CUDA it runs could not be read");
+    bool runtime_unread = context->process->runtimes.count && !version_known(demand.cuda);
     if (!version_known(driver->cuda) || runtime_unread || (too_old && beyond_tables))
-        trial->is_undecided = true;
+        context->is_undecided = true;
     else if (too_old)
-        report_too_old(trial, &demand);
+        report_too_old(context, &demand);
     else
-        judge_driver_api(trial, &demand);
+        judge_driver_api(context, &demand);
 }

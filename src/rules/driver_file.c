@@ -1,9 +1,9 @@
 // Is the libcuda that loads a real driver, and the one that belongs to the kernel module?
 #include "base/path.h"
 #include "knowledge/drivers.h"
+#include "model/image.h"
 #include "rules/advice.h"
 #include "rules/rules.h"
-#include "stack/container.h"
 
 static struct cuda_support tabled_support(const struct host *host, struct version driver)
 {
@@ -22,12 +22,12 @@ static bool is_stub(const struct library *library)
     return library->identity.is_stub || (says_nothing && text_contains(library->path, "/stubs/"));
 }
 
-void see_driver(struct trial *trial)
+void see_driver(struct rule_context *context)
 {
-    const struct host *host = trial->host;
-    const struct library *library = process_library(trial->process, "driver");
-    struct driver *driver = &trial->driver;
-    *driver = (struct driver){library, .probe = trial_probe(trial)};
+    const struct host *host = context->host;
+    const struct library *library = process_library(context->process, "driver");
+    struct driver *driver = &context->driver;
+    *driver = (struct driver){library, .probe = driver_probe(context)};
     if (!library_is_loaded(library) || is_stub(library))
         return;
     // Ordinary drivers may carry the note too, so it only counts away from the system's folders.
@@ -45,46 +45,48 @@ void see_driver(struct trial *trial)
     }
 }
 
-static void advise_leaving(struct trial *trial, struct finding *finding, const char *otherwise)
+static void advise_leaving(struct rule_context *context, struct finding *finding,
+                           const char *otherwise)
 {
-    const struct library *library = trial->driver.library;
-    struct fix fix = advise_dropping(trial, library);
+    const struct library *library = context->driver.library;
+    struct fix fix = advise_dropping(context, library);
     if (library->is_activated) {
-        trial_note(trial, finding, "the container runtime puts it first, since it is the newer");
+        add_evidence(context, finding,
+                     "the container runtime puts it first, since it is the newer");
         fix = (struct fix){"take the forward-compatibility driver out of the image",
                            .effort = EFFORT_LINK, .then = "restart"};
-        VEC_PUSH(trial->arena, fix.change.links,
-                 (struct link_change){path_parent(trial->arena, library->opened_as), NULL});
+        VEC_PUSH(context->arena, fix.change.links,
+                 (struct link_change){path_parent(context->arena, library->opened_as), NULL});
     }
     if (!fix.summary && library->misses_mount)
-        fix = advise_folders(trial, "have the folder of GKE's driver searched first",
+        fix = advise_folders(context, "have the folder of GKE's driver searched first",
                              (text_list){&(const char *){GKE_FOLDER}, 1, 1});
     if (!fix.summary && library->found_by == FOUND_BY_CACHE && !library->in_system_folder)
         fix = (struct fix){
-            .summary = TRIAL_TEXT(trial, "take `%s` out of /etc/ld.so.conf.d, and run ldconfig",
-                                  path_parent(trial->arena, library->opened_as)),
+            .summary = RULE_TEXT(context, "take `%s` out of /etc/ld.so.conf.d, and run ldconfig",
+                                 path_parent(context->arena, library->opened_as)),
             .then = "restart",
             .needs_root = true};
-    trial_advise(trial, finding,
-                 fix.summary ? fix
-                             : (struct fix){.summary = otherwise,
-                                            .then = "restart",
-                                            .needs_root = library->in_system_folder});
+    add_fix(context, finding,
+            fix.summary ? fix
+                        : (struct fix){.summary = otherwise,
+                                       .then = "restart",
+                                       .needs_root = library->in_system_folder});
 }
 
-static void report_stub(struct trial *trial)
+static void report_stub(struct rule_context *context)
 {
-    const struct library *library = trial->driver.library;
+    const struct library *library = context->driver.library;
     struct finding *finding =
-        trial_report(trial, "driver-stub", SEVERITY_ERROR,
-                     "`%s` is NVIDIA's stub for linking, not the driver", path_name(library->name));
-    trial_note_library(trial, finding, library);
-    trial_note(
-        trial, finding,
+        add_finding(context, "driver-stub", SEVERITY_ERROR,
+                    "`%s` is NVIDIA's stub for linking, not the driver", path_name(library->name));
+    add_library_evidence(context, finding, library);
+    add_evidence(
+        context, finding,
         "every call into it fails, with error 34 or with \"driver version is insufficient\" (35)");
     advise_leaving(
-        trial, finding,
-        TRIAL_TEXT(trial, "remove `%s`, so that the real driver is found", library->opened_as));
+        context, finding,
+        RULE_TEXT(context, "remove `%s`, so that the real driver is found", library->opened_as));
 }
 
 static bool is_consumer_card(const struct gpu *gpu)
@@ -93,115 +95,116 @@ static bool is_consumer_card(const struct gpu *gpu)
            text_contains(gpu->name, "Titan");
 }
 
-static void judge_compat(struct trial *trial)
+static void judge_compat(struct rule_context *context)
 {
-    const struct driver *driver = &trial->driver;
-    struct version branch = version_cut(trial->host->module, 1);
+    const struct driver *driver = &context->driver;
+    struct version branch = version_cut(context->host->module, 1);
     text_list accepted = driver->library->identity.compat_branches;
     const struct driver_branches_row *row = driver_branch_find(branch);
     const char *why = NULL;
     enum severity severity = SEVERITY_ERROR;
-    if (version_below(driver->version, trial->host->module)) {
+    if (version_below(driver->version, context->host->module)) {
         severity = version_below(driver->version, branch) ? SEVERITY_ERROR : SEVERITY_WARNING;
-        why = TRIAL_TEXT(trial,
-                         "it is older than the kernel module, %s, which refuses it (error 803)",
-                         trial->host->module.text);
+        why = RULE_TEXT(context,
+                        "it is older than the kernel module, %s, which refuses it (error 803)",
+                        context->host->module.text);
     } else if (accepted.count && version_known(branch) && !text_list_has(accepted, branch.text)) {
-        why = TRIAL_TEXT(trial, "it accepts the kernel modules %s, and this one is %s (error 803)",
-                         text_join(trial->arena, accepted, ", "), trial->host->module.text);
+        why = RULE_TEXT(context, "it accepts the kernel modules %s, and this one is %s (error 803)",
+                        text_join(context->arena, accepted, ", "), context->host->module.text);
     } else if (!accepted.count && row && version_differs(driver->version, branch) &&
                (text_equal(row->compat_max_cuda, "-") ||
                 version_below(version_parse(row->compat_max_cuda), driver->cuda))) {
-        why = TRIAL_TEXT(
-            trial, "no such package for CUDA %s is known to accept kernel module %s (error 803)",
+        why = RULE_TEXT(
+            context, "no such package for CUDA %s is known to accept kernel module %s (error 803)",
             driver->cuda.text, branch.text);
         severity = SEVERITY_WARNING;
     }
-    VEC_EACH (seen, trial->gpus) {
+    VEC_EACH (seen, context->gpus) {
         if (!seen->is_hidden && is_consumer_card(seen->gpu) &&
             !(why && severity == SEVERITY_ERROR)) {
-            why = TRIAL_TEXT(trial, "it is for data-centre GPUs, and refuses the %s (error 804)",
-                             seen->gpu->name);
+            why = RULE_TEXT(context, "it is for data-centre GPUs, and refuses the %s (error 804)",
+                            seen->gpu->name);
             severity = SEVERITY_ERROR;
         }
     }
     if (!why)
         return;
     struct finding *finding =
-        trial_report(trial, "compat-unsupported", severity,
-                     "a forward-compatibility driver is loaded, and does not fit this machine");
-    trial_note_library(trial, finding, driver->library);
-    trial_note(trial, finding, "%s", why);
-    advise_leaving(trial, finding,
+        add_finding(context, "compat-unsupported", severity,
+                    "a forward-compatibility driver is loaded, and does not fit this machine");
+    add_library_evidence(context, finding, driver->library);
+    add_evidence(context, finding, "%s", why);
+    advise_leaving(context, finding,
                    "remove the cuda-compat package, so that the machine's own driver is found");
 }
 
-static void report_mismatch(struct trial *trial)
+static void report_mismatch(struct rule_context *context)
 {
-    const struct library *library = trial->driver.library;
+    const struct library *library = context->driver.library;
     struct finding *finding =
-        trial_report(trial, "driver-kernel-mismatch", SEVERITY_ERROR,
-                     "the driver library is %s, but the %s is %s", library->version.text,
-                     trial->host->kind == HOST_WINDOWS ? "installed driver" : "kernel module",
-                     trial->host->module.text);
-    trial_note_library(trial, finding, library);
-    trial_note(trial, finding, "the two must be exactly the same release");
+        add_finding(context, "driver-kernel-mismatch", SEVERITY_ERROR,
+                    "the driver library is %s, but the %s is %s", library->version.text,
+                    context->host->kind == HOST_WINDOWS ? "installed driver" : "kernel module",
+                    context->host->module.text);
+    add_library_evidence(context, finding, library);
+    add_evidence(context, finding, "the two must be exactly the same release");
     VEC_EACH (copy, library->copies) {
         if (version_known(copy->identity.version) &&
-            !version_differs(copy->identity.version, trial->host->module)) {
-            trial_note(trial, finding, "`%s` does match, but %s", copy->path, copy->reason);
-            trial_advise(trial, finding, advise_copy(trial, library, copy));
+            !version_differs(copy->identity.version, context->host->module)) {
+            add_evidence(context, finding, "`%s` does match, but %s", copy->path, copy->reason);
+            add_fix(context, finding, advise_copy(context, library, copy));
         }
     }
-    if (host_runs_container(trial->host))
+    if (host_runs_container(context->host))
         advise_leaving(
-            trial, finding,
+            context, finding,
             "take the driver out of the image; the container runtime supplies the host's");
     else if (library->path && !library->in_system_folder && library->found_by != FOUND_BY_CACHE)
-        advise_leaving(trial, finding,
-                       TRIAL_TEXT(trial, "remove the stray copy `%s`", library->opened_as));
+        advise_leaving(context, finding,
+                       RULE_TEXT(context, "remove the stray copy `%s`", library->opened_as));
     else
-        trial_advise(trial, finding,
-                     (struct fix){.summary = "reboot: the driver was most likely upgraded while "
-                                             "the old module stayed loaded",
-                                  .then = "reboot",
-                                  .needs_root = true});
+        add_fix(context, finding,
+                (struct fix){.summary = "reboot: the driver was most likely upgraded while "
+                                        "the old module stayed loaded",
+                             .then = "reboot",
+                             .needs_root = true});
 }
 
 // Windows supplies WSL's driver as a plain libcuda.so.1; only a Linux package has the long name.
-static void judge_wsl_driver(struct trial *trial)
+static void judge_wsl_driver(struct rule_context *context)
 {
-    const struct library *library = trial->driver.library;
+    const struct library *library = context->driver.library;
     if (!text_matches_glob(library->path, "*/libcuda.so.[1-9][0-9][0-9].*") ||
         text_contains(library->path, "/wsl/"))
         return;
     struct finding *finding =
-        trial_report(trial, "driver-kernel-mismatch", SEVERITY_ERROR,
-                     "a Linux driver hides the one that Windows supplies to WSL");
-    trial_note_library(trial, finding, library);
-    trial_note(trial, finding, "under WSL only the driver in `/usr/lib/wsl/lib` can reach the GPU");
+        add_finding(context, "driver-kernel-mismatch", SEVERITY_ERROR,
+                    "a Linux driver hides the one that Windows supplies to WSL");
+    add_library_evidence(context, finding, library);
+    add_evidence(context, finding,
+                 "under WSL only the driver in `/usr/lib/wsl/lib` can reach the GPU");
     advise_leaving(
-        trial, finding,
+        context, finding,
         "remove the Linux driver package; the driver is installed and upgraded in Windows");
 }
 
-void judge_driver_file(struct trial *trial)
+void judge_driver_file(struct rule_context *context)
 {
-    const struct driver *driver = &trial->driver;
-    const struct host *host = trial->host;
+    const struct driver *driver = &context->driver;
+    const struct host *host = context->host;
     if (!library_is_loaded(driver->library) ||
-        !(driver->library->path || trial->process->is_logged) || probe_succeeded(driver->probe))
+        !(driver->library->path || context->process->is_logged) || probe_succeeded(driver->probe))
         return;
     bool is_the_modules = version_known(host->module) && version_known(driver->version) &&
                           !version_differs(driver->version, host->module);
     if (is_stub(driver->library))
-        report_stub(trial);
+        report_stub(context);
     else if (host->kind == HOST_WSL)
-        judge_wsl_driver(trial);
+        judge_wsl_driver(context);
     else if (host->kind == HOST_JETSON || host->kind == HOST_MACOS || is_the_modules)
         return;
     else if (driver->is_compat)
-        judge_compat(trial);
+        judge_compat(context);
     else if (version_differs(driver->version, host->module))
-        report_mismatch(trial);
+        report_mismatch(context);
 }

@@ -4,9 +4,9 @@
 #include "rules/advice.h"
 #include "rules/rules.h"
 
-static const char *torch_name(const struct trial *trial, const struct build *torch)
+static const char *torch_name(const struct rule_context *context, const struct build *torch)
 {
-    return torch->release ? build_name(trial->arena, torch) : "the installed one";
+    return torch->release ? build_name(context->arena, torch) : "the installed one";
 }
 
 static const char *lacked_library(const struct process *process, const struct extension *extension)
@@ -45,79 +45,79 @@ static bool is_lacked_cuda(const struct library *library, const struct build *bu
            library->identity.component && library->when == LOAD_AT_START;
 }
 
-static struct finding *judge_cuda(struct trial *trial, const struct build *build,
+static struct finding *judge_cuda(struct rule_context *context, const struct build *build,
                                   const struct build *torch)
 {
     int parts = build->extension.cuda_parts;
     bool lacks_runtime = false;
-    VEC_EACH (library, trial->process->libraries)
+    VEC_EACH (library, context->process->libraries)
         lacks_runtime |= is_lacked_cuda(library, build);
     bool differs = version_differs(version_cut(build->cuda, parts ? parts : 1), torch->cuda) ||
                    (torch->is_cpu_only && version_known(build->cuda));
     if (!differs || !(lacks_runtime || (parts && !torch->is_cpu_only)))
         return NULL;
-    struct finding *finding = trial_report(
-        trial, "framework-mismatch", SEVERITY_ERROR, "%s is built for CUDA %s, and %s %s%s",
-        build_name(trial->arena, build), build->cuda.text, build_name(trial->arena, torch),
+    struct finding *finding = add_finding(
+        context, "framework-mismatch", SEVERITY_ERROR, "%s is built for CUDA %s, and %s %s%s",
+        build_name(context->arena, build), build->cuda.text, build_name(context->arena, torch),
         torch->is_cpu_only ? "without CUDA" : "for CUDA ", torch->cuda.text);
-    VEC_EACH (library, trial->process->libraries) {
+    VEC_EACH (library, context->process->libraries) {
         if (is_lacked_cuda(library, build))
-            trial_note(trial, finding, "`%s` needs `%s`, which is not found", library->needed_by,
-                       library->name);
+            add_evidence(context, finding, "`%s` needs `%s`, which is not found",
+                         library->needed_by, library->name);
     }
     if (!lacks_runtime)
-        trial_note(trial, finding, "its import compares the two, and refuses another %s",
-                   parts == 1 ? "major" : "release");
+        add_evidence(context, finding, "its import compares the two, and refuses another %s",
+                     parts == 1 ? "major" : "release");
     return finding;
 }
 
-static struct finding *judge_abi(struct trial *trial, const struct build *build,
+static struct finding *judge_abi(struct rule_context *context, const struct build *build,
                                  const struct build *torch)
 {
     const struct extension *extension = &build->extension;
-    const struct symbol_fault *fault = lacked_symbol(trial->process, extension);
-    const char *library = lacked_library(trial->process, extension);
+    const struct symbol_fault *fault = lacked_symbol(context->process, extension);
+    const char *library = lacked_library(context->process, extension);
     bool is_pinned_elsewhere = version_differs(version_cut(extension->torch, 2), torch->version);
     if (!fault && !library && !is_pinned_elsewhere)
         return NULL;
     bool is_abi = fault && extension->has_other_abi;
-    struct finding *finding = trial_report(
-        trial, "extension-abi", fault || library ? SEVERITY_ERROR : SEVERITY_WARNING,
-        "%s is built for another %s than %s", build_name(trial->arena, build),
-        is_abi && !is_pinned_elsewhere ? "C++ ABI" : "PyTorch", torch_name(trial, torch));
+    struct finding *finding = add_finding(
+        context, "extension-abi", fault || library ? SEVERITY_ERROR : SEVERITY_WARNING,
+        "%s is built for another %s than %s", build_name(context->arena, build),
+        is_abi && !is_pinned_elsewhere ? "C++ ABI" : "PyTorch", torch_name(context, torch));
     if (library)
-        trial_note(trial, finding, "it needs `%s`, which this PyTorch does not have", library);
+        add_evidence(context, finding, "it needs `%s`, which this PyTorch does not have", library);
     else if (fault)
-        trial_note(trial, finding, "`%s` needs `%s` (`%s`), which this PyTorch does not have",
-                   fault->user, demangle(trial->arena, fault->symbol), fault->symbol);
+        add_evidence(context, finding, "`%s` needs `%s` (`%s`), which this PyTorch does not have",
+                     fault->user, demangle(context->arena, fault->symbol), fault->symbol);
     if (is_abi)
-        trial_note(trial, finding,
-                   "the two were compiled with different values of _GLIBCXX_USE_CXX11_ABI");
+        add_evidence(context, finding,
+                     "the two were compiled with different values of _GLIBCXX_USE_CXX11_ABI");
     if (is_pinned_elsewhere)
-        trial_note(trial, finding, "it requires torch %s", extension->torch.text);
+        add_evidence(context, finding, "it requires torch %s", extension->torch.text);
     return finding;
 }
 
-void judge_extensions(struct trial *trial)
+void judge_extensions(struct rule_context *context)
 {
-    const struct build *torch = process_build(trial->process, "torch");
-    VEC_EACH (build, trial->process->builds) {
+    const struct build *torch = process_build(context->process, "torch");
+    VEC_EACH (build, context->process->builds) {
         if (!torch || torch > build || !build->extension.binaries.count)
             continue;
-        struct finding *finding = judge_cuda(trial, build, torch);
-        finding = finding ? finding : judge_abi(trial, build, torch);
+        struct finding *finding = judge_cuda(context, build, torch);
+        finding = finding ? finding : judge_abi(context, build, torch);
         if (!finding)
             continue;
         // Where only its metadata objects, whatever else it lacks is another matter.
         VEC_EACH (path, build->extension.binaries) {
             if (finding->severity == SEVERITY_ERROR)
-                trial_blame(trial, finding, *path);
+                add_subject(context, finding, *path);
         }
-        trial_advise(
-            trial, finding,
+        add_fix(
+            context, finding,
             advise_another_build(
                 build,
-                TRIAL_TEXT(trial, "install the build of %s that is made for %s", build->module,
-                           torch->release ? build_name(trial->arena, torch) : "this PyTorch")));
+                RULE_TEXT(context, "install the build of %s that is made for %s", build->module,
+                          torch->release ? build_name(context->arena, torch) : "this PyTorch")));
     }
 }

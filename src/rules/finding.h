@@ -1,24 +1,14 @@
 // One cause of trouble, with its evidence and what to do. The codes are part of the JSON contract.
 #pragma once
 
-#include "stack/facts.h"
-#include "world/overlay.h"
+#include "model/change.h"
+#include "model/examination.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 
-// What a fix does, as far as it can be made to a copy of the world.
-struct change {
-    variable_change_list variables;
-    link_change_list links;
-    bool runs_ldconfig;
-    const char *first_import;
-    text_list dll_folders; // that a Python on Windows adds before its imports
-    const char *activates; // a conda prefix
-};
-
 // The package that a fix asks for. Which build that is, is settled in fix/.
-struct wish {
-    enum { WISH_NOTHING, WISH_LIBRARY, WISH_REINSTALL, WISH_FRAMEWORK, WISH_COMPAT } kind;
+struct wanted_package {
+    enum { WANTED_NOTHING, WANTED_LIBRARY, WANTED_REINSTALL, WANTED_FRAMEWORK, WANTED_COMPAT } kind;
     const struct library *library;
     const struct build *build;
     struct version version; // the least that will do, of the library or of CUDA
@@ -41,7 +31,7 @@ enum effort {
 struct fix {
     const char *summary;
     struct change change;
-    struct wish wish;
+    struct wanted_package wanted;
     enum effort effort;
     const char *command; // a constant that is right in every shell; may be NULL
     const char *then;    // "restart", "rebuild", "reboot" or NULL
@@ -52,7 +42,7 @@ struct fix {
     VEC(text_list) steps; // the words of the commands that come before the change
     bool is_withheld;     // its packages would break others, and its words say so
     bool is_proven;
-    bool is_plan;       // it mends several findings, and each of them has it
+    bool is_plan;       // it fixes several findings, and each of them has it
     size_t faults_left; // after a proven one
     text_list commands;
     const char *lasting; // how to keep its effect; may be NULL
@@ -74,8 +64,8 @@ struct finding {
     const char *message;
     text_list evidence;
     fix_list fixes;
-    text_list subjects; // the libraries (by name or path) and GPUs that it is about
-    struct map blamed;  // the same, for finding_blames()
+    text_list subjects;       // the libraries (by name or path) and GPUs that it is about
+    struct map subject_index; // the same, for finding_blames()
     // The machine has no GPU or no driver. That is true of every build server, so it is said last.
     bool is_about_absence;
     bool is_all;    // nothing else is worth saying of this machine

@@ -19,22 +19,22 @@ const char *gpu_title(struct arena *arena, const struct gpu *gpu)
 }
 
 struct candidate {
-    struct trial *trial;
+    struct rule_context *context;
     const struct seen_gpu *seen;
     const struct architectures_row *row;
     const char *title;
     bool another_is_newer;
 };
 
-static struct finding *blame(const struct candidate *gpu, struct finding *finding)
+static struct finding *about_gpu(const struct candidate *gpu, struct finding *finding)
 {
-    trial_blame(gpu->trial, finding, gpu->seen->gpu->name);
+    add_subject(gpu->context, finding, gpu->seen->gpu->name);
     return finding;
 }
 
 static bool judge_kind_of_driver(const struct candidate *gpu)
 {
-    const struct host *host = gpu->trial->host;
+    const struct host *host = gpu->context->host;
     const struct {
         bool applies;
         const char *title;
@@ -56,14 +56,13 @@ static bool judge_kind_of_driver(const struct candidate *gpu)
         // That Blackwell needs the open module is not from NVIDIA's own documents.
         enum severity severity =
             too_old ? gpu_severity(gpu->seen, gpu->another_is_newer) : SEVERITY_WARNING;
-        struct finding *finding =
-            blame(gpu, trial_report(gpu->trial, too_old ? "gpu-too-old" : "gpu-too-new", severity,
-                                    "%s does not support the %s", kinds[i].title, gpu->title));
-        trial_note(gpu->trial, finding, "it supports compute capability %s and %s",
-                   too_old ? kinds[i].first_cc : kinds[i].last_cc, too_old ? "later" : "earlier");
-        trial_advise(
-            gpu->trial, finding,
-            (struct fix){.summary = kinds[i].advice, .then = "reboot", .needs_root = true});
+        struct finding *finding = about_gpu(
+            gpu, add_finding(gpu->context, too_old ? "gpu-too-old" : "gpu-too-new", severity,
+                             "%s does not support the %s", kinds[i].title, gpu->title));
+        add_evidence(gpu->context, finding, "it supports compute capability %s and %s",
+                     too_old ? kinds[i].first_cc : kinds[i].last_cc, too_old ? "later" : "earlier");
+        add_fix(gpu->context, finding,
+                (struct fix){.summary = kinds[i].advice, .then = "reboot", .needs_root = true});
         return true;
     }
     return false;
@@ -71,22 +70,22 @@ static bool judge_kind_of_driver(const struct candidate *gpu)
 
 static void judge_driver(const struct candidate *gpu)
 {
-    struct trial *trial = gpu->trial;
-    const struct host *host = trial->host;
-    struct version driver = version_known(host->module) ? host->module : trial->driver.version;
+    struct rule_context *context = gpu->context;
+    const struct host *host = context->host;
+    struct version driver = version_known(host->module) ? host->module : context->driver.version;
     struct version last = version_parse(gpu->row->last_driver_branch);
     if (host->kind == HOST_JETSON || host->kind == HOST_MACOS)
         return;
     if (version_below(last, version_cut(driver, 1)) &&
         (host->kind == HOST_LINUX || driver.part[0] >= last.part[0] + 10)) {
-        struct finding *finding = blame(
-            gpu, trial_report(trial, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
-                              "driver %s no longer supports the %s", driver.text, gpu->title));
-        trial_note(trial, finding, "the last driver branch for %s GPUs is %s", gpu->row->generation,
-                   last.text);
-        trial_advise(
-            trial, finding,
-            (struct fix){.summary = TRIAL_TEXT(trial, "install a driver of branch %s", last.text),
+        struct finding *finding = about_gpu(
+            gpu, add_finding(context, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
+                             "driver %s no longer supports the %s", driver.text, gpu->title));
+        add_evidence(context, finding, "the last driver branch for %s GPUs is %s",
+                     gpu->row->generation, last.text);
+        add_fix(
+            context, finding,
+            (struct fix){.summary = RULE_TEXT(context, "install a driver of branch %s", last.text),
                          .effort = EFFORT_DRIVER,
                          .then = "reboot",
                          .needs_root = true});
@@ -102,39 +101,39 @@ static void judge_driver(const struct candidate *gpu)
         !table_confirms(gpu->row->source, "first_toolkit"))
         return;
     struct finding *finding =
-        blame(gpu, trial_report(trial, "gpu-too-new", gpu_severity(gpu->seen, false),
-                                "driver %s is older than the %s", driver.text, gpu->title));
-    trial_note(trial, finding, "that GPU came with CUDA %s, and this driver knows CUDA %s",
-               first.text, support.cuda.text);
-    advise_driver_upgrade(trial, finding, first, true);
+        about_gpu(gpu, add_finding(context, "gpu-too-new", gpu_severity(gpu->seen, false),
+                                   "driver %s is older than the %s", driver.text, gpu->title));
+    add_evidence(context, finding, "that GPU came with CUDA %s, and this driver knows CUDA %s",
+                 first.text, support.cuda.text);
+    advise_driver_upgrade(context, finding, first, true);
 }
 
 static void report_dropped(const struct candidate *gpu, const char *what, struct version cuda,
                            const struct library *library)
 {
-    struct trial *trial = gpu->trial;
-    struct finding *finding = blame(
-        gpu, trial_report(trial, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
-                          "%s is built with CUDA %s, which has no code for the %s", what, cuda.text,
-                          gpu->title));
-    trial_note(trial, finding, "the last CUDA for %s GPUs is %s", gpu->row->generation,
-               gpu->row->last_toolkit);
+    struct rule_context *context = gpu->context;
+    struct finding *finding = about_gpu(
+        gpu, add_finding(context, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
+                         "%s is built with CUDA %s, which has no code for the %s", what, cuda.text,
+                         gpu->title));
+    add_evidence(context, finding, "the last CUDA for %s GPUs is %s", gpu->row->generation,
+                 gpu->row->last_toolkit);
     if (library)
-        trial_note_library(trial, finding, library);
-    trial_advise(trial, finding,
-                 advise_another_build(library ? library->build : trial->process->builds.items,
-                                      TRIAL_TEXT(trial, "use a build for CUDA %s or older",
-                                                 gpu->row->last_toolkit)));
+        add_library_evidence(context, finding, library);
+    add_fix(context, finding,
+            advise_another_build(
+                library ? library->build : context->process->builds.items,
+                RULE_TEXT(context, "use a build for CUDA %s or older", gpu->row->last_toolkit)));
 }
 
 static bool judge_toolkit(const struct candidate *gpu)
 {
-    struct trial *trial = gpu->trial;
-    const struct process *process = trial->process;
+    struct rule_context *context = gpu->context;
+    const struct process *process = context->process;
     struct version last = version_parse(gpu->row->last_toolkit);
     VEC_EACH (build, process->builds) {
         if (version_below(last, build->cuda) && gpu->seen->fit == FIT_NOT_JUDGED) {
-            report_dropped(gpu, build_name(trial->arena, build), build->cuda, NULL);
+            report_dropped(gpu, build_name(context->arena, build), build->cuda, NULL);
             return true;
         }
     }
@@ -142,9 +141,10 @@ static bool judge_toolkit(const struct candidate *gpu)
         bool is_toolkit = process->is_machine && identity_is(&library->identity, "cudart");
         struct version cuda = is_toolkit ? library->version : library_cuda(library);
         if (version_below(last, cuda)) {
-            report_dropped(
-                gpu, is_toolkit ? trial_subject(trial, NULL) : library_title(trial->arena, library),
-                cuda, library);
+            report_dropped(gpu,
+                           is_toolkit ? subject_name(context, NULL)
+                                      : library_title(context->arena, library),
+                           cuda, library);
             return true;
         }
     }
@@ -153,7 +153,7 @@ static bool judge_toolkit(const struct candidate *gpu)
 
 static void judge_cudnn_range(const struct candidate *gpu, const struct library *cudnn)
 {
-    struct trial *trial = gpu->trial;
+    struct rule_context *context = gpu->context;
     struct version cc = gpu->seen->gpu->cc;
     bool exact = false;
     const struct cudnn_releases_row *row =
@@ -167,89 +167,90 @@ static void judge_cudnn_range(const struct candidate *gpu, const struct library 
             table_confirms(row->source, "cc_min")
                 ? gpu_severity(gpu->seen, gpu->another_is_newer && !refuses_any)
                 : SEVERITY_WARNING;
-        finding = trial_report(trial, "gpu-too-old", severity, "cuDNN %s does not support the %s",
-                               cudnn->version.text, gpu->title);
-        trial_note(trial, finding,
-                   "it needs compute capability %s, and may fail as late as the first convolution",
-                   row->cc_min);
+        finding = add_finding(context, "gpu-too-old", severity, "cuDNN %s does not support the %s",
+                              cudnn->version.text, gpu->title);
+        add_evidence(
+            context, finding,
+            "it needs compute capability %s, and may fail as late as the first convolution",
+            row->cc_min);
         const char *last = NULL;
         FOR_EACH_ROW (release, cudnn_releases)
             last = version_at_least(cc, version_parse(release->cc_min)) ? release->cudnn : last;
-        trial_advise(
-            trial, finding,
+        add_fix(
+            context, finding,
             (struct fix){
-                .wish = {last ? WISH_LIBRARY : WISH_NOTHING, .library = cudnn},
+                .wanted = {last ? WANTED_LIBRARY : WANTED_NOTHING, .library = cudnn},
                 .summary =
-                    last
-                        ? TRIAL_TEXT(trial,
+                    last ? RULE_TEXT(context,
                                      "use cuDNN %s at the newest, and a program built for it", last)
-                        : "no release of cuDNN supports this GPU",
+                         : "no release of cuDNN supports this GPU",
                 .then = "restart"});
     } else if (exact && cudnn->version.part[0] < 9 &&
                version_below(version_cut(version_parse(row->cc_max), 1), cc)) {
-        finding = trial_report(trial, "gpu-too-new", SEVERITY_WARNING,
-                               "cuDNN %s is older than the %s", cudnn->version.text, gpu->title);
-        trial_note(trial, finding,
-                   "its code ends at compute capability %s, and before release 9 nothing is "
-                   "promised beyond",
-                   row->cc_max);
-        trial_advise(trial, finding,
-                     (struct fix){.summary = TRIAL_TEXT(trial, "use a cuDNN for CUDA %s or newer",
-                                                        gpu->row->first_toolkit),
-                                  .then = "restart"});
+        finding = add_finding(context, "gpu-too-new", SEVERITY_WARNING,
+                              "cuDNN %s is older than the %s", cudnn->version.text, gpu->title);
+        add_evidence(context, finding,
+                     "its code ends at compute capability %s, and before release 9 nothing is "
+                     "promised beyond",
+                     row->cc_max);
+        add_fix(context, finding,
+                (struct fix){.summary = RULE_TEXT(context, "use a cuDNN for CUDA %s or newer",
+                                                  gpu->row->first_toolkit),
+                             .then = "restart"});
     }
     if (finding)
-        trial_note_library(trial, blame(gpu, finding), cudnn);
+        add_library_evidence(context, about_gpu(gpu, finding), cudnn);
 }
 
 static void judge_against_driver(const struct candidate *gpu)
 {
-    struct trial *trial = gpu->trial;
+    struct rule_context *context = gpu->context;
     bool is_known = version_known(gpu->seen->gpu->cc);
-    trial->is_undecided |= !is_known;
+    context->is_undecided |= !is_known;
     if (gpu->row)
         judge_driver(gpu);
     else
-        trial_doubt(trial, gpu->seen->gpu->name,
-                    is_known ? "it is not in the tables, and is judged by the general rules"
-                             : "its compute capability is not known; give it with --gpu");
+        add_doubt(context, gpu->seen->gpu->name,
+                  is_known ? "it is not in the tables, and is judged by the general rules"
+                           : "its compute capability is not known; give it with --gpu");
 }
 
 static void judge_against_libraries(const struct candidate *gpu)
 {
     bool is_explained = gpu->seen->fit != FIT_THROUGH_PTX && gpu->seen->fit != FIT_PARTLY &&
-                        trial_has_blamed(gpu->trial, gpu->seen->gpu->name);
+                        has_fault_about(gpu->context, gpu->seen->gpu->name);
     if (!gpu->row || is_explained || judge_toolkit(gpu))
         return;
-    cudnn_list cudnns = loaded_cudnns(gpu->trial);
+    cudnn_list cudnns = loaded_cudnns(gpu->context);
     VEC_EACH (cudnn, cudnns)
         judge_cudnn_range(gpu, cudnn->core);
 }
 
-static void judge_each_model(struct trial *trial, void (*judge)(const struct candidate *gpu))
+static void judge_each_model(struct rule_context *context,
+                             void (*judge)(const struct candidate *gpu))
 {
     text_list judged = {0};
-    VEC_EACH (seen, trial->gpus) {
+    VEC_EACH (seen, context->gpus) {
         if (seen->is_hidden || text_list_has(judged, seen->gpu->name))
             continue;
-        VEC_PUSH(trial->arena, judged, seen->gpu->name);
-        struct candidate gpu = {trial, seen, architecture_find(seen->gpu->cc),
-                                gpu_title(trial->arena, seen->gpu), false};
-        VEC_EACH (other, trial->gpus)
+        VEC_PUSH(context->arena, judged, seen->gpu->name);
+        struct candidate gpu = {context, seen, architecture_find(seen->gpu->cc),
+                                gpu_title(context->arena, seen->gpu), false};
+        VEC_EACH (other, context->gpus)
             gpu.another_is_newer |=
                 !other->is_hidden && version_below(seen->gpu->cc, other->gpu->cc);
         judge(&gpu);
     }
 }
 
-void judge_driver_support(struct trial *trial)
+void judge_driver_support(struct rule_context *context)
 {
-    judge_each_model(trial, judge_against_driver);
-    VEC_EACH (seen, trial->gpus)
-        seen->lacks_driver = trial_has_blamed(trial, seen->gpu->name);
+    judge_each_model(context, judge_against_driver);
+    VEC_EACH (seen, context->gpus)
+        seen->lacks_driver = has_fault_about(context, seen->gpu->name);
 }
 
-void judge_library_support(struct trial *trial)
+void judge_library_support(struct rule_context *context)
 {
-    judge_each_model(trial, judge_against_libraries);
+    judge_each_model(context, judge_against_libraries);
 }

@@ -18,12 +18,12 @@ static const char *foreign_candidate(const struct library *library)
 }
 
 // cuDNN's last resort is a name without a version, which says little to a reader.
-static const char *usual_name(const struct trial *trial, const struct library *library)
+static const char *usual_name(const struct rule_context *context, const struct library *library)
 {
     const struct library *front =
-        library->identity.cudnn_part ? process_library(trial->process, "cudnn") : NULL;
+        library->identity.cudnn_part ? process_library(context->process, "cudnn") : NULL;
     if (front && text_ends_with(library->name, ".so"))
-        return TRIAL_TEXT(trial, "%s.%d", library->name, front->identity.version.part[0]);
+        return RULE_TEXT(context, "%s.%d", library->name, front->identity.version.part[0]);
     return library->system == SYSTEM_MACOS && text_starts_with(library->name, "@rpath/")
                ? path_name(library->name)
                : library->name;
@@ -45,127 +45,128 @@ static bool was_passed_over(const struct library *library, const struct copy *co
 }
 
 // On Windows a whole cuDNN still misses its parts where its own folder is not searched.
-static bool lies_beside(const struct trial *trial, const struct library *part,
+static bool lies_beside(const struct rule_context *context, const struct library *part,
                         const struct library *front)
 {
     if (part->system != SYSTEM_WINDOWS || !front || !front->path)
         return false;
     VEC_EACH (copy, part->copies) {
-        if (copy->has_requested_name && text_equal(path_parent(trial->arena, copy->path),
-                                                   path_parent(trial->arena, front->path)))
+        if (copy->has_requested_name && text_equal(path_parent(context->arena, copy->path),
+                                                   path_parent(context->arena, front->path)))
             return true;
     }
     return false;
 }
 
-static void note_candidates(struct trial *trial, struct finding *finding,
+static void note_candidates(struct rule_context *context, struct finding *finding,
                             const struct library *library)
 {
     VEC_EACH (attempt, library->attempts) {
         if (attempt->passed_over)
-            trial_note(trial, finding, "`%s` %s", attempt->path, attempt->passed_over);
+            add_evidence(context, finding, "`%s` %s", attempt->path, attempt->passed_over);
     }
     VEC_EACH (copy, library->copies) {
         if (finding->evidence.count < MAX_LISTED && !is_another_release(library, copy) &&
             !was_passed_over(library, copy))
-            trial_note(trial, finding, "`%s` is there, but %s", copy->path, copy->reason);
+            add_evidence(context, finding, "`%s` is there, but %s", copy->path, copy->reason);
         // A part from another folder would be of another release.
         if (!finding->fixes.count &&
             (!library->identity.cudnn_part ||
-             cudnn_front_is_alone(process_library(trial->process, "cudnn"))))
-            trial_advise(trial, finding, advise_copy(trial, library, copy));
+             cudnn_front_is_alone(process_library(context->process, "cudnn"))))
+            add_fix(context, finding, advise_copy(context, library, copy));
     }
 }
 
-static void note_other_releases(struct trial *trial, struct finding *finding,
+static void note_other_releases(struct rule_context *context, struct finding *finding,
                                 library_list libraries)
 {
     text_list sonames = {0};
     VEC_EACH (library, libraries) {
         VEC_EACH (copy, (*library)->copies) {
             if (is_another_release(*library, copy) && sonames.count < MAX_LISTED)
-                text_list_add_once(trial->arena, &sonames, TRIAL_TEXT(trial, "`%s`", copy->soname));
+                text_list_add_once(context->arena, &sonames,
+                                   RULE_TEXT(context, "`%s`", copy->soname));
         }
     }
     if (sonames.count)
-        trial_note(trial, finding,
-                   trial->host->kind == HOST_WINDOWS
-                       ? "the disk has %s; another release cannot stand in, even if it is renamed"
-                   : trial->host->kind == HOST_MACOS
-                       ? "the disk has %s; another release cannot stand in, even through a link"
-                       : "the disk has %s; another SONAME cannot stand in, even through a link",
-                   text_join(trial->arena, sonames, ", "));
+        add_evidence(context, finding,
+                     context->host->kind == HOST_WINDOWS
+                         ? "the disk has %s; another release cannot stand in, even if it is renamed"
+                     : context->host->kind == HOST_MACOS
+                         ? "the disk has %s; another release cannot stand in, even through a link"
+                         : "the disk has %s; another SONAME cannot stand in, even through a link",
+                     text_join(context->arena, sonames, ", "));
 }
 
-static void note_consequence(struct trial *trial, struct finding *finding,
+static void note_consequence(struct rule_context *context, struct finding *finding,
                              const struct library *library)
 {
     const struct build *build = library->build;
-    if (trial->process->is_logged && !library->needed_by)
+    if (context->process->is_logged && !library->needed_by)
         return;
     if (library->identity.cudnn_part && library->by_dlopen)
-        trial_note(trial, finding,
-                   "`%s` opens its parts by name at first use, and aborts or fails without them",
-                   library->needed_by);
+        add_evidence(context, finding,
+                     "`%s` opens its parts by name at first use, and aborts or fails without them",
+                     library->needed_by);
     else if (build && build->falls_back_to_cpu && library->by_dlopen &&
              library->when == LOAD_AT_USE)
-        trial_note(trial, finding, "%s opens these by name, and runs on the CPU if one is missing",
-                   build_name(trial->arena, build));
+        add_evidence(context, finding,
+                     "%s opens these by name, and runs on the CPU if one is missing",
+                     build_name(context->arena, build));
     else if (build && build->falls_back_to_cpu && library->when == LOAD_AT_USE)
-        trial_note(trial, finding, "`%s` needs `%s`; without it %s runs on the CPU",
-                   library->needed_by, library->name, build->title);
+        add_evidence(context, finding, "`%s` needs `%s`; without it %s runs on the CPU",
+                     library->needed_by, library->name, build->title);
     else if (library->is_interpreter)
-        trial_note(trial, finding, "it is the loader that `%s` names, so the program cannot start",
-                   library->needed_by);
+        add_evidence(context, finding,
+                     "it is the loader that `%s` names, so the program cannot start",
+                     library->needed_by);
     else
-        trial_note(trial, finding, "`%s` %s `%s`", library->needed_by,
-                   library->by_dlopen ? "opens" : "needs", usual_name(trial, library));
+        add_evidence(context, finding, "`%s` %s `%s`", library->needed_by,
+                     library->by_dlopen ? "opens" : "needs", usual_name(context, library));
 }
 
-static void advise_installing(struct trial *trial, struct finding *finding,
+static void advise_installing(struct rule_context *context, struct finding *finding,
                               const struct library *library, bool among_others)
 {
-    const struct library *front = process_library(trial->process, "cudnn");
+    const struct library *front = process_library(context->process, "cudnn");
     const struct build *build = library->build;
     struct fix for_dll = advise_for_dll(library);
     if (for_dll.summary)
-        trial_advise(trial, finding, for_dll);
-    else if (library->identity.cudnn_part && lies_beside(trial, library, front))
-        trial_note(trial, finding, "Windows does not look for a part beside the DLL that opens it");
+        add_fix(context, finding, for_dll);
+    else if (library->identity.cudnn_part && lies_beside(context, library, front))
+        add_evidence(context, finding,
+                     "Windows does not look for a part beside the DLL that opens it");
     else if (library->is_interpreter || text_equal(library->name, "libc.so.6"))
-        trial_advise(
-            trial, finding,
-            (struct fix){.summary =
-                             "run it on a system that has glibc, with its loader at that path"});
+        add_fix(context, finding,
+                (struct fix){
+                    .summary = "run it on a system that has glibc, with its loader at that path"});
     else if (library->identity.cudnn_part && library_is_loaded(front) &&
              !cudnn_front_is_alone(front))
-        trial_advise(
-            trial, finding,
-            (struct fix){.summary = TRIAL_TEXT(trial, "reinstall %s, with all its files, in `%s`",
-                                               library_title(trial->arena, front),
-                                               path_parent(trial->arena, front->path)),
-                         .wish = {WISH_REINSTALL, .library = front},
+        add_fix(
+            context, finding,
+            (struct fix){.summary = RULE_TEXT(context, "reinstall %s, with all its files, in `%s`",
+                                              library_title(context->arena, front),
+                                              path_parent(context->arena, front->path)),
+                         .wanted = {WANTED_REINSTALL, .library = front},
                          .then = "restart"});
     else if (build && text_equal(build->module, "tensorflow") && build->finds_wheels &&
              library->identity.component && !build->owner.prefix)
-        trial_advise(trial, finding,
-                     advise_another_build(
-                         build, "install TensorFlow's CUDA libraries, with its extra `and-cuda`"));
+        add_fix(context, finding,
+                advise_another_build(
+                    build, "install TensorFlow's CUDA libraries, with its extra `and-cuda`"));
     else if (among_others && library->identity.component)
-        trial_advise(
-            trial, finding,
-            (struct fix){.summary = TRIAL_TEXT(trial, "install these libraries%s%s, and %s",
-                                               build && build->cuda.count ? " for CUDA " : "",
-                                               build ? build->cuda.text : "",
-                                               how_to_offer(trial, library, "their folder")),
-                         .wish = {WISH_LIBRARY, .library = library},
-                         .then = "restart"});
+        add_fix(context, finding,
+                (struct fix){.summary = RULE_TEXT(context, "install these libraries%s%s, and %s",
+                                                  build && build->cuda.count ? " for CUDA " : "",
+                                                  build ? build->cuda.text : "",
+                                                  how_to_offer(context, library, "their folder")),
+                             .wanted = {WANTED_LIBRARY, .library = library},
+                             .then = "restart"});
     else
-        trial_advise(trial, finding,
-                     advise_package(trial, library,
-                                    library->identity.component
-                                        ? library_name_version(library->name)
-                                        : (struct version){0}));
+        add_fix(context, finding,
+                advise_package(context, library,
+                               library->identity.component ? library_name_version(library->name)
+                                                           : (struct version){0}));
 }
 
 // A release that no script was compared with may no longer ask for it, or may find the wheel.
@@ -181,106 +182,107 @@ static bool miss_is_presumed(const struct library *library)
     return library->by_dlopen;
 }
 
-static void report_absent(struct trial *trial, library_list libraries, enum severity severity)
+static void report_absent(struct rule_context *context, library_list libraries,
+                          enum severity severity)
 {
     if (!libraries.count)
         return;
     text_list names = {0};
     struct map named = {0};
     VEC_EACH (library, libraries)
-        map_add_once(trial->arena, &named, &names,
-                     TRIAL_TEXT(trial, "`%s`", usual_name(trial, *library)));
+        map_add_once(context->arena, &named, &names,
+                     RULE_TEXT(context, "`%s`", usual_name(context, *library)));
     struct finding *finding =
-        trial_report(trial, "library-missing", severity, "%s %s not found",
-                     text_join(trial->arena, names, ", "), names.count == 1 ? "is" : "are");
+        add_finding(context, "library-missing", severity, "%s %s not found",
+                    text_join(context->arena, names, ", "), names.count == 1 ? "is" : "are");
     VEC_EACH (library, libraries) {
-        trial_blame(trial, finding, (*library)->name);
+        add_subject(context, finding, (*library)->name);
         bool same_user =
             library != libraries.items && text_equal((*library)->needed_by, library[-1]->needed_by);
         if (finding->evidence.count < MAX_LISTED && !same_user)
-            note_consequence(trial, finding, *library);
+            note_consequence(context, finding, *library);
     }
-    note_windows_error(trial, finding, libraries.items[0]);
+    note_windows_error(context, finding, libraries.items[0]);
     VEC_EACH (library, libraries)
-        note_candidates(trial, finding, *library);
-    note_other_releases(trial, finding, libraries);
+        note_candidates(context, finding, *library);
+    note_other_releases(context, finding, libraries);
     if (libraries.items[0]->is_only_foreseen)
-        trial_note(trial, finding,
-                   "the process has not asked for it yet; its first use of the GPU would");
+        add_evidence(context, finding,
+                     "the process has not asked for it yet; its first use of the GPU would");
     if (miss_is_presumed(libraries.items[0]))
-        trial_note(trial, finding,
-                   "%s is newer than any known release, and may load in another way",
-                   build_name(trial->arena, libraries.items[0]->build));
-    advise_installing(trial, finding, libraries.items[0], names.count > 1);
+        add_evidence(context, finding,
+                     "%s is newer than any known release, and may load in another way",
+                     build_name(context->arena, libraries.items[0]->build));
+    advise_installing(context, finding, libraries.items[0], names.count > 1);
 }
 
-static void report_unusable(struct trial *trial, const struct library *library)
+static void report_unusable(struct rule_context *context, const struct library *library)
 {
     const char *foreign = foreign_candidate(library);
     struct finding *finding =
-        trial_report(trial, foreign ? "wrong-platform" : "library-missing", SEVERITY_ERROR,
-                     foreign ? "`%s` is there only for another platform" : "`%s` cannot be loaded",
-                     usual_name(trial, library));
-    trial_blame(trial, finding, library->name);
+        add_finding(context, foreign ? "wrong-platform" : "library-missing", SEVERITY_ERROR,
+                    foreign ? "`%s` is there only for another platform" : "`%s` cannot be loaded",
+                    usual_name(context, library));
+    add_subject(context, finding, library->name);
     if (library->path) {
-        trial_blame(trial, finding, library->path);
-        trial_note(trial, finding, "`%s` %s", library->opened_as, library->problem);
+        add_subject(context, finding, library->path);
+        add_evidence(context, finding, "`%s` %s", library->opened_as, library->problem);
     }
-    note_consequence(trial, finding, library);
-    note_windows_error(trial, finding, library);
+    note_consequence(context, finding, library);
+    note_windows_error(context, finding, library);
     if (library->path && library->found_by != FOUND_BY_PATH)
-        trial_note(trial, finding, "it is found %s, and the loader looks no further",
-                   library_route(trial->arena, library));
-    note_candidates(trial, finding, library);
+        add_evidence(context, finding, "it is found %s, and the loader looks no further",
+                     library_route(context->arena, library));
+    note_candidates(context, finding, library);
     bool is_of_windows = library->in_system_folder && is_of_visual_cpp(library);
-    trial_advise(trial, finding,
-                 is_of_windows
-                     ? advise_for_dll(library)
-                     : (struct fix){.summary = TRIAL_TEXT(
-                                        trial, "replace `%s` with a sound copy for this system",
-                                        library->path ? library->opened_as : foreign),
-                                    .then = "restart"});
+    add_fix(context, finding,
+            is_of_windows
+                ? advise_for_dll(library)
+                : (struct fix){.summary = RULE_TEXT(
+                                   context, "replace `%s` with a sound copy for this system",
+                                   library->path ? library->opened_as : foreign),
+                               .then = "restart"});
 }
 
-static void report_preload(struct trial *trial, const struct library *library)
+static void report_preload(struct rule_context *context, const struct library *library)
 {
-    struct finding *finding = trial_report(trial, "library-missing", SEVERITY_NOTE,
-                                           "the preload `%s` is ignored", library->name);
-    trial_note(trial, finding, "it %s; the loader prints an error and goes on",
-               library->problem ? library->problem : "is not found");
-    trial_advise(trial, finding,
-                 (struct fix){.summary = "take it out of LD_PRELOAD or /etc/ld.so.preload",
-                              .then = "restart"});
+    struct finding *finding = add_finding(context, "library-missing", SEVERITY_NOTE,
+                                          "the preload `%s` is ignored", library->name);
+    add_evidence(context, finding, "it %s; the loader prints an error and goes on",
+                 library->problem ? library->problem : "is not found");
+    add_fix(context, finding,
+            (struct fix){.summary = "take it out of LD_PRELOAD or /etc/ld.so.preload",
+                         .then = "restart"});
 }
 
-static bool report_foreign_program(struct trial *trial)
+static bool report_foreign_program(struct rule_context *context)
 {
-    const struct process *process = trial->process;
+    const struct process *process = context->process;
     VEC_EACH (library, process->libraries) {
         if (!process->foreign_machine || library->status != LOAD_MISSING || library->by_dlopen ||
             library->identity.component)
             continue;
-        struct finding *finding = trial_report(
-            trial, "wrong-platform", SEVERITY_ERROR, "%s is built for %s, and this system is not",
-            trial_subject(trial, NULL), process->foreign_machine);
-        trial_note(trial, finding, "there is no `%s` for %s here", library->name,
-                   process->foreign_machine);
-        trial_advise(trial, finding,
-                     (struct fix){.summary = "use a build for this processor, or give the other "
-                                             "system's files with --root"});
+        struct finding *finding = add_finding(
+            context, "wrong-platform", SEVERITY_ERROR, "%s is built for %s, and this system is not",
+            subject_name(context, NULL), process->foreign_machine);
+        add_evidence(context, finding, "there is no `%s` for %s here", library->name,
+                     process->foreign_machine);
+        add_fix(context, finding,
+                (struct fix){.summary = "use a build for this processor, or give the other "
+                                        "system's files with --root"});
         return true;
     }
     return false;
 }
 
-static bool add_to_wrong_cudnn(struct trial *trial, const struct library *library)
+static bool add_to_wrong_cudnn(struct rule_context *context, const struct library *library)
 {
-    struct finding *cause = wrong_cudnn_finding(trial);
+    struct finding *cause = wrong_cudnn_finding(context);
     if (!cause || library->by_dlopen || !library->needed_by ||
         !library_name_starts(library->needed_by, "libcudnn"))
         return false;
-    trial_note(trial, cause, "`%s` also needs `%s`, which does not load",
-               path_name(library->needed_by), library->name);
+    add_evidence(context, cause, "`%s` also needs `%s`, which does not load",
+                 path_name(library->needed_by), library->name);
     cause->severity = SEVERITY_ERROR;
     return true;
 }
@@ -302,39 +304,39 @@ static bool is_needed_by_few(const struct library *library)
     return build->needs_few && !identity_is(&library->identity, "nvrtc");
 }
 
-void judge_missing_libraries(struct trial *trial)
+void judge_missing_libraries(struct rule_context *context)
 {
-    if (report_foreign_program(trial))
+    if (report_foreign_program(context))
         return;
     library_list cuda = {0};
     library_list others = {0};
     library_list visual_cpp = {0};
     library_list minor = {0};
-    VEC_EACH (library, trial->process->libraries) {
+    VEC_EACH (library, context->process->libraries) {
         bool failed = library->status == LOAD_MISSING || library->status == LOAD_UNUSABLE;
-        if (!failed || library->when == LOAD_OPTIONAL || library == trial->driver.library ||
+        if (!failed || library->when == LOAD_OPTIONAL || library == context->driver.library ||
             library->lacks_capability || is_cudnns_unversioned_request(library) ||
             (library->system != SYSTEM_LINUX && identity_is(&library->identity, "driver")))
             continue;
-        if ((library->path && trial_has_blamed(trial, library->path)) ||
-            trial_has_blamed(trial, library->needed_by) || add_to_wrong_cudnn(trial, library))
+        if ((library->path && has_fault_about(context, library->path)) ||
+            has_fault_about(context, library->needed_by) || add_to_wrong_cudnn(context, library))
             continue;
         if (library->is_preload)
-            report_preload(trial, library);
+            report_preload(context, library);
         else if (library->path || foreign_candidate(library))
-            report_unusable(trial, library);
+            report_unusable(context, library);
         else if (is_needed_by_few(library) || library->is_only_foreseen ||
                  miss_is_presumed(library))
-            VEC_PUSH(trial->arena, minor, library);
+            VEC_PUSH(context->arena, minor, library);
         else if (library->identity.component)
-            VEC_PUSH(trial->arena, cuda, library);
+            VEC_PUSH(context->arena, cuda, library);
         else if (is_of_visual_cpp(library))
-            VEC_PUSH(trial->arena, visual_cpp, library);
+            VEC_PUSH(context->arena, visual_cpp, library);
         else
-            VEC_PUSH(trial->arena, others, library);
+            VEC_PUSH(context->arena, others, library);
     }
-    report_absent(trial, cuda, SEVERITY_ERROR);
-    report_absent(trial, visual_cpp, SEVERITY_ERROR);
-    report_absent(trial, others, SEVERITY_ERROR);
-    report_absent(trial, minor, SEVERITY_WARNING);
+    report_absent(context, cuda, SEVERITY_ERROR);
+    report_absent(context, visual_cpp, SEVERITY_ERROR);
+    report_absent(context, others, SEVERITY_ERROR);
+    report_absent(context, minor, SEVERITY_WARNING);
 }

@@ -6,7 +6,7 @@
 enum { CUDA = 1, PLAIN = 2, LOG = 4 };
 
 static const struct {
-    void (*apply)(struct trial *trial);
+    void (*apply)(struct rule_context *context);
     unsigned processes;
 } RULES[] = {
     {see_gpus, CUDA | LOG},
@@ -17,7 +17,7 @@ static const struct {
     {judge_mac_drivers, CUDA},
     {judge_cudnn, CUDA | LOG},
     {judge_driver_age, CUDA | LOG},
-    {judge_requirements, CUDA | PLAIN},
+    {judge_image_conditions, CUDA | PLAIN},
     {judge_extensions, CUDA | LOG | PLAIN},
     {judge_missing_libraries, CUDA | LOG | PLAIN},
     {judge_unversioned_requests, CUDA},
@@ -35,28 +35,29 @@ static const struct {
 };
 
 // The toolkit is only for compiling here, so it can never break a framework that runs.
-static void judge_toolkit(struct trial *trial, const struct toolkit *toolkit)
+static void judge_toolkit(struct rule_context *context, const struct toolkit *toolkit)
 {
-    if (trial->process->is_machine ||
-        !version_below(trial->driver.cuda, version_cut(toolkit->version, 1)))
+    if (context->process->is_machine ||
+        !version_below(context->driver.cuda, version_cut(toolkit->version, 1)))
         return;
-    struct finding *finding = trial_report(
-        trial, "toolkit-mismatch", SEVERITY_NOTE,
-        "what the toolkit in `%s` builds will not run on this driver", toolkit->folder);
-    trial_note(trial, finding,
-               "it is CUDA %s and the driver runs CUDA up to %s; that matters only if you compile",
-               toolkit->version.text, trial->driver.cuda.text);
+    struct finding *finding =
+        add_finding(context, "toolkit-mismatch", SEVERITY_NOTE,
+                    "what the toolkit in `%s` builds will not run on this driver", toolkit->folder);
+    add_evidence(
+        context, finding,
+        "it is CUDA %s and the driver runs CUDA up to %s; that matters only if you compile",
+        toolkit->version.text, context->driver.cuda.text);
 }
 
-enum verdict verdict_of(const struct trial *trial)
+enum verdict verdict_of(const struct rule_context *context)
 {
     enum verdict verdict =
-        trial->process->uses_cuda && !trial->is_undecided ? VERDICT_OK : VERDICT_UNKNOWN;
-    VEC_EACH (finding, trial->findings) {
+        context->process->uses_cuda && !context->is_undecided ? VERDICT_OK : VERDICT_UNKNOWN;
+    VEC_EACH (finding, context->findings) {
         if ((*finding)->severity == SEVERITY_ERROR)
             return VERDICT_BROKEN;
         if ((*finding)->severity == SEVERITY_WARNING)
-            verdict = trial->is_undecided ? VERDICT_UNKNOWN : VERDICT_WARNING;
+            verdict = context->is_undecided ? VERDICT_UNKNOWN : VERDICT_WARNING;
     }
     return verdict;
 }
@@ -64,35 +65,35 @@ enum verdict verdict_of(const struct trial *trial)
 struct outcome judge(struct arena *arena, const struct examination *examination,
                      const struct process *process)
 {
-    struct trial trial = {.is_undecided =
-                              process->is_incomplete || doubts_are_vital(process->doubts),
-                          .arena = arena,
-                          .host = &examination->host,
-                          .process = process};
-    if (judge_mac_without_cuda(&trial))
-        return (struct outcome){trial, .verdict = VERDICT_BROKEN};
+    struct rule_context context = {.is_undecided =
+                                       process->is_incomplete || doubts_are_vital(process->doubts),
+                                   .arena = arena,
+                                   .host = &examination->host,
+                                   .process = process};
+    if (judge_mac_without_cuda(&context))
+        return (struct outcome){context, .verdict = VERDICT_BROKEN};
     if (examination->wheel && process == examination->processes.items)
-        judge_wheel(&trial, examination->wheel);
+        judge_wheel(&context, examination->wheel);
     unsigned kind = process->is_logged ? LOG : process->uses_cuda ? CUDA : PLAIN;
     for (size_t i = 0; i < COUNT_OF(RULES); i++) {
         if (RULES[i].processes & kind)
-            RULES[i].apply(&trial);
+            RULES[i].apply(&context);
     }
     bool beside_cuda = false;
     for (size_t i = 0; !beside_cuda && i < examination->processes.count; i++) {
         const struct process *other = &examination->processes.items[i];
         beside_cuda = other->uses_cuda && !other->is_machine && !other->is_incidental;
     }
-    judge_cpu_only(&trial, beside_cuda);
-    judge_packages(&trial);
-    soften_dispensable(&trial);
-    soften_ambiguous(&trial);
-    soften_replaced(&trial);
+    judge_cpu_only(&context, beside_cuda);
+    judge_packages(&context);
+    soften_dispensable(&context);
+    soften_ambiguous(&context);
+    soften_replaced(&context);
     if (process == examination->toolchain.judged_with)
-        judge_toolchain(&trial, examination);
-    judge_toolkit(&trial, &examination->toolkit);
+        judge_toolchain(&context, examination);
+    judge_toolkit(&context, &examination->toolkit);
     if (!process->uses_cuda && !process->builds.count && !process->observation &&
         !process->has_back_ends && !process->absent_modules.count)
-        trial_doubt(&trial, process->program, "it uses no CUDA that its files show");
-    return (struct outcome){trial, .verdict = verdict_of(&trial)};
+        add_doubt(&context, process->program, "it uses no CUDA that its files show");
+    return (struct outcome){context, .verdict = verdict_of(&context)};
 }

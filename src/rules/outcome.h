@@ -1,14 +1,13 @@
 // All the rules applied to one process.
 #pragma once
 
-#include "rules/trial.h"
-#include "stack/examine.h"
+#include "rules/context.h"
 
 // From best to worst. A warning says that the target will run, which is more than `unknown` can.
 enum verdict { VERDICT_OK, VERDICT_WARNING, VERDICT_UNKNOWN, VERDICT_BROKEN };
 
 struct outcome {
-    struct trial trial;
+    struct rule_context context;
     enum verdict verdict;
     bool needs_another; // it works only after another import
     bool is_set_aside;  // nobody need use this process, so its faults are notes and do not count
@@ -18,10 +17,4 @@ typedef VEC(struct outcome) outcome_list;
 
 struct outcome judge(struct arena *arena, const struct examination *examination,
                      const struct process *process);
-enum verdict verdict_of(const struct trial *trial);
-
-// Tries other import orders, an activated conda environment and no user site, and says what that
-// changes.
-void try_other_starts(const struct world *world, const struct question *question,
-                      const struct examination *examination, outcome_list outcomes,
-                      struct outcome *outcome, size_t *pairs_tried);
+enum verdict verdict_of(const struct rule_context *context);

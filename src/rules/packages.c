@@ -4,108 +4,110 @@
 #include "rules/advice.h"
 #include "rules/rules.h"
 
-static struct finding *finding_about(const struct trial *trial, const struct library *library)
+static struct finding *finding_about(const struct rule_context *context,
+                                     const struct library *library)
 {
-    VEC_EACH (finding, trial->findings) {
-        if ((*finding)->severity != SEVERITY_NOTE && finding_blames(*finding, library->name))
+    VEC_EACH (finding, context->findings) {
+        if ((*finding)->severity != SEVERITY_NOTE && finding_is_about(*finding, library->name))
             return *finding;
     }
-    return identity_is(&library->identity, "cudnn") ? wrong_cudnn_finding(trial) : NULL;
+    return identity_is(&library->identity, "cudnn") ? wrong_cudnn_finding(context) : NULL;
 }
 
-static struct fix advise_reinstalling(const struct trial *trial, const struct library *library,
-                                      const char *package)
+static struct fix advise_reinstalling(const struct rule_context *context,
+                                      const struct library *library, const char *package)
 {
     return (struct fix){
-        .summary = TRIAL_TEXT(
-            trial, "reinstall `%s` at its present version, with --force-reinstall", package),
-        .wish = {WISH_REINSTALL, library, .package = package},
+        .summary = RULE_TEXT(
+            context, "reinstall `%s` at its present version, with --force-reinstall", package),
+        .wanted = {WANTED_REINSTALL, library, .package = package},
         .then = "restart"};
 }
 
 // The wheels of cuDNN and NCCL for different CUDAs install to the same paths.
-static void judge_overwritten(struct trial *trial, const struct library *library)
+static void judge_overwritten(struct rule_context *context, const struct library *library)
 {
     const struct owner *owner = &library->owner;
-    struct finding *finding = finding_about(trial, library);
+    struct finding *finding = finding_about(context, library);
     if (!library->path && finding) {
-        trial_note(
-            trial, finding,
+        add_evidence(
+            context, finding,
             "`%s` lists it, but the file is gone, as after uninstalling a wheel that shared it",
             owner->package);
-        trial_advise(trial, finding, advise_reinstalling(trial, library, owner->package));
+        add_fix(context, finding, advise_reinstalling(context, library, owner->package));
     }
-    struct version cuda = version_parse(regex_first(trial->arena, "-cu(\\d+)\\z", owner->package));
+    struct version cuda =
+        version_parse(regex_first(context->arena, "-cu(\\d+)\\z", owner->package));
     if (!library->path || !owner->rival || !library->build ||
         !version_differs(cuda, library->build->cuda))
         return;
     if (!finding) {
         bool cannot_run =
-            version_below(trial->driver.cuda, cuda) && !trial->driver.cuda_is_lower_bound;
-        finding = trial_report(trial, "framework-mismatch", SEVERITY_WARNING,
-                               "this %s is built for CUDA %s, and %s for CUDA %s",
-                               library->identity.component->title, cuda.text,
-                               build_name(trial->arena, library->build), library->build->cuda.text);
-        trial_note_library(trial, finding, library);
+            version_below(context->driver.cuda, cuda) && !context->driver.cuda_is_lower_bound;
+        finding = add_finding(
+            context, "framework-mismatch", SEVERITY_WARNING,
+            "this %s is built for CUDA %s, and %s for CUDA %s", library->identity.component->title,
+            cuda.text, build_name(context->arena, library->build), library->build->cuda.text);
+        add_library_evidence(context, finding, library);
         if (cannot_run)
-            trial_note(trial, finding, "the driver cannot run it, so its first use fails");
+            add_evidence(context, finding, "the driver cannot run it, so its first use fails");
     }
-    trial_note(trial, finding, "`%s` has overwritten the files of `%s`", owner->package,
-               owner->rival);
-    trial_advise(trial, finding, advise_reinstalling(trial, library, owner->rival));
+    add_evidence(context, finding, "`%s` has overwritten the files of `%s`", owner->package,
+                 owner->rival);
+    add_fix(context, finding, advise_reinstalling(context, library, owner->rival));
 }
 
 // A wheel of a framework over conda's libraries is a documented way to install, and is no mix.
-static void judge_mix(struct trial *trial, const struct build *build)
+static void judge_mix(struct rule_context *context, const struct build *build)
 {
     const struct library *from_wheel = NULL;
     const struct library *from_conda = NULL;
-    VEC_EACH (library, trial->process->libraries) {
+    VEC_EACH (library, context->process->libraries) {
         bool is_better = library->build == build && library->path;
         if (is_better && owner_is_wheel(&library->owner) &&
-            (!from_wheel || finding_about(trial, library)))
+            (!from_wheel || finding_about(context, library)))
             from_wheel = library;
-        if (is_better && library->owner.prefix && (!from_conda || finding_about(trial, library)))
+        if (is_better && library->owner.prefix && (!from_conda || finding_about(context, library)))
             from_conda = library;
     }
     if (!from_wheel || !(from_conda || build->owner.prefix))
         return;
     const struct library *stray = build->owner.prefix ? from_wheel : from_conda;
     const char *said =
-        TRIAL_TEXT(trial, "%s is %s's, and loads %s from %s's `%s`",
-                   build_name(trial->arena, build), build->owner.prefix ? "conda" : "pip",
-                   library_title(trial->arena, stray), stray->owner.manager, stray->owner.package);
-    struct finding *finding = finding_about(trial, stray);
+        RULE_TEXT(context, "%s is %s's, and loads %s from %s's `%s`",
+                  build_name(context->arena, build), build->owner.prefix ? "conda" : "pip",
+                  library_title(context->arena, stray), stray->owner.manager, stray->owner.package);
+    struct finding *finding = finding_about(context, stray);
     if (finding)
-        trial_note(trial, finding, "%s", said);
+        add_evidence(context, finding, "%s", said);
     else
-        finding = trial_report(trial, "packages-mixed", SEVERITY_NOTE, "%s", said);
-    trial_advise(
-        trial, finding,
-        (struct fix){.summary = TRIAL_TEXT(trial, "remove `%s`, unless another package needs it",
-                                           stray->owner.package),
+        finding = add_finding(context, "packages-mixed", SEVERITY_NOTE, "%s", said);
+    add_fix(
+        context, finding,
+        (struct fix){.summary = RULE_TEXT(context, "remove `%s`, unless another package needs it",
+                                          stray->owner.package),
                      .then = "restart"});
 }
 
-static void note_hidden(struct trial *trial, const struct build *build)
+static void note_hidden(struct rule_context *context, const struct build *build)
 {
-    struct finding *finding = trial_report(trial, "package-hidden", SEVERITY_NOTE,
-                                           "%s in the user site hides the environment's own",
-                                           build_name(trial->arena, build));
-    trial_note(trial, finding, "`%s` comes before `%s`", build->folder, build->hides);
-    trial_advise(trial, finding,
-                 advise_variable(trial, "leave the user site out", "PYTHONNOUSERSITE", "1"));
+    struct finding *finding = add_finding(context, "package-hidden", SEVERITY_NOTE,
+                                          "%s in the user site hides the environment's own",
+                                          build_name(context->arena, build));
+    add_evidence(context, finding, "`%s` comes before `%s`", build->folder, build->hides);
+    add_fix(context, finding,
+            advise_variable(context, "leave the user site out", "PYTHONNOUSERSITE", "1"));
 }
 
-void judge_packages(struct trial *trial)
+void judge_packages(struct rule_context *context)
 {
-    VEC_EACH (library, trial->process->libraries) {
+    VEC_EACH (library, context->process->libraries) {
         if (owner_is_wheel(&library->owner))
-            judge_overwritten(trial, library);
+            judge_overwritten(context, library);
     }
-    VEC_EACH (build, trial->process->builds) {
-        judge_mix(trial, build);
+    VEC_EACH (build, context->process->builds) {
+        judge_mix(context, build);
         if (build->hides)
-            note_hidden(trial, build);
+            note_hidden(context, build);
     }
 }

@@ -52,19 +52,19 @@ static const struct answer OTHER_ANSWER = {
     .code = "driver-wedged",
     .fix = {.summary = "see whether `nvidia-smi` works, and look for `NVRM` and `Xid` in `dmesg`"}};
 
-const struct probe *trial_probe(const struct trial *trial)
+const struct probe *driver_probe(const struct rule_context *context)
 {
-    const struct library *driver = process_library(trial->process, "driver");
+    const struct library *driver = process_library(context->process, "driver");
     return library_is_loaded(driver)
-               ? host_probe_of(trial->host, driver->path, trial->process->environment)
+               ? host_probe_of(context->host, driver->path, context->process->environment)
                : NULL;
 }
 
 // Where the files have already shown a cause, the driver's answer is only more evidence for it.
-static struct finding *known_cause(const struct trial *trial, const struct answer *answer)
+static struct finding *known_cause(const struct rule_context *context, const struct answer *answer)
 {
     bool is_vague = answer->status == 100 || answer->status == 803 || answer == &OTHER_ANSWER;
-    VEC_EACH (finding, trial->findings) {
+    VEC_EACH (finding, context->findings) {
         const char *code = (*finding)->code;
         bool stops_the_driver =
             text_equal(code, "container-no-gpu") || text_equal(code, "compat-unsupported") ||
@@ -77,53 +77,53 @@ static struct finding *known_cause(const struct trial *trial, const struct answe
     return NULL;
 }
 
-static void report_answer(struct trial *trial, int status)
+static void report_answer(struct rule_context *context, int status)
 {
     const struct answer *answer = &OTHER_ANSWER;
     for (size_t i = 0; i < COUNT_OF(ANSWERS); i++)
         answer = ANSWERS[i].status == status ? &ANSWERS[i] : answer;
     const char *said =
-        TRIAL_TEXT(trial, "the driver fails to start with error %d%s%s", status,
-                   answer->meaning ? ": " : "", answer->meaning ? answer->meaning : "");
-    struct finding *finding = known_cause(trial, answer);
+        RULE_TEXT(context, "the driver fails to start with error %d%s%s", status,
+                  answer->meaning ? ": " : "", answer->meaning ? answer->meaning : "");
+    struct finding *finding = known_cause(context, answer);
     if (finding) {
         finding->severity = SEVERITY_ERROR;
-        trial_note(trial, finding, "%s", said);
+        add_evidence(context, finding, "%s", said);
         return;
     }
-    bool is_compat = status == 803 && trial->driver.is_compat;
-    finding = trial_report(trial, is_compat ? "compat-unsupported" : answer->code, SEVERITY_ERROR,
-                           "%s", said);
+    bool is_compat = status == 803 && context->driver.is_compat;
+    finding = add_finding(context, is_compat ? "compat-unsupported" : answer->code, SEVERITY_ERROR,
+                          "%s", said);
     finding->is_probed = true;
-    trial_note_library(trial, finding, trial->driver.library);
+    add_library_evidence(context, finding, context->driver.library);
     if (status == 34 || status == 804 || is_compat)
-        trial_advise(trial, finding, advise_dropping(trial, trial->driver.library));
-    trial_advise(trial, finding, answer->fix);
+        add_fix(context, finding, advise_dropping(context, context->driver.library));
+    add_fix(context, finding, answer->fix);
 }
 
-void judge_probe(struct trial *trial)
+void judge_probe(struct rule_context *context)
 {
-    const struct probe *probe = trial->driver.probe;
+    const struct probe *probe = context->driver.probe;
     if (!probe || probe_succeeded(probe))
         return;
     if (probe->end == PROBE_ANSWERED) {
-        report_answer(trial, probe->status);
+        report_answer(context, probe->status);
         return;
     }
     if (probe->problem) {
-        trial_doubt(trial, probe->driver,
-                    TRIAL_TEXT(trial, "the probe failed: %s", probe->problem));
-        trial->is_undecided = true;
+        add_doubt(context, probe->driver,
+                  RULE_TEXT(context, "the probe failed: %s", probe->problem));
+        context->is_undecided = true;
         return;
     }
     // Many GPUs without the persistence daemon are slow to start, so silence proves nothing.
     struct finding *finding =
         probe->end == PROBE_CRASHED
-            ? trial_report(trial, "driver-wedged", SEVERITY_ERROR,
-                           "the driver crashes the process that starts it")
-            : trial_report(trial, "driver-wedged", SEVERITY_WARNING,
-                           "the driver did not answer within %d seconds", PROBE_SECONDS);
+            ? add_finding(context, "driver-wedged", SEVERITY_ERROR,
+                          "the driver crashes the process that starts it")
+            : add_finding(context, "driver-wedged", SEVERITY_WARNING,
+                          "the driver did not answer within %d seconds", PROBE_SECONDS);
     finding->is_probed = true;
-    trial_note_library(trial, finding, trial->driver.library);
-    trial_advise(trial, finding, OTHER_ANSWER.fix);
+    add_library_evidence(context, finding, context->driver.library);
+    add_fix(context, finding, OTHER_ANSWER.fix);
 }

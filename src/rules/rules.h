@@ -2,56 +2,56 @@
 // one has explained. docs/findings.md says what each reports.
 #pragma once
 
-#include "rules/trial.h"
+#include "rules/context.h"
 
 // These two report nothing: they settle the trial's `gpus` and `driver` for the others.
-void see_gpus(struct trial *trial);
-void see_driver(struct trial *trial);
+void see_gpus(struct rule_context *context);
+void see_driver(struct rule_context *context);
 
-void judge_container_driver(struct trial *trial);
-void judge_requirements(struct trial *trial);
-void judge_wheel(struct trial *trial, const struct wheel *wheel);
-void soften_replaced(struct trial *trial);
-void judge_driver_file(struct trial *trial);
-void judge_cudnn(struct trial *trial);
-void judge_driver_age(struct trial *trial);
-void judge_extensions(struct trial *trial);
-void judge_missing_libraries(struct trial *trial);
-void judge_symbols(struct trial *trial);
-void judge_framework_demands(struct trial *trial);
-void judge_absent_modules(struct trial *trial);
-void judge_driver_support(struct trial *trial);
-void judge_device_code(struct trial *trial);
-void judge_library_support(struct trial *trial);
-void judge_visibility(struct trial *trial);
-void judge_host(struct trial *trial);
-void judge_unversioned_requests(struct trial *trial);
+void judge_container_driver(struct rule_context *context);
+void judge_image_conditions(struct rule_context *context);
+void judge_wheel(struct rule_context *context, const struct wheel *wheel);
+void soften_replaced(struct rule_context *context);
+void judge_driver_file(struct rule_context *context);
+void judge_cudnn(struct rule_context *context);
+void judge_driver_age(struct rule_context *context);
+void judge_extensions(struct rule_context *context);
+void judge_missing_libraries(struct rule_context *context);
+void judge_symbols(struct rule_context *context);
+void judge_framework_demands(struct rule_context *context);
+void judge_absent_modules(struct rule_context *context);
+void judge_driver_support(struct rule_context *context);
+void judge_device_code(struct rule_context *context);
+void judge_library_support(struct rule_context *context);
+void judge_visibility(struct rule_context *context);
+void judge_host(struct rule_context *context);
+void judge_unversioned_requests(struct rule_context *context);
 bool is_cudnns_unversioned_request(const struct library *library);
 // The releases that a framework accepts: "9.1 or a later 9.x".
 const char *cudnn_demand_text(struct arena *arena, const struct build *build);
 // An error of a package that does without its GPU code is a warning.
-void soften_dispensable(struct trial *trial);
-void judge_toolchain(struct trial *trial, const struct examination *examination);
+void soften_dispensable(struct rule_context *context);
+void judge_toolchain(struct rule_context *context, const struct examination *examination);
 // How the process's device code would fare on such a GPU, with a new enough driver.
 enum gpu_fit device_code_fit(struct arena *arena, const struct process *process, struct version cc);
-void judge_packages(struct trial *trial);
-void judge_probe(struct trial *trial);
+void judge_packages(struct rule_context *context);
+void judge_probe(struct rule_context *context);
 // What the process's own driver answered, or NULL if it was not asked.
-const struct probe *trial_probe(const struct trial *trial);
-void judge_replaced_files(struct trial *trial);
-void judge_foreign_copies(struct trial *trial);
+const struct probe *driver_probe(const struct rule_context *context);
+void judge_replaced_files(struct rule_context *context);
+void judge_foreign_copies(struct rule_context *context);
 // Returns whether this Mac can have no CUDA at all, which is then all there is to say.
-bool judge_mac_without_cuda(struct trial *trial);
-void judge_mac_drivers(struct trial *trial);
+bool judge_mac_without_cuda(struct rule_context *context);
+void judge_mac_drivers(struct rule_context *context);
 // An error that rests on a DLL which Windows may or may not take is a warning.
-void soften_ambiguous(struct trial *trial);
+void soften_ambiguous(struct rule_context *context);
 // These do nothing for a library of another system than Windows.
-void note_windows_error(struct trial *trial, struct finding *finding,
+void note_windows_error(struct rule_context *context, struct finding *finding,
                         const struct library *library);
 bool is_of_visual_cpp(const struct library *library);
 struct fix advise_for_dll(const struct library *library);
-void judge_labels(struct trial *trial);
-void judge_cpu_only(struct trial *trial, bool beside_cuda);
+void judge_labels(struct rule_context *context);
+void judge_cpu_only(struct rule_context *context, bool beside_cuda);
 
 // A process may hold one cuDNN of each major, since their SONAMEs differ.
 struct cudnn {
@@ -61,11 +61,11 @@ struct cudnn {
 
 typedef VEC(struct cudnn) cudnn_list;
 
-cudnn_list loaded_cudnns(const struct trial *trial);
+cudnn_list loaded_cudnns(const struct rule_context *context);
 // A wheel that renames the front for itself ships none of the parts, and expects them from outside.
 bool cudnn_front_is_alone(const struct library *front);
 // The finding that the wrong cuDNN loads, or NULL. What only that cuDNN needs is a symptom of it.
-struct finding *wrong_cudnn_finding(const struct trial *trial);
+struct finding *wrong_cudnn_finding(const struct rule_context *context);
 // The CUDA that one of NVIDIA's libraries was built with, if that is known.
 struct version library_cuda(const struct library *library);
 // An error, unless a doubtful fact is involved or another visible GPU will do.

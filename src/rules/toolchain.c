@@ -6,7 +6,7 @@
 #include "rules/rules.h"
 
 struct site {
-    struct trial *trial;
+    struct rule_context *context;
     const struct toolchain *toolchain;
     const struct build *torch;
     const struct library *cudnn;
@@ -26,31 +26,31 @@ static const char *aside(const struct site *site)
 // Why an nvcc of this release will not do, or NULL.
 static const char *objection_to(const struct site *site, struct version nvcc)
 {
-    struct trial *trial = site->trial;
+    struct rule_context *context = site->context;
     if (site->torch && version_differs(version_cut(nvcc, 1), site->torch->cuda))
-        return TRIAL_TEXT(
-            trial, "%s is built for CUDA %s, and refuses to build extensions with another major",
-            build_name(trial->arena, site->torch), site->torch->cuda.text);
-    VEC_EACH (seen, trial->gpus) {
+        return RULE_TEXT(
+            context, "%s is built for CUDA %s, and refuses to build extensions with another major",
+            build_name(context->arena, site->torch), site->torch->cuda.text);
+    VEC_EACH (seen, context->gpus) {
         const struct architectures_row *row =
             seen->is_hidden ? NULL : architecture_find(seen->gpu->cc);
         if (row && version_below(version_parse(row->last_toolkit), nvcc))
-            return TRIAL_TEXT(trial, "CUDA %s is the last that compiles for the %s",
-                              row->last_toolkit, seen->gpu->name);
+            return RULE_TEXT(context, "CUDA %s is the last that compiles for the %s",
+                             row->last_toolkit, seen->gpu->name);
         if (row && version_below(nvcc, version_parse(row->first_toolkit)) &&
             table_confirms(row->source, "first_toolkit"))
-            return TRIAL_TEXT(trial, "CUDA %s is the first that compiles for the %s",
-                              row->first_toolkit, seen->gpu->name);
+            return RULE_TEXT(context, "CUDA %s is the first that compiles for the %s",
+                             row->first_toolkit, seen->gpu->name);
     }
     if (site->toolchain->must_work && version_below(site->driver_cuda, least_driver_cuda(nvcc)))
-        return TRIAL_TEXT(trial, "the driver runs CUDA up to %s, and so not what it builds",
-                          site->driver_cuda.text);
+        return RULE_TEXT(context, "the driver runs CUDA up to %s, and so not what it builds",
+                         site->driver_cuda.text);
     return NULL;
 }
 
 static void advise_toolkit(const struct site *site, struct finding *finding)
 {
-    struct trial *trial = site->trial;
+    struct rule_context *context = site->context;
     const struct compiler *best = NULL;
     VEC_EACH (nvcc, site->toolchain->other_nvccs) {
         bool is_torchs = site->torch && !version_differs(nvcc->version, site->torch->cuda);
@@ -61,46 +61,46 @@ static void advise_toolkit(const struct site *site, struct finding *finding)
     if (!best) {
         const char *cuda =
             site->torch && version_known(site->torch->cuda) ? site->torch->cuda.text : NULL;
-        trial_advise(
-            trial, finding,
-            (struct fix){cuda ? TRIAL_TEXT(trial,
-                                           "to compile, install the CUDA %s compiler, which "
-                                           "conda-forge has as `cuda-nvcc`, and set CUDA_HOME",
-                                           cuda)
+        add_fix(
+            context, finding,
+            (struct fix){cuda ? RULE_TEXT(context,
+                                          "to compile, install the CUDA %s compiler, which "
+                                          "conda-forge has as `cuda-nvcc`, and set CUDA_HOME",
+                                          cuda)
                               : "to compile, install a CUDA compiler that fits the driver and the "
                                 "GPU; conda-forge has it as `cuda-nvcc`",
                          .then = "rebuild"});
         return;
     }
-    const char *folder = path_parent(trial->arena, best->path);
-    const char *path = trial_variable(trial, "PATH");
+    const char *folder = path_parent(context->arena, best->path);
+    const char *path = process_variable(context, "PATH");
     struct fix fix =
-        advise_variable(trial, TRIAL_TEXT(trial, "build with nvcc %s", best->version.text),
-                        "CUDA_HOME", path_parent(trial->arena, folder));
+        advise_variable(context, RULE_TEXT(context, "build with nvcc %s", best->version.text),
+                        "CUDA_HOME", path_parent(context->arena, folder));
     if (!text_equal(best->path, site->toolchain->nvcc_on_path.path))
-        VEC_PUSH(trial->arena, fix.change.variables,
+        VEC_PUSH(context->arena, fix.change.variables,
                  (struct variable_change){
-                     "PATH", TRIAL_TEXT(trial, "%s:%s", folder, path ? path : "/usr/bin:/bin")});
-    if (trial_variable(trial, "CUDACXX"))
-        VEC_PUSH(trial->arena, fix.change.variables,
+                     "PATH", RULE_TEXT(context, "%s:%s", folder, path ? path : "/usr/bin:/bin")});
+    if (process_variable(context, "CUDACXX"))
+        VEC_PUSH(context->arena, fix.change.variables,
                  (struct variable_change){"CUDACXX", best->path});
     fix.then = "rebuild";
-    trial_advise(trial, finding, fix);
+    add_fix(context, finding, fix);
 }
 
-static void note_choice(struct trial *trial, struct finding *finding,
+static void note_choice(struct rule_context *context, struct finding *finding,
                         const struct compiler *compiler)
 {
     if (!compiler->path)
         return;
-    trial_note(trial, finding, "a build takes `%s`, %s %s", compiler->path,
-               compiler->chosen_by ? "through" : "by",
-               compiler->chosen_by ? compiler->chosen_by : "default");
+    add_evidence(context, finding, "a build takes `%s`, %s %s", compiler->path,
+                 compiler->chosen_by ? "through" : "by",
+                 compiler->chosen_by ? compiler->chosen_by : "default");
 }
 
 static void judge_nvcc(const struct site *site)
 {
-    struct trial *trial = site->trial;
+    struct rule_context *context = site->context;
     const struct compiler *nvcc = &site->toolchain->nvcc;
     const struct compiler *on_path = &site->toolchain->nvcc_on_path;
     const char *objection = objection_to(site, nvcc->version);
@@ -108,21 +108,21 @@ static void judge_nvcc(const struct site *site)
     if (!objection && !is_split)
         return;
     struct finding *finding =
-        objection ? trial_report(trial, "toolkit-mismatch", at_most(site, SEVERITY_ERROR),
-                                 "nvcc %s does not fit%s", nvcc->version.text, aside(site))
-                  : trial_report(trial, "toolkit-mismatch", at_most(site, SEVERITY_WARNING),
-                                 "a build takes nvcc %s, and the one on PATH is %s",
-                                 nvcc->version.text, on_path->version.text);
-    trial_blame(trial, finding, "nvcc");
-    note_choice(trial, finding, nvcc);
+        objection ? add_finding(context, "toolkit-mismatch", at_most(site, SEVERITY_ERROR),
+                                "nvcc %s does not fit%s", nvcc->version.text, aside(site))
+                  : add_finding(context, "toolkit-mismatch", at_most(site, SEVERITY_WARNING),
+                                "a build takes nvcc %s, and the one on PATH is %s",
+                                nvcc->version.text, on_path->version.text);
+    add_subject(context, finding, "nvcc");
+    note_choice(context, finding, nvcc);
     if (objection)
-        trial_note(trial, finding, "%s", objection);
+        add_evidence(context, finding, "%s", objection);
     advise_toolkit(site, finding);
 }
 
 static void advise_host(const struct site *site, struct finding *finding)
 {
-    struct trial *trial = site->trial;
+    struct rule_context *context = site->context;
     const struct toolchain *toolchain = site->toolchain;
     const struct compiler *best = NULL;
     VEC_EACH (host, toolchain->other_hosts) {
@@ -131,58 +131,57 @@ static void advise_host(const struct site *site, struct finding *finding)
             best = host;
     }
     const char *limit = version_known(toolchain->newest_host) && !toolchain->host.is_clang
-                            ? TRIAL_TEXT(trial, " %s or older", toolchain->newest_host.text)
+                            ? RULE_TEXT(context, " %s or older", toolchain->newest_host.text)
                             : "";
-    trial_advise(
-        trial, finding,
-        (struct fix){
-            TRIAL_TEXT(trial, "to compile, install g++%s; conda-forge has it as `gxx`", limit),
-            .then = "rebuild"});
+    add_fix(context, finding,
+            (struct fix){
+                RULE_TEXT(context, "to compile, install g++%s; conda-forge has it as `gxx`", limit),
+                .then = "rebuild"});
     if (text_starts_with(toolchain->host.chosen_by, "NVCC_"))
-        trial_advise(trial, finding,
-                     (struct fix){TRIAL_TEXT(trial, "name a compiler that nvcc accepts in %s",
-                                             toolchain->host.chosen_by),
-                                  .effort = EFFORT_PACKAGE, .then = "rebuild"});
+        add_fix(context, finding,
+                (struct fix){RULE_TEXT(context, "name a compiler that nvcc accepts in %s",
+                                       toolchain->host.chosen_by),
+                             .effort = EFFORT_PACKAGE, .then = "rebuild"});
     if (!best)
         return;
     // PyTorch hands CC to nvcc, and CMake CUDAHOSTCXX.
     struct fix fix =
-        advise_variable(trial,
-                        TRIAL_TEXT(trial, "build with g++ %s; a bare nvcc takes it with -ccbin",
-                                   best->version.text),
+        advise_variable(context,
+                        RULE_TEXT(context, "build with g++ %s; a bare nvcc takes it with -ccbin",
+                                  best->version.text),
                         "CUDAHOSTCXX", best->path);
-    const char *gcc = text_join(trial->arena, text_words(trial->arena, best->path, "+"), "cc");
-    VEC_PUSH(trial->arena, fix.change.variables, (struct variable_change){"CC", gcc});
-    VEC_PUSH(trial->arena, fix.change.variables, (struct variable_change){"CXX", best->path});
+    const char *gcc = text_join(context->arena, text_words(context->arena, best->path, "+"), "cc");
+    VEC_PUSH(context->arena, fix.change.variables, (struct variable_change){"CC", gcc});
+    VEC_PUSH(context->arena, fix.change.variables, (struct variable_change){"CXX", best->path});
     fix.then = "rebuild";
-    trial_advise(trial, finding, fix);
+    add_fix(context, finding, fix);
 }
 
 static void judge_host_compiler(const struct site *site)
 {
-    struct trial *trial = site->trial;
+    struct rule_context *context = site->context;
     const struct toolchain *toolchain = site->toolchain;
     const struct compiler *host = &toolchain->host;
     const char *kind = host->is_clang ? "clang" : "gcc";
     struct finding *finding = NULL;
-    if (!host->path && !trial->process->is_logged) {
-        finding = trial_report(trial, "host-compiler", at_most(site, SEVERITY_ERROR),
-                               "nvcc finds no C++ compiler through %s", host->chosen_by);
+    if (!host->path && !context->process->is_logged) {
+        finding = add_finding(context, "host-compiler", at_most(site, SEVERITY_ERROR),
+                              "nvcc finds no C++ compiler through %s", host->chosen_by);
     } else if (version_below(toolchain->newest_host, host->version)) {
-        finding = trial_report(
-            trial, "host-compiler",
+        finding = add_finding(
+            context, "host-compiler",
             at_most(site, toolchain->allows_any_host ? SEVERITY_WARNING : SEVERITY_ERROR),
             "nvcc %s accepts %s up to %s, and this one is %s", toolchain->nvcc.version.text, kind,
             toolchain->newest_host.text, host->version.text);
-        note_choice(trial, finding, host);
+        note_choice(context, finding, host);
         if (toolchain->limit_from)
-            trial_note(trial, finding, "the limit stands in `%s`", toolchain->limit_from);
+            add_evidence(context, finding, "the limit stands in `%s`", toolchain->limit_from);
     } else if (toolchain->must_work &&
                !(version_known(host->version) && version_known(toolchain->newest_host))) {
-        trial_doubt(trial, host->path, "whether nvcc accepts its version is not known");
+        add_doubt(context, host->path, "whether nvcc accepts its version is not known");
     }
     if (finding) {
-        trial_blame(trial, finding, "host compiler");
+        add_subject(context, finding, "host compiler");
         advise_host(site, finding);
     }
 }
@@ -195,33 +194,33 @@ static void judge_cudnn_header(const struct site *site)
           version_below(site->cudnn->version, version_cut(toolchain->cudnn, 2))))
         return;
     struct finding *finding =
-        trial_report(site->trial, "toolkit-mismatch", SEVERITY_WARNING,
-                     "a build takes the headers of cuDNN %s, and cuDNN %s is what loads",
-                     toolchain->cudnn.text, site->cudnn->version.text);
-    trial_note(site->trial, finding, "it takes `%s`; that matters only for code that calls cuDNN",
-               toolchain->cudnn_header);
-    trial_blame(site->trial, finding, "cudnn.h");
+        add_finding(site->context, "toolkit-mismatch", SEVERITY_WARNING,
+                    "a build takes the headers of cuDNN %s, and cuDNN %s is what loads",
+                    toolchain->cudnn.text, site->cudnn->version.text);
+    add_evidence(site->context, finding,
+                 "it takes `%s`; that matters only for code that calls cuDNN",
+                 toolchain->cudnn_header);
+    add_subject(site->context, finding, "cudnn.h");
     const char *root =
-        path_parent(site->trial->arena, path_parent(site->trial->arena, site->cudnn->path));
+        path_parent(site->context->arena, path_parent(site->context->arena, site->cudnn->path));
     struct fix fix =
-        advise_variable(site->trial, "build against the cuDNN that loads", "CUDNN_PATH", root);
+        advise_variable(site->context, "build against the cuDNN that loads", "CUDNN_PATH", root);
     fix.then = "rebuild";
-    trial_advise(site->trial, finding, fix);
-    trial_advise(
-        site->trial, finding,
-        (struct fix){
-            TRIAL_TEXT(site->trial,
-                       "install the headers of cuDNN %s, and name their prefix in CUDNN_PATH",
-                       site->cudnn->version.text),
-            .then = "rebuild"});
+    add_fix(site->context, finding, fix);
+    add_fix(site->context, finding,
+            (struct fix){
+                RULE_TEXT(site->context,
+                          "install the headers of cuDNN %s, and name their prefix in CUDNN_PATH",
+                          site->cudnn->version.text),
+                .then = "rebuild"});
 }
 
-void judge_toolchain(struct trial *trial, const struct examination *examination)
+void judge_toolchain(struct rule_context *context, const struct examination *examination)
 {
-    const struct host *host = trial->host;
+    const struct host *host = context->host;
     struct cuda_support support = driver_cuda(
         version_known(host->assumed_driver) ? host->assumed_driver : host->module, SYSTEM_LINUX);
-    struct site site = {trial, &examination->toolchain,
+    struct site site = {context, &examination->toolchain,
                         .driver_cuda = support.certain && host->kind == HOST_LINUX
                                            ? support.cuda
                                            : (struct version){0}};
@@ -232,22 +231,22 @@ void judge_toolchain(struct trial *trial, const struct examination *examination)
     }
     const struct compiler *nvcc = &site.toolchain->nvcc;
     if (nvcc->path && !version_known(nvcc->version) && site.toolchain->must_work) {
-        trial_doubt(trial, nvcc->path, "its version could not be read");
-        trial->is_undecided = true;
+        add_doubt(context, nvcc->path, "its version could not be read");
+        context->is_undecided = true;
     } else if (version_known(nvcc->version)) {
         judge_nvcc(&site);
         judge_host_compiler(&site);
         judge_cudnn_header(&site);
-    } else if (!nvcc->path && !trial->process->is_logged &&
+    } else if (!nvcc->path && !context->process->is_logged &&
                (site.toolchain->must_work || nvcc->chosen_by)) {
         struct finding *finding =
-            trial_report(trial, "toolkit-missing", at_most(&site, SEVERITY_ERROR),
-                         "a build finds no nvcc%s", aside(&site));
+            add_finding(context, "toolkit-missing", at_most(&site, SEVERITY_ERROR),
+                        "a build finds no nvcc%s", aside(&site));
         if (nvcc->chosen_by)
-            trial_note(trial, finding, "%s is set, and leads to none", nvcc->chosen_by);
+            add_evidence(context, finding, "%s is set, and leads to none", nvcc->chosen_by);
         else
-            trial_note(trial, finding,
-                       "CUDA_HOME is not set, and there is none on PATH or in `/usr/local/cuda`");
+            add_evidence(context, finding,
+                         "CUDA_HOME is not set, and there is none on PATH or in `/usr/local/cuda`");
         advise_toolkit(&site, finding);
     }
 }

@@ -1,32 +1,32 @@
 // A wheel that pip would not install, or would install with another framework.
 #include "rules/rules.h"
 
-void judge_wheel(struct trial *trial, const struct wheel *wheel)
+void judge_wheel(struct rule_context *context, const struct wheel *wheel)
 {
     if (!wheel->refusal)
         return;
     struct finding *finding =
-        trial_report(trial, wheel->needs_newer_libc ? "libc-too-old" : "wrong-platform",
-                     wheel->suits_another_python ? SEVERITY_WARNING : SEVERITY_ERROR,
-                     "pip will refuse `%s`", wheel->name);
-    trial_note(trial, finding, "%s", wheel->refusal);
-    trial_advise(trial, finding,
-                 (struct fix){.summary = wheel->suits_another_python
-                                             ? "take the wheel for this Python, or name another "
-                                               "with --python"
-                                             : "take the wheel for this system and Python, which "
-                                               "`pip download` picks"});
+        add_finding(context, wheel->needs_newer_libc ? "libc-too-old" : "wrong-platform",
+                    wheel->suits_another_python ? SEVERITY_WARNING : SEVERITY_ERROR,
+                    "pip will refuse `%s`", wheel->name);
+    add_evidence(context, finding, "%s", wheel->refusal);
+    add_fix(context, finding,
+            (struct fix){.summary = wheel->suits_another_python
+                                        ? "take the wheel for this Python, or name another "
+                                          "with --python"
+                                        : "take the wheel for this system and Python, which "
+                                          "`pip download` picks"});
 }
 
-void soften_replaced(struct trial *trial)
+void soften_replaced(struct rule_context *context)
 {
-    VEC_EACH (finding, trial->findings) {
-        if (!trial->process->replaced_by || (*finding)->severity != SEVERITY_ERROR ||
+    VEC_EACH (finding, context->findings) {
+        if (!context->process->replaced_by || (*finding)->severity != SEVERITY_ERROR ||
             text_equal((*finding)->code, "wrong-platform") || (*finding)->is_about_absence)
             continue;
         (*finding)->severity = SEVERITY_WARNING;
-        trial_note(trial, *finding,
-                   "that is with --no-deps; otherwise pip would first install `%s`",
-                   trial->process->replaced_by);
+        add_evidence(context, *finding,
+                     "that is with --no-deps; otherwise pip would first install `%s`",
+                     context->process->replaced_by);
     }
 }

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/regex.h"
-#include "stack/python/python.h"
+#include "python/python.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 // in them has no part in the answer, and is private.
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 
 struct bystanders {
     const struct world *world;

@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/regex.h"
+#include "python/conda.h"
+#include "python/script.h"
+#include "python/variables.h"
 #include "snapshot/variables.h"
-#include "stack/python/conda.h"
-#include "stack/python/script.h"
-#include "stack/python/variables.h"
 #include "survey/dependents.h"
 
 #include <jansson.h>

@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/windows_path.h"
-#include "fix/mend.h"
+#include "examine/target.h"
+#include "fix/fixes.h"
 #include "knowledge/libraries.h"
 #include "loader/loader.h"
-#include "stack/target.h"
 #include "survey/needs.h"
 #include "survey/removal.h"
 
@@ -23,7 +23,7 @@ static void ask(const struct world *world, struct question question, bool with_f
     struct diagnosis *diagnosis = ARENA_NEW(world->arena, struct diagnosis);
     if (diagnose(world, &question, diagnosis) || !with_fixes)
         return;
-    mend(world, &question, diagnosis);
+    find_fixes(world, &question, diagnosis);
     write_commands(world, diagnosis);
     needs_of(world, diagnosis, &(struct needs){0});
 }
@@ -69,7 +69,7 @@ static void ask_what_is_in_use(const struct world *world, const struct diagnosis
                              : path_parent(world->arena, path_parent(world->arena, shell.path));
     if (text_equal(prefix, "/usr") || text_equal(prefix, "/") ||
         (own && path_is_under(shell.path, diagnosis->examination.path)))
-        ask(world, (struct question){.is_trial = true}, false);
+        ask(world, (struct question){.is_what_if = true}, false);
 }
 
 // The other copies of what the target loads: first those that the diagnosis names.

@@ -1,7 +1,7 @@
 // Asks of a world what a person may later ask of its snapshot, so that the tree has the answers.
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 #include "survey/places.h"
 
 // `diagnosis` is that of the question, in the world as it is.

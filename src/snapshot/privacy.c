@@ -4,9 +4,9 @@
 #include "base/regex.h"
 #include "base/windows_path.h"
 #include "knowledge/table.h"
+#include "os/machine.h"
 #include "snapshot/excerpts.h"
 #include "snapshot/variables.h"
-#include "world/machine.h"
 
 #include <ctype.h>
 #include <stdlib.h>

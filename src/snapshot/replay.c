@@ -160,7 +160,7 @@ const char *replay(struct arena *arena, struct stored_snapshot *snapshot)
     world->is_recorded = true;
     world->tree = tree_new(arena, &recording->storage, world->system != SYSTEM_LINUX);
     world->environment.ignores_case = world->system == SYSTEM_WINDOWS;
-    *recording = (struct recording){{describe, list, open_file, may_use, mishaps_new(arena)},
+    *recording = (struct recording){{describe, list, open_file, may_use, read_errors_new(arena)},
                                     world->tree,
                                     .binaries = snapshot->binaries};
     const char *fault = find_contradiction(snapshot);

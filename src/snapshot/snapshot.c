@@ -1,6 +1,6 @@
 #include "snapshot/snapshot.h"
 
-#include "fix/mend.h"
+#include "fix/fixes.h"
 #include "snapshot/explore.h"
 #include "snapshot/replay.h"
 #include "snapshot/store.h"
@@ -11,7 +11,7 @@ static const char *answer(const struct world *world, const struct question *ques
 {
     const char *error = diagnose(world, question, diagnosis);
     if (!error) {
-        mend(world, question, diagnosis);
+        find_fixes(world, question, diagnosis);
         write_commands(world, diagnosis);
     }
     return error;
@@ -54,8 +54,8 @@ const char *snapshot_take(struct world *world, const struct question *question,
     const char *error = answer(world, question, &diagnosis);
     if (error)
         return error;
-    const struct mishaps *mishaps = tree_mishaps(world->tree);
-    if (!mishaps->list.count)
+    const struct read_errors *read_errors = tree_read_errors(world->tree);
+    if (!read_errors->list.count)
         explore(world, question, &diagnosis, progress);
 
     struct bystanders bystanders = bystanders_of(world, &diagnosis);
@@ -65,8 +65,8 @@ const char *snapshot_take(struct world *world, const struct question *question,
     stored.world.environment.assignments = public_variables(arena, world->environment);
     store_tree(&bystanders, &privacy, &stored);
     // It would be recorded as a damaged or forbidden file.
-    if (mishaps->list.count)
-        return mishaps_first(mishaps);
+    if (read_errors->list.count)
+        return read_errors_first(read_errors);
     *document = fields_write(&privacy, SNAPSHOT_FIELDS, &stored);
     *caveat = NULL;
     if (replays_as(arena, *document, &diagnosis))

@@ -2,7 +2,7 @@
 // (docs/snapshots.md).
 #pragma once
 
-#include "stack/examine.h"
+#include "examine/examine.h"
 #include "survey/places.h"
 
 #include <jansson.h>

@@ -1,7 +1,7 @@
 // The environment variables that a snapshot may hold: those that cudawhy has a use for.
 #pragma once
 
-#include "world/environment.h"
+#include "model/environment.h"
 
 bool variable_is_public(const char *name);
 // As NAME=VALUE.

@@ -1,7 +1,7 @@
 #include "survey/compare.h"
 
 #include "base/path.h"
-#include "fix/proof.h"
+#include "diagnose/proof.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,7 @@ static const struct {
     {TRAIT_DEVICE_CODE, "*", "gpu-too-new gpu-too-old ptx-too-new jit-stall"},
 };
 
-static bool has_fault(const struct diagnosis *diagnosis, const char *code)
+static bool has_fault_coded(const struct diagnosis *diagnosis, const char *code)
 {
     VEC_EACH (finding, diagnosis->findings) {
         if (is_fault(*finding) && text_equal((*finding)->code, code))
@@ -58,7 +58,7 @@ static bool is_about(const struct finding *finding, const struct contrast *contr
             return true;
     }
     for (size_t i = 0; trait && i < trait->subjects.count; i++) {
-        if (finding_blames(finding, trait->subjects.items[i]))
+        if (finding_is_about(finding, trait->subjects.items[i]))
             return true;
     }
     VEC_EACH (fix, finding->fixes) {
@@ -78,7 +78,7 @@ static bool diagnose_with_others(const struct side sides[2], int side,
     struct question question = sides[side].question;
     const struct diagnosis *other = &sides[!side].diagnosis;
     struct variable_change change = {contrast->what, contrast->values[!side]};
-    question.is_trial = true;
+    question.is_what_if = true;
     if (world.system != sides[!side].world.system)
         return false;
     if (contrast->kind == TRAIT_DRIVER && version_known(other->driver))
@@ -98,8 +98,8 @@ static bool has_third_fault(const struct side sides[2], const struct diagnosis *
 {
     VEC_EACH (finding, after->findings) {
         if ((*finding)->severity == SEVERITY_ERROR &&
-            !has_fault(&sides[0].diagnosis, (*finding)->code) &&
-            !has_fault(&sides[1].diagnosis, (*finding)->code))
+            !has_fault_coded(&sides[0].diagnosis, (*finding)->code) &&
+            !has_fault_coded(&sides[1].diagnosis, (*finding)->code))
             return true;
     }
     return false;
@@ -113,10 +113,10 @@ static void tie_to_faults(const struct side sides[2], int side, const struct tra
                     diagnose_with_others(sides, side, contrast, &after) &&
                     !has_third_fault(sides, &after);
     VEC_EACH (finding, sides[side].diagnosis.findings) {
-        enum tie tie = !is_own_fault(sides, side, *finding)               ? TIE_NONE
-                       : is_tried && !has_fault(&after, (*finding)->code) ? TIE_PROVEN
-                       : is_about(*finding, contrast, trait)              ? TIE_NAMED
-                                                                          : TIE_NONE;
+        enum tie tie = !is_own_fault(sides, side, *finding)                     ? TIE_NONE
+                       : is_tried && !has_fault_coded(&after, (*finding)->code) ? TIE_PROVEN
+                       : is_about(*finding, contrast, trait)                    ? TIE_NAMED
+                                                                                : TIE_NONE;
         if (tie < contrast->tie) {
             contrast->tie = tie;
             contrast->explains = *finding;

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "formats/rpmdb.h"
-#include "stack/python/distributions.h"
+#include "python/distributions.h"
 
 #include <string.h>
 

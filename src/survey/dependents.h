@@ -1,7 +1,7 @@
 // The installed packages that need a package, and so would go with it or break without it.
 #pragma once
 
-#include "stack/owners.h"
+#include "process/owners.h"
 
 // Finds the list of a conda record's dependencies.
 #define CONDA_DEPENDS "(\"depends\":\\s*\\[(?:\\s*\"[^\"]*\",?)*+\\s*\\])"

@@ -2,12 +2,12 @@
 
 #include "base/path.h"
 #include "base/windows_path.h"
+#include "examine/toolchain.h"
 #include "knowledge/libraries.h"
 #include "loader/glibc/ldconfig.h"
 #include "loader/loader.h"
-#include "stack/labels.h"
-#include "stack/siblings.h"
-#include "stack/toolchain.h"
+#include "process/labels.h"
+#include "process/siblings.h"
 #include "survey/removal.h"
 
 #include <string.h>
@@ -133,7 +133,7 @@ static void read_folder(struct taking *taking, const char *folder,
             tree_exists(world->tree, path) ? tree_find(world->tree, path)->path : path;
         struct item item;
         if (!map_get(&taking->seen, key) && read_item(taking, path, &item) &&
-            !tree_mishap_at(world->tree, path)) {
+            !tree_read_error_at(world->tree, path)) {
             find_item_owner(world, installation->root, &item);
             VEC_PUSH(world->arena, installation->items, item);
         }
@@ -192,7 +192,7 @@ const char *find_installed(const struct world *world, text_list named, struct pr
         struct installation installation = {place->root, .kind = place->kind};
         VEC_EACH (folder, place->folders) {
             progress->tell(progress, *folder);
-            if (tree_hides(world->tree, *folder) && !tree_mishap_at(world->tree, *folder))
+            if (tree_hides(world->tree, *folder) && !tree_read_error_at(world->tree, *folder))
                 doubt_add(world->arena, &inventory->unchecked, *folder,
                           "it cannot be read by this user");
             read_folder(&taking, *folder, &installation);
@@ -217,7 +217,7 @@ const char *take_inventory(const struct world *world, text_list named, struct pr
     const char *only = named.count == 1 ? world_path(world, named.items[0]) : NULL;
     examine(
         world,
-        &(struct question){only && environment_kind(world, only) ? only : NULL, .is_trial = true},
+        &(struct question){only && environment_kind(world, only) ? only : NULL, .is_what_if = true},
         user);
     if (user->refusal)
         doubt_add(world->arena, &inventory->unchecked, "what is in use", user->refusal);

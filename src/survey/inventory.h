@@ -1,7 +1,7 @@
 // What is installed where, what it really is, who put it there, and whether it is used.
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 #include "survey/places.h"
 
 struct item {

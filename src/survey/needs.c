@@ -4,12 +4,12 @@
 #include "knowledge/drivers.h"
 #include "knowledge/gpus.h"
 #include "knowledge/libraries.h"
+#include "python/python.h"
 #include "rules/rules.h"
-#include "stack/python/python.h"
 
 #include <string.h>
 
-struct gathering {
+struct candidate_set {
     const struct world *world;
     const struct examination *examination;
     struct needs *needs;
@@ -26,16 +26,16 @@ static void raise_to(struct version *highest, struct version version)
 }
 
 // It comes with the target if the target's own files lead to it, or if it lies in its environment.
-static bool is_brought(const struct gathering *gathering, const struct library *library)
+static bool is_brought(const struct candidate_set *candidates, const struct library *library)
 {
-    const struct examination *examination = gathering->examination;
+    const struct examination *examination = candidates->examination;
     if (!library->path || library->in_system_folder || identity_is(&library->identity, "driver"))
         return false;
-    const char *home = text_equal(examination->subject, "folder") || examination->python
-                           ? examination->path
-                       : examination->path ? path_parent(gathering->world->arena, examination->path)
-                                           : NULL;
-    home = home ? tree_find(gathering->world->tree, home)->path : NULL;
+    const char *home =
+        text_equal(examination->subject, "folder") || examination->python ? examination->path
+        : examination->path ? path_parent(candidates->world->arena, examination->path)
+                            : NULL;
+    home = home ? tree_find(candidates->world->tree, home)->path : NULL;
     bool is_shared = !home || text_equal(home, "/") || text_equal(home, "/usr") ||
                      text_equal(home, "/usr/local");
     return text_contains(library->path, "-packages/") || library->found_by == FOUND_BY_APP_DIR ||
@@ -47,14 +47,15 @@ static bool is_brought(const struct gathering *gathering, const struct library *
             !text_starts_with(library->path, "/opt/cuda"));
 }
 
-static bool brings_path(const struct gathering *gathering, const struct process *process,
+static bool brings_path(const struct candidate_set *candidates, const struct process *process,
                         const char *path)
 {
     const struct library *library =
-        path ? map_get(&gathering->by_path[process - gathering->examination->processes.items], path)
+        path ? map_get(&candidates->by_path[process - candidates->examination->processes.items],
+                       path)
              : NULL;
     // Otherwise it is the program itself.
-    return library ? is_brought(gathering, library) : !gathering->examination->python;
+    return library ? is_brought(candidates, library) : !candidates->examination->python;
 }
 
 static struct version first_cuda_with(const char *soname)
@@ -66,17 +67,17 @@ static struct version first_cuda_with(const char *soname)
     return (struct version){0};
 }
 
-static struct version cuda_of(const struct gathering *gathering, const struct process *process)
+static struct version cuda_of(const struct candidate_set *candidates, const struct process *process)
 {
     struct version cuda = {0};
     VEC_EACH (runtime, process->runtimes) {
-        if (runtime->is_static || brings_path(gathering, process, runtime->path))
+        if (runtime->is_static || brings_path(candidates, process, runtime->path))
             raise_to(&cuda, runtime->cuda);
     }
     VEC_EACH (build, process->builds)
         raise_to(&cuda, build->cuda);
     VEC_EACH (library, process->libraries) {
-        if (library->when != LOAD_OPTIONAL && is_brought(gathering, library))
+        if (library->when != LOAD_OPTIONAL && is_brought(candidates, library))
             raise_to(&cuda, library_cuda(library));
         else if (library->when != LOAD_OPTIONAL && identity_is(&library->identity, "cudart"))
             raise_to(&cuda, version_cut(library_name_version(path_name(library->name)), 2));
@@ -86,37 +87,37 @@ static struct version cuda_of(const struct gathering *gathering, const struct pr
     return cuda;
 }
 
-static void add_system_versions(struct gathering *gathering, const char *path,
+static void add_system_versions(struct candidate_set *candidates, const char *path,
                                 bool brings_libstdcxx)
 {
-    struct binary *binary = binary_at(gathering->world->tree, path);
+    struct binary *binary = binary_at(candidates->world->tree, path);
     if (!binary)
         return;
     VEC_EACH (need, binary_header(binary)->elf.version_needs) {
         if (!need->weak && text_starts_with(need->name, "GLIBC_"))
-            raise_to(&gathering->needs->glibc, version_parse(need->name + strlen("GLIBC_")));
+            raise_to(&candidates->needs->glibc, version_parse(need->name + strlen("GLIBC_")));
         if (!need->weak && !brings_libstdcxx && text_starts_with(need->name, "GLIBCXX_"))
-            raise_to(&gathering->needs->libstdcxx, version_parse(need->name + strlen("GLIBCXX_")));
+            raise_to(&candidates->needs->libstdcxx, version_parse(need->name + strlen("GLIBCXX_")));
     }
 }
 
-static void add_libraries(struct gathering *gathering, const struct process *process)
+static void add_libraries(struct candidate_set *candidates, const struct process *process)
 {
-    struct arena *arena = gathering->world->arena;
-    struct needs *needs = gathering->needs;
+    struct arena *arena = candidates->world->arena;
+    struct needs *needs = candidates->needs;
     bool brings_libstdcxx = false;
     VEC_EACH (library, process->libraries)
         brings_libstdcxx |=
-            text_equal(library->stem, "libstdc++") && is_brought(gathering, library);
-    if (!gathering->examination->python)
-        add_system_versions(gathering, process->program, brings_libstdcxx);
+            text_equal(library->stem, "libstdc++") && is_brought(candidates, library);
+    if (!candidates->examination->python)
+        add_system_versions(candidates, process->program, brings_libstdcxx);
     VEC_EACH (library, process->libraries) {
-        bool is_own = is_brought(gathering, library);
+        bool is_own = is_brought(candidates, library);
         if (is_own)
-            add_system_versions(gathering, library->path, brings_libstdcxx);
+            add_system_versions(candidates, library->path, brings_libstdcxx);
         bool is_asked_by_own =
             library->needed_by &&
-            (brings_path(gathering, process, library->needed_by) ||
+            (brings_path(candidates, process, library->needed_by) ||
              (library->by_dlopen && (library->system == SYSTEM_WINDOWS ||
                                      text_contains(library->needed_by, "/lib-dynload/"))) ||
              identity_is(&library->identity, "driver"));
@@ -129,19 +130,19 @@ static void add_libraries(struct gathering *gathering, const struct process *pro
                                        !(library->identity.cudnn_part &&
                                          !cudnn_front_is_alone(process_library(process, "cudnn")));
         const char *key = is_own ? library->path : path_name(library->name);
-        if (!is_of_note || map_get(&gathering->listed, key))
+        if (!is_of_note || map_get(&candidates->listed, key))
             continue;
-        map_put(arena, &gathering->listed, key, library);
+        map_put(arena, &candidates->listed, key, library);
         VEC_PUSH(arena, *(is_own ? &needs->brings : &needs->expects), library);
         needs->needs_toolkit |=
             !is_own && library->identity.component && !identity_is(&library->identity, "driver");
     }
 }
 
-static void add_code(struct gathering *gathering, const struct process *process)
+static void add_code(struct candidate_set *candidates, const struct process *process)
 {
-    struct arena *arena = gathering->world->arena;
-    struct needs *needs = gathering->needs;
+    struct arena *arena = candidates->world->arena;
+    struct needs *needs = candidates->needs;
     VEC_EACH (kernels, process->kernels) {
         if (kernels->build && kernels->build->compiles_its_kernels)
             continue;
@@ -176,20 +177,20 @@ static void add_code(struct gathering *gathering, const struct process *process)
 }
 
 // Its own libraries may have dropped a GPU that its code would serve.
-static enum gpu_fit fit_on(const struct gathering *gathering, const struct process *process,
+static enum gpu_fit fit_on(const struct candidate_set *candidates, const struct process *process,
                            const struct architectures_row *row)
 {
     struct version cc = version_parse(row->cc);
     const struct library *cudnn = process_library(process, "cudnn");
     bool exact = false;
     const struct cudnn_releases_row *release =
-        cudnn && is_brought(gathering, cudnn)
+        cudnn && is_brought(candidates, cudnn)
             ? cudnn_release_find(cudnn->version, cudnn->identity.cuda, &exact)
             : NULL;
-    if (version_below(version_parse(row->last_toolkit), cuda_of(gathering, process)) ||
+    if (version_below(version_parse(row->last_toolkit), cuda_of(candidates, process)) ||
         (release && version_below(cc, version_parse(release->cc_min))))
         return FIT_NONE;
-    return device_code_fit(gathering->world->arena, process, cc);
+    return device_code_fit(candidates->world->arena, process, cc);
 }
 
 static bool counts(const struct process *process)
@@ -198,23 +199,23 @@ static bool counts(const struct process *process)
 }
 
 // Every process must fit; of the back ends that it chooses among, any one.
-static enum gpu_fit overall_fit(const struct gathering *gathering,
+static enum gpu_fit overall_fit(const struct candidate_set *candidates,
                                 const struct architectures_row *row)
 {
-    struct arena *arena = gathering->world->arena;
+    struct arena *arena = candidates->world->arena;
     struct map best_of = {0};
-    VEC_EACH (process, gathering->examination->processes) {
+    VEC_EACH (process, candidates->examination->processes) {
         if (!process->choice)
             continue;
         enum gpu_fit *fit = ARENA_NEW(arena, enum gpu_fit);
-        *fit = fit_on(gathering, process, row);
+        *fit = fit_on(candidates, process, row);
         const enum gpu_fit *best = map_get(&best_of, process->choice);
         if (!best || *fit < *best)
             map_put(arena, &best_of, process->choice, fit);
     }
     enum gpu_fit worst = FIT_NOT_JUDGED;
-    VEC_EACH (process, gathering->examination->processes) {
-        enum gpu_fit best = counts(process) ? fit_on(gathering, process, row) : FIT_NOT_JUDGED;
+    VEC_EACH (process, candidates->examination->processes) {
+        enum gpu_fit best = counts(process) ? fit_on(candidates, process, row) : FIT_NOT_JUDGED;
         const enum gpu_fit *of_any = process->choice ? map_get(&best_of, process->choice) : NULL;
         best = of_any && *of_any < best ? *of_any : best;
         worst = best > worst ? best : worst;
@@ -222,13 +223,14 @@ static enum gpu_fit overall_fit(const struct gathering *gathering,
     return worst;
 }
 
-static bool has_humbler_choice(const struct gathering *gathering, const struct process *process)
+static bool has_humbler_choice(const struct candidate_set *candidates,
+                               const struct process *process)
 {
     if (!process->choice)
         return false;
-    VEC_EACH (other, gathering->examination->processes) {
+    VEC_EACH (other, candidates->examination->processes) {
         if (text_equal(other->choice, process->choice) &&
-            version_below(cuda_of(gathering, other), cuda_of(gathering, process)))
+            version_below(cuda_of(candidates, other), cuda_of(candidates, process)))
             return true;
     }
     return false;
@@ -263,16 +265,16 @@ static struct map *index_libraries(struct arena *arena, const struct examination
 void needs_of(const struct world *world, const struct diagnosis *diagnosis, struct needs *needs)
 {
     *needs = (struct needs){.system = world->system};
-    struct gathering gathering = {world, &diagnosis->examination, .needs = needs,
-                                  .by_path =
-                                      index_libraries(world->arena, &diagnosis->examination)};
+    struct candidate_set candidates = {world, &diagnosis->examination, .needs = needs,
+                                       .by_path =
+                                           index_libraries(world->arena, &diagnosis->examination)};
     VEC_EACH (process, diagnosis->examination.processes) {
-        if (process->is_incidental || has_humbler_choice(&gathering, process))
+        if (process->is_incidental || has_humbler_choice(&candidates, process))
             continue;
         needs->uses_cuda |= process->uses_cuda;
-        raise_to(&needs->built_with, cuda_of(&gathering, process));
-        add_libraries(&gathering, process);
-        add_code(&gathering, process);
+        raise_to(&needs->built_with, cuda_of(&candidates, process));
+        add_libraries(&candidates, process);
+        add_code(&candidates, process);
         VEC_EACH (doubt, process->doubts)
             doubt_add(world->arena, &needs->unchecked, doubt->what, doubt->reason);
     }
@@ -286,7 +288,7 @@ void needs_of(const struct world *world, const struct diagnosis *diagnosis, stru
     FOR_EACH_ROW (row, architectures) {
         // Tegra chips have no driver branch, and run no program that is built for a PC.
         enum gpu_fit fit =
-            text_equal(row->last_driver_branch, "-") ? FIT_NONE : overall_fit(&gathering, row);
+            text_equal(row->last_driver_branch, "-") ? FIT_NONE : overall_fit(&candidates, row);
         if (fit == FIT_NATIVE || fit == FIT_THROUGH_PTX)
             VEC_PUSH(world->arena, *(fit == FIT_NATIVE ? &needs->native_gpus : &needs->ptx_gpus),
                      row->cc);

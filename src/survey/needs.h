@@ -1,7 +1,7 @@
 // What a target requires of any machine, whatever this one has.
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 
 typedef VEC(const struct library *) library_refs;
 

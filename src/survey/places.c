@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "loader/glibc/ldconfig.h"
-#include "stack/layout.h"
+#include "world/layout.h"
 
 #include <string.h>
 
@@ -217,7 +217,7 @@ const char *find_places(const struct world *world, text_list named, struct progr
         const char *path = world_path(world, *word);
         tree_list(world->tree, path);
         if (tree_find(world->tree, path)->presence == UNRECORDED ||
-            tree_mishap_at(world->tree, path))
+            tree_read_error_at(world->tree, path))
             return text_format(world->arena, "`%s` %s", path, tree_problem_text(world->tree, path));
         if (!tree_is_folder(world->tree, path) || tree_hides(world->tree, path))
             return text_format(world->arena, "`%s` is not a folder that this user can read", path);

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/regex.h"
-#include "stack/layout.h"
 #include "survey/dependents.h"
+#include "world/layout.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "survey/traits.h"
 
 #include "base/path.h"
+#include "python/python.h"
 #include "rules/rules.h"
-#include "stack/python/python.h"
 
 #include <string.h>
 
@@ -10,24 +10,24 @@ static const char *const VARIABLES[] = {
     "LD_PRELOAD", "CUDA_VISIBLE_DEVICES",       "CUDA_HOME",           "CUDA_PATH",
     "PYTHONPATH", "NVIDIA_DRIVER_CAPABILITIES", "NVIDIA_REQUIRE_CUDA", "NVIDIA_VISIBLE_DEVICES"};
 
-struct gathering {
+struct candidate_set {
     struct arena *arena;
     trait_list traits;
     struct map by_name;
 };
 
 // `value` may be NULL.
-static struct trait *add(struct gathering *gathering, enum trait_kind kind, const char *what,
+static struct trait *add(struct candidate_set *candidates, enum trait_kind kind, const char *what,
                          const char *value)
 {
-    struct arena *arena = gathering->arena;
+    struct arena *arena = candidates->arena;
     const char *key = text_format(arena, "%d %s", kind, what);
-    struct trait *trait = map_get(&gathering->by_name, key);
+    struct trait *trait = map_get(&candidates->by_name, key);
     if (!trait) {
         trait = ARENA_NEW(arena, struct trait);
         *trait = (struct trait){kind, .what = what};
-        map_put(arena, &gathering->by_name, key, trait);
-        VEC_PUSH(arena, gathering->traits, trait);
+        map_put(arena, &candidates->by_name, key, trait);
+        VEC_PUSH(arena, candidates->traits, trait);
     }
     if (value)
         text_list_add_once(arena, &trait->values, value);
@@ -44,10 +44,10 @@ static const char *state_of(const struct library *library)
                                               : "found";
 }
 
-static void add_library(struct gathering *gathering, const struct diagnosis *diagnosis,
+static void add_library(struct candidate_set *candidates, const struct diagnosis *diagnosis,
                         const struct library *library)
 {
-    struct arena *arena = gathering->arena;
+    struct arena *arena = candidates->arena;
     const struct components_row *component = library->identity.component;
     bool is_driver = identity_is(&library->identity, "driver");
     if (library->status == LOAD_UNKNOWN || (library->when == LOAD_OPTIONAL && !library->path))
@@ -55,7 +55,7 @@ static void add_library(struct gathering *gathering, const struct diagnosis *dia
     // The machine's own driver is a trait already.
     bool is_usual = is_driver && library_is_loaded(library) && !library->identity.is_stub &&
                     !version_differs(library->version, diagnosis->driver);
-    struct trait *trait = add(gathering, TRAIT_LIBRARY,
+    struct trait *trait = add(candidates, TRAIT_LIBRARY,
                               is_driver   ? "driver's library"
                               : component ? component->title
                                           : path_name(library->name),
@@ -67,41 +67,41 @@ static void add_library(struct gathering *gathering, const struct diagnosis *dia
                            text_format(arena, "`%s`", path_parent(arena, library->path)));
 }
 
-static void add_process(struct gathering *gathering, const struct diagnosis *diagnosis,
+static void add_process(struct candidate_set *candidates, const struct diagnosis *diagnosis,
                         const struct process *process)
 {
-    struct arena *arena = gathering->arena;
+    struct arena *arena = candidates->arena;
     VEC_EACH (build, process->builds) {
         const char *cuda = version_known(build->cuda)
                                ? text_format(arena, " for CUDA %s", build->cuda.text)
                            : build->is_cpu_only ? " without CUDA"
                                                 : "";
-        add(gathering, TRAIT_FRAMEWORK, build->module,
+        add(candidates, TRAIT_FRAMEWORK, build->module,
             text_format(arena, "%s%s", build->release ? build->release : "installed", cuda));
     }
     VEC_EACH (runtime, process->runtimes) {
         if (runtime->is_static && version_known(runtime->cuda))
-            add(gathering, TRAIT_LIBRARY, "cudart", runtime->cuda.text);
+            add(candidates, TRAIT_LIBRARY, "cudart", runtime->cuda.text);
     }
     VEC_EACH (library, process->libraries)
-        add_library(gathering, diagnosis, library);
+        add_library(candidates, diagnosis, library);
     VEC_EACH (kernels, process->kernels) {
         for (enum fatbin_kind kind = FATBIN_PTX; kind <= FATBIN_SASS; kind++) {
             text_list names = fatbin_target_names(arena, kernels->code, kind);
             VEC_EACH (name, names)
-                add(gathering, TRAIT_DEVICE_CODE, "device code", *name)->is_minor =
+                add(candidates, TRAIT_DEVICE_CODE, "device code", *name)->is_minor =
                     process->builds.count;
         }
     }
 }
 
-static void add_variable(struct gathering *gathering, const struct world *world,
+static void add_variable(struct candidate_set *candidates, const struct world *world,
                          const struct examination *examination, const char *name)
 {
     struct environment environment = examination->processes.count
                                          ? examination->processes.items[0].environment
                                          : world->environment;
-    add(gathering, TRAIT_VARIABLE, name, environment_get(environment, name))->is_minor = true;
+    add(candidates, TRAIT_VARIABLE, name, environment_get(environment, name))->is_minor = true;
 }
 
 trait_list traits_of(const struct world *world, const struct diagnosis *diagnosis)
@@ -112,26 +112,26 @@ trait_list traits_of(const struct world *world, const struct diagnosis *diagnosi
                                         [HOST_WINDOWS] = "Windows",
                                         [HOST_MACOS] = "macOS"};
     struct arena *arena = world->arena;
-    struct gathering gathering = {.arena = arena};
+    struct candidate_set candidates = {.arena = arena};
     const struct examination *examination = &diagnosis->examination;
     const struct host *host = &examination->host;
-    add(&gathering, TRAIT_SYSTEM, "system", kinds[host->kind]);
-    add(&gathering, TRAIT_DRIVER, "driver",
+    add(&candidates, TRAIT_SYSTEM, "system", kinds[host->kind]);
+    add(&candidates, TRAIT_DRIVER, "driver",
         version_known(diagnosis->driver) ? diagnosis->driver.text : NULL);
     VEC_EACH (gpu, host->gpus) {
-        struct trait *trait = add(&gathering, TRAIT_GPU, "GPU", gpu_title(arena, gpu));
+        struct trait *trait = add(&candidates, TRAIT_GPU, "GPU", gpu_title(arena, gpu));
         VEC_PUSH(arena, trait->subjects, gpu->name);
     }
     if (examination->python)
-        add(&gathering, TRAIT_PYTHON, "Python", examination->python->tag + strlen("python"));
+        add(&candidates, TRAIT_PYTHON, "Python", examination->python->tag + strlen("python"));
     VEC_EACH (outcome, diagnosis->outcomes) {
         if (!outcome->is_set_aside)
-            add_process(&gathering, diagnosis, outcome->trial.process);
+            add_process(&candidates, diagnosis, outcome->context.process);
     }
-    add_variable(&gathering, world, examination, host_path_variable(host));
+    add_variable(&candidates, world, examination, host_path_variable(host));
     for (size_t i = 0; i < COUNT_OF(VARIABLES); i++)
-        add_variable(&gathering, world, examination, VARIABLES[i]);
-    VEC_EACH (trait, gathering.traits)
+        add_variable(&candidates, world, examination, VARIABLES[i]);
+    VEC_EACH (trait, candidates.traits)
         (*trait)->values = text_list_sorted(arena, (*trait)->values);
-    return gathering.traits;
+    return candidates.traits;
 }

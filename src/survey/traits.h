@@ -1,7 +1,7 @@
 // What one side of a `diff` has, in the terms by which two are compared.
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 
 // In the order in which they most often make the difference.
 enum trait_kind {

@@ -1,7 +1,7 @@
 // Which of a diagnosis's libraries a user means by a name.
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "diagnose/diagnosis.h"
 
 struct traced {
     const struct process *process;

@@ -58,8 +58,9 @@ struct binary *binary_of(struct tree *tree, struct node *node)
     executable_read(tree->arena, source, &binary->file);
     const struct executable *file = &binary->file;
     if (file->elf.is_oversized || file->pe.is_oversized || file->macho.is_oversized)
-        mishaps_add(tree_mishaps(tree), node->path,
-                    "passes the limit on the libraries, versions and paths that a binary names");
+        read_errors_add(
+            tree_read_errors(tree), node->path,
+            "passes the limit on the libraries, versions and paths that a binary names");
     return binary;
 }
 
@@ -214,7 +215,8 @@ static pe_import_list imports_from(struct binary *binary, size_t need)
         return binary->dll_imports[need];
     binary->dll_imports = pe_read_imports(binary->tree->arena, &binary->file.pe);
     if (pe_imports_are_cut(&binary->file.pe, binary->dll_imports))
-        mishaps_add(tree_mishaps(binary->tree), binary->path, "passes the limit on imports");
+        read_errors_add(tree_read_errors(binary->tree), binary->path,
+                        "passes the limit on imports");
     return binary->dll_imports[need];
 }
 

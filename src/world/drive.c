@@ -66,6 +66,6 @@ struct storage *storage_as_drive(struct arena *arena, struct storage *folder,
 {
     struct drive *drive = ARENA_NEW(arena, struct drive);
     *drive = (struct drive){
-        {describe, list, open_file, may_use, folder->mishaps}, arena, folder, mounted_at};
+        {describe, list, open_file, may_use, folder->read_errors}, arena, folder, mounted_at};
     return &drive->storage;
 }

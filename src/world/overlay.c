@@ -65,8 +65,8 @@ struct tree *tree_with_links(struct tree *base, link_change_list links)
 {
     struct arena *arena = base->arena;
     struct overlay *overlay = ARENA_NEW(arena, struct overlay);
-    *overlay =
-        (struct overlay){{describe, list, open_file, may_use, tree_mishaps(base)}, .base = base};
+    *overlay = (struct overlay){{describe, list, open_file, may_use, tree_read_errors(base)},
+                                .base = base};
     VEC_EACH (link, links) {
         const char *folder = resolved_folder(base, path_parent(arena, link->path));
         VEC_PUSH(

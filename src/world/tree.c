@@ -155,25 +155,25 @@ void tree_note_gap(struct tree *tree, const char *path)
         VEC_PUSH(tree->arena, tree->gaps, path);
 }
 
-struct mishaps *tree_mishaps(const struct tree *tree)
+struct read_errors *tree_read_errors(const struct tree *tree)
 {
-    return tree->storage->mishaps;
+    return tree->storage->read_errors;
 }
 
 void tree_note_limit(struct tree *tree, const char *path, int most, const char *what)
 {
-    mishaps_add(tree_mishaps(tree), path,
-                text_format(tree->arena, "passes the limit of %d %s", most, what));
+    read_errors_add(tree_read_errors(tree), path,
+                    text_format(tree->arena, "passes the limit of %d %s", most, what));
 }
 
-const char *tree_mishap_at(struct tree *tree, const char *path)
+const char *tree_read_error_at(struct tree *tree, const char *path)
 {
     const char *resolved = tree_find(tree, path)->path;
-    const char *problem = mishaps_at(tree_mishaps(tree), resolved);
+    const char *problem = read_errors_at(tree_read_errors(tree), resolved);
     // The folder that stands for a drive knows its files without the letter.
     return problem || !text_starts_with(resolved, "/C:/")
                ? problem
-               : mishaps_at(tree_mishaps(tree), resolved + strlen("/C:"));
+               : read_errors_at(tree_read_errors(tree), resolved + strlen("/C:"));
 }
 
 struct source *tree_open(struct tree *tree, struct node *file)
@@ -222,8 +222,8 @@ const char *tree_problem_text(struct tree *tree, const char *path)
 {
     const struct node *node = tree_find(tree, path);
     const struct node *link = tree_find_link(tree, path);
-    if (tree_mishap_at(tree, path))
-        return tree_mishap_at(tree, path);
+    if (tree_read_error_at(tree, path))
+        return tree_read_error_at(tree, path);
     if (node->presence == UNRECORDED ||
         (node->is_recorded && node->kind == NODE_FILE && !node->was_refused))
         return "is not recorded in the snapshot";

@@ -5,55 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "formats/bytes.h"
-#include "world/mishaps.h"
-
-enum presence {
-    PRESENT,
-    ABSENT,
-    UNREADABLE, // permission was denied on the way, or the device failed
-    LINK_LOOP,
-    NOT_A_FOLDER, // the path goes on after a file
-    UNRECORDED,   // a snapshot does not say
-};
-
-enum node_kind { NODE_FILE, NODE_FOLDER, NODE_LINK, NODE_SPECIAL };
-
-struct node {
-    enum presence presence;
-    enum node_kind kind;
-    const char *path; // with every symlink resolved
-    const char *link_target;
-    uint64_t device;
-    uint64_t inode;
-    bool executable;
-    bool raises_privileges;      // set-user-ID or set-group-ID, to someone other than this user
-    const char *read_as;         // the path by which tree_read() came to it
-    bool was_refused;            // when it was opened
-    bool is_recorded;            // in a snapshot, which may lack its text or its binary
-    struct binary *binary;       // kept here by binary_of()
-    struct listing *listing;     // kept here by tree_list()
-    struct spellings *spellings; // kept here by a tree that ignores case
-};
-
-struct listing {
-    text_list names;
-    bool was_refused;
-    bool is_unrecorded;
-    bool is_partial;    // a snapshot has left out names that no question had a use for
-    bool is_private;    // and, in another environment than the target's, names of any kind
-    text_list patterns; // that tree_glob() has matched against it; a partial one serves only these
-};
-
-// Where the files come from. Every `path` is absolute and free of symlinks up to its last name.
-struct storage {
-    void (*describe)(struct storage *storage, struct node *node);
-    struct listing (*list)(struct storage *storage, const char *path);
-    // NULL if the file may not be read. The source lives as long as the storage.
-    struct source *(*open)(struct storage *storage, const char *path);
-    // Whether this user may read and write the device node or folder.
-    bool (*may_use)(struct storage *storage, const char *path);
-    struct mishaps *mishaps; // a storage that lies over another has that one's
-};
+#include "os/storage.h"
 
 struct tree {
     struct arena *arena;
@@ -87,11 +39,11 @@ void tree_note_gap(struct tree *tree, const char *path);
 // For a question that a snapshot of an earlier release need not answer: takes back the gaps after
 // the first `count`, and returns whether there were any.
 bool tree_excuse_gaps(struct tree *tree, size_t count);
-struct mishaps *tree_mishaps(const struct tree *tree);
-// A mishap for a file that has more than `most` of `what`: "MB of text".
+struct read_errors *tree_read_errors(const struct tree *tree);
+// A read error for a file that has more than `most` of `what`: "MB of text".
 void tree_note_limit(struct tree *tree, const char *path, int most, const char *what);
 // NULL if it has had none.
-const char *tree_mishap_at(struct tree *tree, const char *path);
+const char *tree_read_error_at(struct tree *tree, const char *path);
 // A regular file's bytes; NULL if it may not be read.
 struct source *tree_open(struct tree *tree, struct node *file);
 

@@ -3,8 +3,9 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/windows_path.h"
+#include "os/machine.h"
 #include "world/drive.h"
-#include "world/machine.h"
+#include "world/host/read.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/shell.h"
+#include "model/observation.h"
+#include "model/wheel.h"
 #include "world/binary.h"
-#include "world/observation.h"
-#include "world/wheel.h"
 
 // Stands for a working folder that has been deleted. As in that one, nothing is found in it.
 #define LOST_WORKING_FOLDER "/(deleted working folder)"

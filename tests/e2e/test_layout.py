@@ -12,12 +12,18 @@ LAYERS = [
     "packages",
     "knowledge",
     "identify",
+    "model",
+    "os",
     "world",
     "loader",
-    "stack",
+    "python",
+    "process",
+    "frameworks",
+    "examine",
     "archive",
-    "explain",
+    "log",
     "rules",
+    "diagnose",
     "fix",
     "survey",
     "snapshot",
@@ -35,8 +41,21 @@ def test_a_folder_includes_only_those_below_it():
             assert LAYERS.index(folder) <= layer, path
 
 
+def test_the_rules_can_reach_no_file():
+    for path in SOURCES:
+        for folder in re.findall(r'#include "(\w+)/', path.read_text()):
+            if path.parent.name == "rules" and folder != "rules":
+                assert LAYERS.index(folder) <= LAYERS.index("model"), path
+
+
+def test_each_header_says_what_its_module_is_for():
+    assert [path for path in SOURCES if path.suffix == ".h" and path.read_text()[:3] != "// "] == []
+
+
 def test_the_documented_codes_are_those_of_the_rules():
-    rules = "".join(path.read_text() for path in SOURCES if path.parent.name == "rules")
+    rules = "".join(
+        path.read_text() for path in SOURCES if path.parent.name in ("rules", "diagnose")
+    )
     causes = (REPOSITORY / "data/symptom_causes.tsv").read_text().splitlines()[1:]
     codes = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', rules)) | {c.split()[1] for c in causes}
     other_words = {

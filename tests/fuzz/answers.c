@@ -1,6 +1,6 @@
 #include "answers.h"
 
-#include "fix/mend.h"
+#include "fix/fixes.h"
 #include "report/comparison.h"
 #include "report/fleet.h"
 #include "report/health.h"
@@ -90,7 +90,7 @@ static void answer_diff(const struct world *world, const struct call *call,
     if (diagnose(&sides[1].world, &sides[1].question, &sides[1].diagnosis))
         return;
     for (size_t i = 0; i < COUNT_OF(sides); i++)
-        mend(&sides[i].world, &sides[i].question, &sides[i].diagnosis);
+        find_fixes(&sides[i].world, &sides[i].question, &sides[i].diagnosis);
     struct terminal terminal = discarding_terminal(world->arena);
     contrast_list contrasts = compare_sides(sides);
     text_print_comparison(&terminal, sides, contrasts);
@@ -115,7 +115,7 @@ static void answer_from_diagnosis(const struct world *world, const struct call *
         answer_diff(world, call, diagnosis);
     } else {
         if (!options->no_fixes)
-            mend(world, &call->question, diagnosis);
+            find_fixes(world, &call->question, diagnosis);
         report_diagnosis(world, diagnosis);
     }
 }

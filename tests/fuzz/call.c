@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "memory_storage.h"
-#include "world/machine.h"
+#include "os/machine.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -89,7 +89,7 @@ struct memory_storage *memory_storage_new(struct arena *arena, const struct memo
 {
     struct memory_storage *memory = ARENA_NEW(arena, struct memory_storage);
     *memory = (struct memory_storage){
-        {describe, list, open_file, may_use, mishaps_new(arena)}, arena, .below = below};
+        {describe, list, open_file, may_use, read_errors_new(arena)}, arena, .below = below};
     own_folder(memory, "/");
     return memory;
 }

@@ -2,7 +2,7 @@
 // Usage: ask_loader PROGRAM [STEP...]
 #include "base/windows_path.h"
 #include "loader/windows.h"
-#include "world/machine_windows.h"
+#include "os/windows/machine.h"
 
 #include <stdio.h>
 #include <stdlib.h>

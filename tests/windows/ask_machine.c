@@ -1,7 +1,7 @@
 // Prints what machine.h and the portable layer answer on Windows, a line for each answer.
 // Usage: ask_machine QUESTION [WORD...]. A root of "-" is the whole machine.
-#include "world/machine.h"
-#include "world/machine_windows.h"
+#include "os/machine.h"
+#include "os/windows/machine.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "archive/archive.h"
 #include "answers.h"
 #include "packing.h"
-#include "stack/container.h"
+#include "process/container.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

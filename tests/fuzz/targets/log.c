@@ -1,16 +1,16 @@
 // A log, explained alone or beside a staged machine. The call's detail is a number of bytes of
 // chatter before it, and after it; between those only the lines around a cue are read. Or it is
-// "passage", which leaves out the stream and the sieve, whose set-up takes most of the time.
+// "passage", which leaves out the stream and the prefilter, whose set-up takes most of the time.
 #include "answers.h"
-#include "explain/matcher.h"
-#include "explain/read_log.h"
-#include "fix/mend.h"
-#include "rules/explanation.h"
+#include "diagnose/explanation.h"
+#include "fix/fixes.h"
+#include "log/matcher.h"
+#include "log/read_log.h"
 
 static const char CHATTER[] =
     "step 1000 of 2000 took 0.25 s, with a loss of 0.125 and a rate of 0\n";
 
-static void read_as_passage(struct arena *arena, struct cursor file, struct testimony *testimony)
+static void read_as_passage(struct arena *arena, struct cursor file, struct log_facts *log)
 {
     static struct arena kept;
     static struct matcher compiled;
@@ -19,18 +19,18 @@ static void read_as_passage(struct arena *arena, struct cursor file, struct test
         VEC_EACH (wording, compiled.wordings)
             wording_compile(&kept, wording);
     }
-    struct matcher matcher = {arena, testimony, .tidier = compiled.tidier,
-                              .failures = compiled.failures, .names = compiled.names};
+    struct matcher matcher = {arena, log, .tidier = compiled.tidier, .failures = compiled.failures,
+                              .names = compiled.names};
     VEC_EACH (wording, compiled.wordings)
         VEC_PUSH(arena, matcher.wordings, *wording);
     matcher_read(&matcher, text_copy(arena, (const char *)file.data, file.size), file.size);
 }
 
-static bool read_as_stream(struct arena *arena, struct call call, struct testimony *testimony)
+static bool read_as_stream(struct arena *arena, struct call call, struct log_facts *log)
 {
     call.file = call_padded_file(arena, &call, 0, CHATTER);
     FILE *stream = stream_of(call_padded_file(arena, &call, call.file.size, CHATTER));
-    const char *error = read_log(arena, stream, testimony);
+    const char *error = read_log(arena, stream, log);
     fclose(stream);
     return !error;
 }
@@ -45,7 +45,7 @@ static void join(struct world *world, struct call *call, const struct diagnosis 
          diagnose(world, question, &diagnosis)))
         return;
     if (!call->options.no_fixes)
-        mend(world, question, &diagnosis);
+        find_fixes(world, question, &diagnosis);
     join_log(&diagnosis, logged);
     report_diagnosis(world, &diagnosis);
 }
@@ -55,10 +55,10 @@ void fuzz_log(struct arena *arena, struct cursor input)
     struct call call;
     if (!call_parse(arena, input, &call))
         return;
-    struct testimony testimony = {0};
+    struct log_facts log = {0};
     if (text_equal(call.detail, "passage"))
-        read_as_passage(arena, call.file, &testimony);
-    else if (!read_as_stream(arena, call, &testimony))
+        read_as_passage(arena, call.file, &log);
+    else if (!read_as_stream(arena, call, &log))
         return;
     struct world world = {arena, .shell = call.options.shell};
     bool has_machine = call.options.log && call_open_scene(arena, &call, NULL, &world);
@@ -67,7 +67,7 @@ void fuzz_log(struct arena *arena, struct cursor input)
                            .gpus = call.options.gpus,
                            .gpus_are_assumed = call.options.gpus.count};
     struct diagnosis logged = {0};
-    explain_log(arena, &testimony, has_machine ? &shown : &assumed, &logged);
+    explain_log(arena, &log, has_machine ? &shown : &assumed, &logged);
     if (has_machine) {
         join(&world, &call, &logged);
     } else {

@@ -1,6 +1,6 @@
 // A staged machine with one file replaced. The call's detail is that file's path.
 #include "answers.h"
-#include "world/process_linux.h"
+#include "os/linux/process.h"
 
 static void observe(const struct world *world, struct call *call)
 {

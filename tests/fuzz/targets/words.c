@@ -4,12 +4,12 @@
 #include "base/spelling.h"
 #include "base/windows_path.h"
 #include "call.h"
-#include "explain/pages.h"
 #include "knowledge/drivers.h"
 #include "knowledge/gpus.h"
 #include "knowledge/library_names.h"
+#include "log/pages.h"
+#include "python/variables.h"
 #include "report/fleet.h"
-#include "stack/python/variables.h"
 
 static void read_as_version(const char *text)
 {

@@ -1,0 +1,256 @@
+#include "diagnose/symptoms.h"
+
+#include "base/regex.h"
+#include "log/examine_log.h"
+
+enum { MOST_QUOTES_OF_A_SYMPTOM = 3, MOST_QUOTES = 5 };
+
+struct symptom_match {
+    struct rule_context *context;
+    const struct log_facts *log;
+    const struct symptoms_row *symptom;
+    const struct clue *clue;
+};
+
+// The tables name Linux's variable for the search path, which stands for that of any system.
+static const char *with_own_variable(const struct rule_context *context, const char *text)
+{
+    if (host_system(context->host) == SYSTEM_LINUX)
+        return text;
+    text_list pieces =
+        regex_all(context->arena, "(?s)(LD_LIBRARY_PATH(?: \\(on Windows, PATH\\))?|\\w+|.)", text);
+    VEC_EACH (piece, pieces)
+        *piece = text_starts_with(*piece, "LD_LIBRARY_PATH") ? host_path_variable(context->host)
+                                                             : *piece;
+    return text_join(context->arena, pieces, "");
+}
+
+static const char *filled(const struct symptom_match *match, const char *text)
+{
+    return table_has(text) ? fill_in(match->context->arena, match->log, match->clue,
+                                     with_own_variable(match->context, text))
+                           : NULL;
+}
+
+// Each word is a sign or a fact that the log must have or, after `!`, must not have.
+static bool is_admitted(const struct symptom_match *match, const char *when)
+{
+    struct arena *arena = match->context->arena;
+    text_list words = text_words(arena, table_has(when) ? when : NULL, " ");
+    VEC_EACH (word, words) {
+        bool is_denied = **word == '!';
+        const char *name = *word + is_denied;
+        bool is_there =
+            log_sign(match->log, name) || filled(match, text_format(arena, "{%s}", name));
+        if (is_there == is_denied)
+            return false;
+    }
+    return true;
+}
+
+static bool is_particular(const struct symptom_causes_row *row)
+{
+    return table_has(row->when) && row->when[0] != '!' &&
+           !text_starts_with(row->when, "kernel-module");
+}
+
+static struct cause cause_of(const struct symptom_match *match,
+                             const struct symptom_causes_row *row)
+{
+    return (struct cause){row->code, filled(match, row->cause),
+                          .cure = {filled(match, row->cure),
+                                   .command = table_has(row->command) ? row->command : NULL,
+                                   .then = table_has(row->then) ? row->then : NULL,
+                                   .needs_root = text_equal(row->root, "yes")}};
+}
+
+static enum severity severity_of(const struct symptoms_row *symptom)
+{
+    return text_equal(symptom->severity, "error")     ? SEVERITY_ERROR
+           : text_equal(symptom->severity, "warning") ? SEVERITY_WARNING
+                                                      : SEVERITY_NOTE;
+}
+
+static bool is_about(const struct finding *finding, const struct clue *clue)
+{
+    const char *file = clue_fact(clue, "file");
+    return !text_equal(clue->sign, "library-not-found") || finding_is_about(finding, file) ||
+           !finding->subjects.count;
+}
+
+bool can_cause(const struct symptoms_row *symptom, const char *code)
+{
+    FOR_EACH_ROW (row, symptom_causes) {
+        if (text_equal(row->symptom, symptom->symptom) && text_equal(row->code, code))
+            return true;
+    }
+    return text_contains(symptom->also_after, code);
+}
+
+// A note explains nothing, but for that on a build without CUDA, which awaits a sign of its use.
+static bool may_explain(const struct symptom_match *match, const struct finding *finding)
+{
+    const char *speaker = clue_fact(match->clue, "speaker");
+    if (finding->severity == SEVERITY_NOTE)
+        return !finding->symptom && speaker && text_starts_with(finding->message, speaker);
+    return !finding->symptom || finding->severity <= severity_of(match->symptom);
+}
+
+// Of those that can cause the symptom, the one that the log has shown most directly. The name of
+// a missing library also chooses among findings of its code.
+static struct finding *find_explanation(const struct symptom_match *match)
+{
+    struct finding *best = NULL;
+    VEC_EACH (each, match->context->findings) {
+        struct finding *finding = *each;
+        bool explains = finding->symptom == match->symptom ||
+                        (can_cause(match->symptom, finding->code) && may_explain(match, finding));
+        bool is_better =
+            !best || (is_about(finding, match->clue) && !is_about(best, match->clue)) ||
+            (finding->symptom && (!best->symptom || finding->symptom < best->symptom) &&
+             is_about(finding, match->clue) == is_about(best, match->clue));
+        best = explains && is_better ? finding : best;
+    }
+    return best;
+}
+
+// What the log adds to a finding that the rules have made.
+static void add_particulars(const struct symptom_match *match, struct finding *finding)
+{
+    struct rule_context *context = match->context;
+    fix_list general = finding->fixes;
+    finding->fixes = (fix_list){0};
+    FOR_EACH_ROW (row, symptom_causes) {
+        if (!text_equal(row->symptom, match->symptom->symptom) || !is_particular(row) ||
+            !text_equal(row->code, finding->code) || !is_admitted(match, row->when))
+            continue;
+        struct cause cause = cause_of(match, row);
+        if (cause.summary)
+            add_evidence(context, finding, "%s", cause.summary);
+        add_fix(context, finding, cause.cure);
+    }
+    VEC_EACH (fix, general)
+        add_fix(context, finding, *fix);
+}
+
+// On Windows and macOS only the commands that read files work.
+static const char *command_that_tells(const struct rule_context *context,
+                                      const struct finding *finding)
+{
+    const struct host *host = context->host;
+    bool was_just_run =
+        !context->process->is_logged && text_equal(finding->symptom->tell, "cudawhy check");
+    if (was_just_run ||
+        (host->kind == HOST_WINDOWS && text_equal(finding->symptom->symptom, "module-not-loaded")))
+        return "-";
+    const char *command = finding->symptom->tell;
+    bool needs_linux = text_starts_with(command, "cudawhy") &&
+                       regex_first(context->arena, "( run |--probe|--pid|--build)", command);
+    return needs_linux && host_system(host) != SYSTEM_LINUX ? "-" : command;
+}
+
+void settle_causes(struct rule_context *context, struct finding *finding)
+{
+    size_t told = 0;
+    VEC_EACH (cause, finding->causes)
+        told += cause->summary != NULL;
+    finding->code = finding->causes.items[0].code;
+    finding->fixes.count = 0;
+    const char *tell = command_that_tells(context, finding);
+    if (told > 1 && table_has(tell))
+        add_fix(
+            context, finding,
+            (struct fix){"to tell which it is, run this where the program runs", .command = tell});
+    size_t number = 0;
+    VEC_EACH (cause, finding->causes) {
+        struct fix cure = cause->cure;
+        number += cause->summary != NULL;
+        if (told > 1 && cure.summary)
+            cure.summary = RULE_TEXT(context, "for %zu: %s", number, cure.summary);
+        add_fix(context, finding, cure);
+    }
+}
+
+// A row without a cause is a further cure for the one before it.
+static struct finding *report_symptom(const struct symptom_match *match)
+{
+    struct rule_context *context = match->context;
+    struct finding *finding =
+        add_finding(context, first_code_of(match->symptom->symptom), severity_of(match->symptom),
+                    "%s", filled(match, match->symptom->message));
+    finding->symptom = match->symptom;
+    FOR_EACH_ROW (row, symptom_causes) {
+        if (text_equal(row->symptom, match->symptom->symptom) && is_admitted(match, row->when))
+            VEC_PUSH(context->arena, finding->causes, cause_of(match, row));
+    }
+    if (finding->causes.count)
+        settle_causes(context, finding);
+    return finding;
+}
+
+static void match_symptom(struct symptom_match *match, size_t *quoted)
+{
+    struct finding *finding = find_explanation(match);
+    if (!finding) {
+        finding = report_symptom(match);
+    } else if (!finding->causes.count &&
+               (!finding->symptom || finding->symptom == match->symptom)) {
+        finding->symptom = match->symptom;
+        add_particulars(match, finding);
+    }
+    // The rules may only have feared what the log shows to have happened.
+    if (severity_of(match->symptom) < finding->severity)
+        finding->severity = severity_of(match->symptom);
+    const char *quote = match->clue->quote;
+    bool is_new = quote && finding->quotes.count < MOST_QUOTES &&
+                  (*quoted < MOST_QUOTES_OF_A_SYMPTOM || !finding->quotes.count);
+    VEC_EACH (earlier, finding->quotes)
+        is_new = is_new && !text_contains(*earlier, quote) && !text_contains(quote, *earlier);
+    VEC_EACH (line, finding->quoted_lines)
+        is_new &= *line != match->clue->line;
+    if (is_new) {
+        VEC_PUSH(match->context->arena, finding->quotes, quote);
+        VEC_PUSH(match->context->arena, finding->quoted_lines, match->clue->line);
+    }
+    *quoted += is_new;
+}
+
+static bool comes_before(const struct finding *left, const struct finding *right)
+{
+    if (left->severity != right->severity)
+        return left->severity < right->severity;
+    return left->symptom && (!right->symptom || left->symptom < right->symptom);
+}
+
+// A program that ran out of GPU memory did start, whatever else was pasted beside its log.
+static void order_findings(struct rule_context *context, bool has_run)
+{
+    finding_list all = context->findings;
+    context->findings.count = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        struct finding *finding = all.items[i];
+        if (has_run && !finding->symptom && finding->severity != SEVERITY_NOTE &&
+            text_starts_with(finding->code, "driver-"))
+            continue;
+        size_t at = context->findings.count++;
+        for (; at && comes_before(finding, all.items[at - 1]); at--)
+            all.items[at] = all.items[at - 1];
+        all.items[at] = finding;
+    }
+}
+
+void judge_symptoms(struct rule_context *context, const struct log_facts *log)
+{
+    FOR_EACH_ROW (symptom, symptoms) {
+        struct symptom_match match = {context, log, .symptom = symptom};
+        size_t quoted = 0;
+        VEC_EACH (clue, log->clues) {
+            match.clue = *clue;
+            if (!text_equal((*clue)->sign, symptom->symptom) || !is_admitted(&match, symptom->when))
+                continue;
+            match_symptom(&match, &quoted);
+        }
+    }
+    order_findings(context, shows_stage(log, "run") || log_sign(log, "gpu-works") ||
+                                log_sign(log, "back-end-found"));
+}

@@ -1,0 +1,23 @@
+// What the word on the command line stands for.
+#pragma once
+
+#include "python/python.h"
+
+enum target_kind { TARGET_BINARY, TARGET_PYTHON, TARGET_FOLDER, TARGET_LAUNCHER };
+
+struct target {
+    enum target_kind kind;
+    const char *path;
+    struct python_start python;
+    const char *kernel;             // its kernel.json, or NULL
+    struct environment environment; // the world's, with what a kernel adds
+    bool is_absent;                 // there is no such command or file at all
+    doubt_list doubts;
+};
+
+// Returns NULL, or one line that says why the word cannot be examined.
+const char *target_resolve(const struct world *world, const char *word, struct target *target);
+
+// The target that an image's entry point and command stand for; NULL for its Python. Changes the
+// world as the command would, and notes in it what is not followed.
+const char *container_target(struct world *world, text_list command);

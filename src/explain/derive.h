@@ -1,9 +1,0 @@
-// Adds what the tables make of a log's facts: a library's toolkit, a PTX version's CUDA, and so on.
-#pragma once
-
-#include "explain/testimony.h"
-
-// A `driver` that is known replaces the one that the log shows.
-void derive_facts(struct arena *arena, struct testimony *testimony, struct version driver);
-// Of a path from any system.
-const char *logged_file_name(const char *path);

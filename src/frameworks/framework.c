@@ -1,0 +1,363 @@
+#include "frameworks/framework.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+#include "knowledge/gpus.h"
+#include "knowledge/libraries.h"
+#include "loader/windows.h"
+#include "python/damage.h"
+#include "world/layout.h"
+
+static bool holds_python(const struct loader *loader)
+{
+    VEC_EACH (object, loader->map.objects) {
+        if (binary_exports((*object)->binary, "Py_Initialize"))
+            return true;
+    }
+    return false;
+}
+
+static struct object *open_extension(struct simulation *simulation, const struct python *python,
+                                     const char *pattern)
+{
+    text_list files = tree_glob(simulation->world->tree, python->stdlib, pattern);
+    if (!files.count)
+        return NULL;
+    if (loader_try_open(&simulation->loader, simulation->root, files.items[0], 0, LOAD_AT_START))
+        return loader_find(&simulation->loader, files.items[0]);
+    simulation_give_up(simulation, files.items[0],
+                       "this part of Python does not load, and most frameworks import it");
+    return NULL;
+}
+
+// There it is a call's flags that count, and not who makes it. Returns the caller for ctypes.
+static struct object *prepare_on_windows(struct simulation *simulation, const struct python *python)
+{
+    VEC_EACH (folder, python->dll_folders)
+        loader_add_dll_folder(&simulation->loader, *folder);
+    struct object *ctypes = ARENA_NEW(simulation->world->arena, struct object);
+    *ctypes = *simulation->root;
+    ctypes->usual_flags = python->ctypes_flags;
+    return ctypes;
+}
+
+struct import import_prepare(struct simulation *simulation, const struct python *python,
+                             const struct packages *packages, const char *id)
+{
+    simulation->python = python;
+    simulation_start(simulation, id, python->program);
+    simulation->process.user_site = python->user_site;
+    const struct world *world = simulation->world;
+    struct object *root = simulation->root;
+    // A wrapper that starts the real interpreter does not define what extensions import.
+    root->lacks_a_need |= world->system == SYSTEM_LINUX && !holds_python(&simulation->loader);
+    const char *problem = executable_problem_on(root->header, world->system);
+    bool is_lost = problem && !binary_shebang(root->binary);
+    if (problem)
+        (is_lost ? simulation_give_up : simulation_doubt)(
+            simulation, python->program,
+            text_format(world->arena, "it is %s, so the interpreter's own search path is not known",
+                        problem));
+    if (world->system == SYSTEM_WINDOWS)
+        return (struct import){simulation, python, packages, prepare_on_windows(simulation, python),
+                               NULL};
+    struct object *ctypes = open_extension(simulation, python, "lib-dynload/_ctypes.*so");
+    open_extension(simulation, python, "lib-dynload/zlib.*so");
+    return (struct import){simulation, python, packages, ctypes ? ctypes : simulation->root, NULL};
+}
+
+// pip falls back to the user site when it may not write, and a conda environment reads that first.
+static const char *hidden_copy(const struct import *import, const char *folder)
+{
+    const struct world *world = import->simulation->world;
+    const struct python *python = import->python;
+    if (!python->user_site || !path_is_under(folder, python->user_site))
+        return NULL;
+    VEC_EACH (site, python->sites) {
+        const char *copy = path_join(world->arena, *site, path_name(folder));
+        if (*site != python->user_site &&
+            tree_exists(world->tree, path_join(world->arena, copy, "__init__.py")))
+            return copy;
+    }
+    return NULL;
+}
+
+// Python finds a module by listing its folder. This asks nothing new of a snapshot.
+static void doubt_if_hidden(struct simulation *simulation, const char *folder)
+{
+    struct tree *tree = simulation->world->tree;
+    const struct listing *listing = tree_find(tree, folder)->listing;
+    if (!listing || !listing->was_refused || tree_read_error_at(tree, folder))
+        return;
+    simulation_give_up(simulation, folder, "it cannot be read by this user");
+}
+
+// A script follows only some of a framework's files, and the program may come to any of them.
+static void doubt_damage(const struct import *import, const struct framework *framework,
+                         const char *folder)
+{
+    const struct world *world = import->simulation->world;
+    doubt_list *doubts = &import->simulation->process.doubts;
+    doubt_damaged_scripts(world, import->packages, folder, doubts);
+    VEC_EACH (package, import->packages->list) {
+        if (text_equal((*package)->name, framework->module) ||
+            (framework->parts && framework_has_part(world->arena, framework, (*package)->name)))
+            doubt_damaged_binaries(world, *package, doubts);
+    }
+}
+
+// Python takes a folder without one for an empty package.
+static bool lacks_init(const struct import *import, const struct framework *framework)
+{
+    const struct world *world = import->simulation->world;
+    return framework_named(framework->module) && !framework->sign &&
+           !python_find_module(world, import->python, framework->module);
+}
+
+void import_framework(struct import import, const struct framework *framework, const char *folder)
+{
+    const struct world *world = import.simulation->world;
+    struct process *process = &import.simulation->process;
+    if (process_build(process, framework->module))
+        return;
+    const char *first =
+        framework->after && !process_build(process, framework->after)
+            ? framework_find(world, import.python, framework_named(framework->after))
+            : NULL;
+    if (first && tree_is_folder(world->tree, first)) {
+        import_framework(import, framework_named(framework->after), first);
+        process->builds.items[process->builds.count - 1].is_implied = true;
+    }
+    VEC_PUSH(world->arena, process->builds,
+             (struct build){.module = framework->module,
+                            .title = framework->title,
+                            .folder = folder,
+                            .adds_folders = import.python->adds_folders,
+                            .hides = hidden_copy(&import, folder)});
+    import.build = &process->builds.items[process->builds.count - 1];
+    import.simulation->loader.phase = process->builds.count;
+    // delvewheel moves a wheel's DLLs to a folder beside it, and has its __init__.py add that.
+    if (import_is_on_windows(&import))
+        import_add_dll_folders(&import, path_parent(world->arena, folder),
+                               regex_first(world->arena, "os\\.pardir, '([\\w.]+\\.libs)'",
+                                           import_read(&import, "__init__.py")));
+    if (framework->is_only_for_linux && world->system != SYSTEM_LINUX) {
+        simulation_give_up(import.simulation, folder,
+                           text_format(world->arena, "how it loads on %s is not known",
+                                       SYSTEMS[world->system].title));
+        return;
+    }
+    if (lacks_init(&import, framework))
+        import_give_up(&import, "`__init__.py`; reinstall it");
+    const struct build *torch = framework->after ? process_build(process, "torch") : NULL;
+    if (torch && torch->other_vendor) {
+        import.build->other_vendor = torch->other_vendor;
+        return;
+    }
+    framework->import(&import);
+    if (!import.build->other_vendor)
+        doubt_damage(&import, framework, folder);
+    doubt_if_hidden(import.simulation, folder);
+    doubt_if_hidden(import.simulation, path_parent(world->arena, folder));
+    import.build->is_newer_than_known =
+        version_below(version_parse(framework->newest), version_cut(import.build->version, 2));
+    if (import.build->is_newer_than_known && !import.build->is_cpu_only &&
+        !import.build->other_vendor)
+        simulation_doubt(
+            import.simulation, import.build->folder,
+            text_format(world->arena,
+                        "it is newer than %s %s, and is assumed to load in the same way",
+                        framework->title, framework->newest));
+}
+
+void import_finish(struct import import)
+{
+    struct simulation *simulation = import.simulation;
+    for (size_t i = 0; i < simulation->process.builds.count; i++) {
+        import.build = &simulation->process.builds.items[i];
+        simulation->loader.phase = i + 1;
+        const struct framework *framework = framework_named(import.build->module);
+        if (framework && framework->use && !import.build->other_vendor &&
+            (!framework->is_only_for_linux || simulation->world->system == SYSTEM_LINUX))
+            framework->use(&import);
+    }
+}
+
+const char *import_find_on_path(const struct import *import, const char *path)
+{
+    const struct world *world = import->simulation->world;
+    VEC_EACH (entry, import->python->path) {
+        if (tree_exists(world->tree, path_join(world->arena, *entry, path)))
+            return path_join(world->arena, *entry, path);
+    }
+    return NULL;
+}
+
+const char *import_path(const struct import *import, const char *path)
+{
+    return path_join(import->simulation->world->arena, import->build->folder, path);
+}
+
+const char *import_read(const struct import *import, const char *path)
+{
+    const struct world *world = import->simulation->world;
+    if (!path)
+        return NULL;
+    path = import_path(import, path);
+    const char *text = tree_read_text(world->tree, world->arena, path);
+    if (!text && tree_find(world->tree, path)->was_refused)
+        simulation_give_up(
+            import->simulation, path,
+            text_format(world->arena, "it %s", tree_problem_text(world->tree, path)));
+    return text;
+}
+
+const char *import_find(const struct import *import, const char *patterns)
+{
+    const struct world *world = import->simulation->world;
+    text_list choices = text_words(world->arena, patterns, " ");
+    VEC_EACH (pattern, choices) {
+        text_list files = tree_glob(world->tree, import->build->folder, *pattern);
+        if (files.count)
+            return files.items[0];
+    }
+    return NULL;
+}
+
+struct object *import_open(const struct import *import, const char *path, unsigned flags)
+{
+    flags |= text_ends_with(path, ".pyd") ? import->python->module_flags : 0;
+    return loader_open(&import->simulation->loader, import->ctypes, path, flags, LOAD_AT_START);
+}
+
+bool import_is_on_windows(const struct import *import)
+{
+    return import->simulation->world->system == SYSTEM_WINDOWS;
+}
+
+const char *import_library_name(const struct import *import, const char *soname)
+{
+    const struct world *world = import->simulation->world;
+    return library_name_on(world->arena, world->system, soname);
+}
+
+void import_add_dll_folders(const struct import *import, const char *root, const char *patterns)
+{
+    text_list folders = layout_find(import->simulation->world, root, root ? patterns : NULL);
+    VEC_EACH (folder, folders)
+        loader_add_dll_folder(&import->simulation->loader, *folder);
+}
+
+void import_open_later(const struct import *import, struct object *caller, const char *name,
+                       enum load_time when)
+{
+    VEC_PUSH(import->simulation->world->arena, import->simulation->later_opens,
+             (struct later_open){caller, name, when});
+}
+
+struct object *import_open_first(const struct import *import, struct object *caller,
+                                 text_list names, const char *reported, unsigned flags,
+                                 enum load_time when)
+{
+    struct loader *loader = &import->simulation->loader;
+    VEC_EACH (name, names) {
+        if (*name && loader_try_open(loader, caller, *name, flags, when))
+            return loader_find(loader, *name);
+    }
+    if (reported)
+        loader_open(loader, caller, reported, flags, when);
+    return NULL;
+}
+
+void import_lacks(const struct import *import, struct lack lack)
+{
+    VEC_PUSH(import->simulation->world->arena, import->build->lacks, lack);
+}
+
+void import_give_up(const struct import *import, const char *lacks)
+{
+    struct simulation *simulation = import->simulation;
+    const char *folder = import->build->folder;
+    simulation_give_up(simulation, folder,
+                       tree_hides(simulation->world->tree, folder)
+                           ? "it cannot be read by this user"
+                           : text_format(simulation->world->arena, "it has no %s", lacks));
+}
+
+bool import_is_for_other_gpus(const struct import *import, const char *mark)
+{
+    struct arena *arena = import->simulation->world->arena;
+    struct build *build = import->build;
+    build->other_vendor = other_gpu_platform(arena, mark);
+    if (build->other_vendor)
+        simulation_give_up(import->simulation, build->folder,
+                           text_format(arena,
+                                       "this %s is built for %s, and only builds for NVIDIA's GPUs "
+                                       "are judged",
+                                       build->title, build->other_vendor));
+    return build->other_vendor;
+}
+
+const char *import_read_package(const struct import *import, const char *names, const char *binary)
+{
+    struct build *build = import->build;
+    const char *metadata = NULL;
+    build->owner =
+        owner_of_package(import->simulation->owners, build->folder, names, binary, &metadata);
+    if (!build->release && version_known(build->owner.version))
+        build->release =
+            text_format(import->simulation->world->arena, "%s", build->owner.version.text);
+    build->version = version_parse(build->release);
+    return build->metadata = import_read(import, metadata);
+}
+
+void import_offer_cudnn(const struct import *import, struct version version, const char *from)
+{
+    struct build *build = import->build;
+    bool refines = build->cudnn.count < 2 && version.count > build->cudnn.count &&
+                   !version_differs(version, build->cudnn);
+    if (refines) {
+        build->cudnn = version_cut(version, 3);
+        build->cudnn_from = from;
+    }
+}
+
+void import_offer_known_builds(const struct import *import)
+{
+    struct build *build = import->build;
+    if (build->cudnn.count < 2)
+        import_offer_cudnn(import,
+                           conda_dependency(import->simulation->owners, &build->owner, "cudnn"),
+                           "its conda package");
+    // A snapshot or a vendor's own build, such as 2.1.0a0+32f93b1, is not the release in the table.
+    bool is_release = regex_first(import->simulation->world->arena,
+                                  "\\A([\\d.]+)(?:\\.post\\d+)?(?:\\+cu\\d+)?\\z", build->release);
+    const struct framework_builds_row *row =
+        is_release ? framework_build_find(build->module, build->version, build->cuda,
+                                          import_is_on_windows(import))
+                   : NULL;
+    if (!row)
+        return;
+    if (!version_known(build->cuda) && text_equal(build->module, "tensorflow") &&
+        !build->owner.prefix)
+        build->cuda = version_parse(row->cuda);
+    if (build->cudnn.count < 2) {
+        import_offer_cudnn(import, version_parse(row->cudnn), "the table of its releases");
+        build->cudnn_is_doubtful = !table_confirms(row->source, "cudnn") ||
+                                   (import->simulation->world->system != SYSTEM_LINUX &&
+                                    !text_contains(row->variant, "Windows"));
+    }
+}
+
+const char *import_links(const struct import *import, struct object *object, const char *start)
+{
+    object_list closure =
+        object ? object_closure(import->simulation->world->arena, object) : (object_list){0};
+    VEC_EACH (user, closure) {
+        VEC_EACH (name, (*user)->header->needed) {
+            if (library_name_starts(*name, start))
+                return *name;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,100 @@
+// A Python framework: what it was built against, and the loads that its import makes. Each has one
+// file here, and one line in registry.c.
+#pragma once
+
+#include "process/simulation.h"
+#include "python/binaries.h"
+
+// The import of one framework into a process that is already a Python.
+struct import {
+    struct simulation *simulation;
+    const struct python *python;
+    const struct packages *packages;
+    struct object *ctypes; // the caller of dlopen() for ctypes.CDLL
+    struct build *build;   // has `module`, `title` and `folder`; the script fills in the rest
+};
+
+struct framework {
+    const char *module;
+    const char *title;
+    void (*import)(const struct import *import);
+    void (*use)(const struct import *import); // after every import; may be NULL
+    const char *after;                        // a framework that it imports first; may be NULL
+    const char *parts;      // patterns for its other top-level packages; may be NULL
+    const char *sign;       // a file that it must have, where others use the same name; may be NULL
+    const char *newest;     // the last series that the script was compared with; may be NULL
+    bool is_only_for_linux; // its script is; on another system its loading is not known
+    // Whether it is here only as another's dependency, or for its use on the CPU; may be NULL.
+    bool (*is_incidental)(const struct world *world, const struct python *python);
+};
+
+extern const struct framework TORCH, TENSORFLOW, MXNET, JAX, ONNXRUNTIME, CTRANSLATE2, CUPY, NUMBA,
+    BITSANDBYTES, TRITON, TENSORRT, PADDLE, CUDA_PYTHON;
+// Ends with NULL.
+extern const struct framework *const FRAMEWORKS[];
+
+// NULL for a module that has no script.
+const struct framework *framework_named(const char *module);
+// The framework that a top-level package is, or is a part of; or NULL.
+const struct framework *framework_owning(struct arena *arena, const char *package);
+bool framework_has_part(struct arena *arena, const struct framework *framework,
+                        const char *package);
+// Its folder, even one that has lost its __init__.py, or a file that hides it; NULL if it is not
+// installed.
+const char *framework_find(const struct world *world, const struct python *python,
+                           const struct framework *framework);
+bool framework_is_always_incidental(const struct world *world, const struct python *python);
+
+// For PyTorch's script: what its __init__.py does on Windows.
+void torch_load_dlls(const struct import *import);
+
+// Starts the interpreter, with the extension modules that every framework imports first.
+struct import import_prepare(struct simulation *simulation, const struct python *python,
+                             const struct packages *packages, const char *id);
+// Does nothing if the process has already imported it.
+void import_framework(struct import import, const struct framework *framework, const char *folder);
+
+// Lets each framework that was imported make the loads of its first use.
+void import_finish(struct import import);
+
+// The first sys.path entry's `path` that exists, or NULL.
+const char *import_find_on_path(const struct import *import, const char *path);
+
+// Paths are relative to the framework's folder.
+const char *import_path(const struct import *import, const char *path);
+const char *import_read(const struct import *import, const char *path);
+// The first file that matches one of the patterns, which are separated by spaces; or NULL.
+const char *import_find(const struct import *import, const char *patterns);
+struct object *import_open(const struct import *import, const char *path, unsigned flags);
+
+bool import_is_on_windows(const struct import *import);
+// The name that a SONAME has on the process's system.
+const char *import_library_name(const struct import *import, const char *soname);
+// For Windows: os.add_dll_directory() of each folder under `root` that matches, if `root` is not
+// NULL.
+void import_add_dll_folders(const struct import *import, const char *root, const char *patterns);
+
+void import_open_later(const struct import *import, struct object *caller, const char *name,
+                       enum load_time when);
+// dlopen() of each in turn, until one loads; NULL items are skipped. If none does, the failure of
+// `reported` is kept, unless that is NULL.
+struct object *import_open_first(const struct import *import, struct object *caller,
+                                 text_list names, const char *reported, unsigned flags,
+                                 enum load_time when);
+void import_lacks(const struct import *import, struct lack lack);
+// The installation is not one that the script understands, so the verdict cannot be `ok`.
+void import_give_up(const struct import *import, const char *lacks);
+
+// Whether `mark`, a name or a version that may be NULL, shows a build for another maker's GPUs. If
+// so, it is not judged.
+bool import_is_for_other_gpus(const struct import *import, const char *mark);
+
+// Sets the owner, and the release if none is known yet. Returns the distribution's METADATA text.
+const char *import_read_package(const struct import *import, const char *names, const char *binary);
+// Keeps the first cuDNN version that is offered, so callers go from the best source to the worst.
+void import_offer_cudnn(const struct import *import, struct version version, const char *from);
+// The last resorts for the CUDA and cuDNN versions: conda's record, then the table of releases.
+void import_offer_known_builds(const struct import *import);
+// The first name whose Linux form starts so, among those that the object, or anything it needs,
+// asks for; or NULL.
+const char *import_links(const struct import *import, struct object *object, const char *start);

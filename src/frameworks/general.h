@@ -1,0 +1,17 @@
+// Any other package with binaries. Its Python is not followed, so its largest CUDA binary is taken
+// to be needed, and the others to be optional.
+#pragma once
+
+#include "frameworks/framework.h"
+
+// Whether it has a binary that uses CUDA or is compiled against PyTorch.
+bool general_is_of_interest(const struct world *world, const struct package *package);
+// Whether it only comes with another package of the same wheel, as torio does with torchaudio.
+bool general_is_a_side_package(const struct world *world, const struct packages *packages,
+                               const struct package *package);
+// A bare extension module has no Python that could import PyTorch first.
+void general_import(struct import import, const struct package *package, bool is_bare);
+
+// For general_import(): what a package that is compiled against PyTorch demands of it.
+void read_torch_extension(const struct import *import, const char *metadata, struct object *main);
+bool binary_extends_torch(struct binary *binary);

@@ -1,0 +1,246 @@
+#include "log/derive.h"
+
+#include "base/regex.h"
+#include "frameworks/framework.h"
+#include "knowledge/drivers.h"
+#include "knowledge/gpus.h"
+#include "knowledge/libraries.h"
+
+#include <string.h>
+
+const char *logged_file_name(const char *path)
+{
+    const char *name = path;
+    for (; text_is_set(path); path++)
+        name = *path == '/' || *path == '\\' ? path + 1 : name;
+    return name;
+}
+
+// The loaders use one wording for every library and symbol, and the name says what it means.
+static void refine_sign(struct arena *arena, struct clue *clue)
+{
+    struct arena scratch = {0};
+    const char *parts[] = {clue_fact(clue, "library"), clue_fact(clue, "user"),
+                           clue_fact(clue, "symbol"), clue_fact(clue, "symbol_version")};
+    FOR_EACH_ROW (row, log_names) {
+        const char *patterns[] = {row->library, row->user, row->symbol, row->symbol_version};
+        bool fits = text_equal(row->sign, clue->sign);
+        for (size_t i = 0; fits && i < COUNT_OF(parts); i++)
+            fits = !table_has(patterns[i]) ||
+                   regex_first(&scratch, text_format(&scratch, "(%s)", patterns[i]),
+                               parts[i] ? parts[i] : "");
+        if (!fits)
+            continue;
+        clue->sign = row->becomes;
+        clue_add(arena, clue, "provider", table_has(row->provider) ? row->provider : NULL);
+        break;
+    }
+    arena_deinit(&scratch);
+}
+
+static void derive_library(struct arena *arena, struct clue *clue, const char *path)
+{
+    clue_add(arena, clue, "file", logged_file_name(path));
+    const char *soname = library_linux_name(arena, logged_file_name(path));
+    const struct components_row *component = component_for_stem(library_stem(arena, soname));
+    clue_add(arena, clue, "component", component ? component->title : NULL);
+    if (component && text_equal(component->component, "cudnn")) {
+        clue_add(arena, clue, "cudnn_major", version_cut(library_name_version(soname), 1).text);
+        return;
+    }
+    const struct sonames_row *first = NULL;
+    const struct sonames_row *last = NULL;
+    FOR_EACH_ROW (row, sonames) {
+        first = !first && text_equal(row->soname, soname) ? row : first;
+        last = text_equal(row->soname, soname) ? row : last;
+    }
+    if (!first || !last)
+        return;
+    clue_add(arena, clue, "library_cudas",
+             text_equal(first->cuda_first, last->cuda_last)
+                 ? first->cuda_first
+                 : text_format(arena, "%s to %s", first->cuda_first, last->cuda_last));
+    if (first == last && table_has(first->pip_package))
+        clue_add(arena, clue, "library_wheel", text_words(arena, first->pip_package, " ").items[0]);
+}
+
+static void derive_architecture(struct arena *arena, struct clue *clue, struct version nvcc)
+{
+    const struct architectures_row *row = architecture_find(version_parse(clue_fact(clue, "arch")));
+    struct version last = version_parse(row ? row->last_toolkit : NULL);
+    if (!row)
+        return;
+    if (table_has(row->first_toolkit) &&
+        !version_at_least(nvcc, version_parse(row->first_toolkit)) &&
+        !(!version_known(nvcc) && version_below(last, version_parse("12"))))
+        clue_add(arena, clue, "first_toolkit", row->first_toolkit);
+    if (!version_at_least(last, nvcc))
+        clue_add(arena, clue, "last_toolkit", last.text);
+}
+
+// "2.4.0+cu121" from pip, and "2.0.1" with "py3.10_cuda11.7_cudnn8.5.0_0" from conda.
+static void derive_package(struct arena *arena, struct clue *clue)
+{
+    const char *release = clue_fact(clue, "release");
+    const char *build = clue_fact(clue, "build");
+    int label = version_parse(regex_first(arena, "\\+cu(\\d{2,3})\\b", release)).part[0];
+    if (label && !clue_fact(clue, "cuda"))
+        clue_add(arena, clue, "cuda", version_make(label / 10, label % 10, -1).text);
+    clue_add(arena, clue, "cuda", regex_first(arena, "cuda(\\d+\\.\\d)", build));
+    if (text_contains(release, "+cpu") || regex_first(arena, "(\\Acpu_|_cpu(?:_|\\z))", build))
+        clue_add(arena, clue, "cpu_only", "yes");
+}
+
+// PyTorch 2.8 to 2.10 give this warning also for a GPU that runs their code.
+static void derive_range(struct arena *arena, const struct log_facts *log, struct clue *clue)
+{
+    struct version least = version_parse(clue_fact(clue, "least_cc"));
+    struct version most = version_parse(clue_fact(clue, "most_cc"));
+    clue->sign = "gpu-not-in-build";
+    VEC_EACH (other, log->clues) {
+        struct version cc = version_parse(clue_fact(*other, "cc"));
+        if (version_below(cc, least)) {
+            clue->sign = "gpu-dropped";
+            clue_add(arena, clue, "want", least.text);
+            return;
+        }
+        if (version_below(most, cc) && !text_equal(clue->sign, "gpu-beyond-build"))
+            clue->sign = cc.part[0] > most.part[0] ? "gpu-beyond-build" : "newer-minor";
+    }
+}
+
+static void derive_stray_part(struct arena *arena, struct log_facts *log, struct clue *derived)
+{
+    const char *folder = NULL;
+    VEC_EACH (clue, log->clues) {
+        const char *path = clue_fact(*clue, "cudnn_file");
+        const char *its = regex_first(arena, "([^/]*/[^/]*)/[^/]*\\z", path);
+        if (path && folder && !text_equal(its, folder)) {
+            clue_add(arena, derived, "stray_part", path);
+            return;
+        }
+        folder = folder ? folder : its;
+    }
+}
+
+static void derive_clue(struct arena *arena, const struct log_facts *log, struct clue *clue)
+{
+    refine_sign(arena, clue);
+    const char *package = clue_fact(clue, "package");
+    if (package)
+        clue->framework = text_equal(package, "pytorch") ? "torch" : package;
+    const struct framework *speaker = clue->framework ? framework_named(clue->framework) : NULL;
+    clue_add(arena, clue, "speaker", speaker && clue->sign ? speaker->title : NULL);
+    clue_add(arena, clue, "torch-speaks", clue->sign && speaker == &TORCH ? "yes" : NULL);
+    if (text_equal(clue->sign, "gpu-out-of-range"))
+        derive_range(arena, log, clue);
+    // `Ss` is how the old ABI's std::string is mangled.
+    if (text_equal(clue->sign, "torch-symbol"))
+        clue_add(arena, clue, "old-string-abi",
+                 regex_first(arena, "(E(?:RK|N\\w+E)?Ss)", clue_fact(clue, "symbol")));
+    if (clue_fact(clue, "release"))
+        derive_package(arena, clue);
+    if (clue_fact(clue, "library"))
+        derive_library(arena, clue, clue_fact(clue, "library"));
+    if (clue_fact(clue, "arch"))
+        derive_architecture(arena, clue, log_version(log, "nvcc"));
+    clue_add(arena, clue, "user_file", logged_file_name(clue_fact(clue, "user")));
+    clue_add(arena, clue, "ptx_cuda", ptx_first_cuda(version_parse(clue_fact(clue, "ptx"))).text);
+    clue_add(arena, clue, "ptx_known_cuda",
+             ptx_first_cuda(version_parse(clue_fact(clue, "ptx_known"))).text);
+    const char *linker =
+        regex_first(arena, "^__nvJitLink\\w*?_(\\d+_\\d)$", clue_fact(clue, "symbol"));
+    clue_add(arena, clue, "nvjitlink", text_join(arena, text_words(arena, linker, "_"), "."));
+}
+
+// A paste may hold the paths of several systems. The surest sign wins, and the others go.
+static void settle_system(struct log_facts *log)
+{
+    static const char *const signs[][2] = {{"in-wsl", "in-wsl"},
+                                           {"in-jetson", "in-jetson"},
+                                           {"in-linux-surely", "in-linux"},
+                                           {"in-windows", "in-windows"},
+                                           {"in-macos", "in-macos"},
+                                           {"in-linux", "in-linux"},
+                                           {"in-windows-perhaps", "in-windows"},
+                                           {"in-macos-perhaps", "in-macos"}};
+    const struct clue *surest = NULL;
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        VEC_EACH (clue, log->clues) {
+            if (*clue == surest || !text_equal((*clue)->sign, signs[i][0]))
+                continue;
+            (*clue)->sign = surest ? NULL : signs[i][1];
+            surest = surest ? surest : *clue;
+        }
+    }
+}
+
+// What the process was told comes before what nvidia-smi was, since they may load different files.
+static void derive_driver(struct arena *arena, struct log_facts *log, struct clue *derived)
+{
+    bool is_windows = log_sign(log, "in-windows") || log_sign(log, "in-wsl");
+    struct version told = log_version(log, "told_cuda");
+    struct version shown = log_version(log, "smi_cuda");
+    const char *driver = log_fact(log, "smi_driver");
+    driver = driver ? driver : log_fact(log, "module");
+    struct cuda_support tabled =
+        driver_cuda(version_parse(driver), is_windows ? SYSTEM_WINDOWS : SYSTEM_LINUX);
+    shown = !version_known(shown) && tabled.certain ? tabled.cuda : shown;
+    if (version_below(told, shown))
+        log_add(arena, log, "older-libcuda");
+    clue_add(arena, derived, "driver", driver);
+    clue_add(arena, derived, "machine_cuda", shown.text);
+    struct version cuda = version_known(told) ? told : shown;
+    clue_add(arena, derived, "driver_cuda", cuda.text);
+    clue_add(arena, derived, "fitting_cuda",
+             cuda.part[0] >= 11 ? text_format(arena, "%d.x", cuda.part[0]) : cuda.text);
+    struct version wanted = log_version(log, "wanted_cuda");
+    wanted = version_known(wanted) ? wanted : log_version(log, "ptx_cuda");
+    clue_add(arena, derived, "wanted_driver",
+             driver_for_all_of(wanted, is_windows ? SYSTEM_WINDOWS : SYSTEM_LINUX).text);
+    struct version built = log_version(log, "cuda");
+    if (version_at_least(cuda, least_driver_cuda(built)))
+        log_add(arena, log, "driver-fits");
+}
+
+static void derive_releases(struct arena *arena, struct log_facts *log, struct clue *derived)
+{
+    static const char *const packages[] = {"torch", "torchvision", "torchaudio"};
+    for (size_t i = 0; i < COUNT_OF(packages); i++)
+        clue_add(arena, derived, packages[i], log_fact_of(log, packages[i], "release"));
+    struct version torch = version_parse(clue_fact(derived, "torch"));
+    FOR_EACH_ROW (row, framework_packages) {
+        if (text_equal(row->module, "torch") && text_equal(row->version, torch.text) &&
+            table_has(row->companions) && !clue_fact(derived, "companions"))
+            clue_add(arena, derived, "companions", row->companions);
+    }
+    struct version nvcc = log_version(log, "nvcc");
+    FOR_EACH_ROW (row, host_compilers) {
+        if (nvcc.count >= 2 && !version_differs(nvcc, version_parse(row->toolkit)))
+            clue_add(arena, derived, "tabled_gcc", row->gcc);
+    }
+}
+
+static void assume_driver(struct arena *arena, struct log_facts *log, struct version driver)
+{
+    VEC_EACH (clue, log->clues) {
+        VEC_EACH (fact, (*clue)->facts) {
+            if (text_starts_with(fact->name, "smi_") || text_equal(fact->name, "module"))
+                fact->name = "replaced";
+        }
+    }
+    clue_add(arena, log_add(arena, log, NULL), "smi_driver", driver.text);
+}
+
+void derive_facts(struct arena *arena, struct log_facts *log, struct version driver)
+{
+    if (version_known(driver))
+        assume_driver(arena, log, driver);
+    settle_system(log);
+    VEC_EACH (clue, log->clues)
+        derive_clue(arena, log, *clue);
+    struct clue *derived = log_add(arena, log, NULL);
+    derive_driver(arena, log, derived);
+    derive_releases(arena, log, derived);
+    derive_stray_part(arena, log, derived);
+}

@@ -1,0 +1,34 @@
+// What a fix does, as a value that can be applied to a copy of the world and diagnosed again.
+#pragma once
+
+#include "model/environment.h"
+
+struct link_change {
+    // The folders above this path are made as needed.
+    const char *path;
+    // NULL takes away whatever is at `path`.
+    const char *target;
+};
+
+typedef VEC(struct link_change) link_change_list;
+
+struct change {
+    variable_change_list variables;
+    link_change_list links;
+    bool runs_ldconfig;
+    // A module that is imported before all others.
+    const char *first_import;
+    // The folders that a Python on Windows adds before its imports.
+    text_list dll_folders;
+    // The prefix of a conda environment that is activated.
+    const char *activates;
+    // A Python that is started directly, in place of a notebook's kernel.
+    const char *interpreter;
+};
+
+bool change_is_empty(const struct change *change);
+// Returns a text that is equal for equal changes.
+const char *change_key(struct arena *arena, const struct change *change);
+// Returns the change that makes `first`, and then `second`.
+struct change change_join(struct arena *arena, const struct change *first,
+                          const struct change *second);

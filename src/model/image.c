@@ -1,0 +1,14 @@
+#include "model/image.h"
+
+#include "base/regex.h"
+
+bool image_is_legacy(struct environment environment)
+{
+    return text_is_set(environment_get(environment, "CUDA_VERSION")) &&
+           !text_is_set(environment_get(environment, "NVIDIA_REQUIRE_CUDA"));
+}
+
+text_list capabilities_in(struct arena *arena, const char *list)
+{
+    return regex_all(arena, "([^,\\s](?:[^,]*[^,\\s])?)", list);
+}

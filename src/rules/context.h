@@ -1,0 +1,73 @@
+// One process on one host, as the rules see it and add to it. Rules open no files.
+#pragma once
+
+#include "model/examination.h"
+#include "rules/finding.h"
+
+// The libcuda that loads.
+struct driver {
+    const struct library *library; // NULL if the process asks for none
+    struct version version;
+    struct version cuda; // the newest that it runs; unknown if there is no working driver
+    bool cuda_is_lower_bound;
+    bool is_compat;
+    const struct probe *probe; // NULL unless it was asked
+};
+
+enum gpu_fit { FIT_NOT_JUDGED, FIT_NATIVE, FIT_THROUGH_PTX, FIT_PARTLY, FIT_NONE };
+
+struct seen_gpu {
+    const struct gpu *gpu;
+    bool is_hidden;
+    bool lacks_driver; // the driver does not support it
+    enum gpu_fit fit;
+};
+
+struct rule_context {
+    struct arena *arena;
+    const struct host *host;
+    const struct process *process;
+    struct driver driver;
+    VEC(struct seen_gpu) gpus;
+
+    finding_list findings;
+    doubt_list doubts;
+    bool is_undecided; // a fact that the verdict needs could not be read
+};
+
+#define RULE_TEXT(context, ...) text_format((context)->arena, __VA_ARGS__)
+
+PRINTF_LIKE(4, 5)
+struct finding *add_finding(struct rule_context *context, const char *code, enum severity severity,
+                            const char *format, ...);
+PRINTF_LIKE(3, 4)
+void add_evidence(struct rule_context *context, struct finding *finding, const char *format, ...);
+void add_fix(struct rule_context *context, struct finding *finding, struct fix fix);
+void add_subject(struct rule_context *context, struct finding *finding, const char *subject);
+bool finding_is_about(const struct finding *finding, const char *subject);
+void add_doubt(struct rule_context *context, const char *what, const char *reason);
+// Whether an error or a warning with this code, or about this subject, has been reported.
+bool has_fault(const struct rule_context *context, const char *code);
+bool has_fault_about(const struct rule_context *context, const char *subject);
+const char *process_variable(const struct rule_context *context, const char *name);
+
+// "PyTorch 2.5.1" or, without a build, the program's name in backticks.
+const char *subject_name(const struct rule_context *context, const struct build *build);
+const char *build_name(struct arena *arena, const struct build *build);
+// The path in backticks; "the program" where a log does not name the file.
+const char *file_title(struct arena *arena, const char *path);
+// "cuDNN 9.1.0", or the file's name in backticks.
+const char *library_title(struct arena *arena, const struct library *library);
+struct route_words {
+    const char *in_sentence; // after "found"
+    const char *in_row;
+    const char *as_step; // of a search
+};
+
+struct route_words route_words(enum system system, enum found_by route);
+struct route_words library_route_words(const struct library *library);
+// "through LD_LIBRARY_PATH".
+const char *library_route(struct arena *arena, const struct library *library);
+// Adds the evidence of which file loads, what it is and how it was found.
+void add_library_evidence(struct rule_context *context, struct finding *finding,
+                          const struct library *library);

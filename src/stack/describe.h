@@ -1,6 +1,0 @@
-// Turns a finished load map into the process's facts: libraries, runtimes and device code.
-#pragma once
-
-#include "stack/simulation.h"
-
-void describe_process(struct simulation *simulation);
