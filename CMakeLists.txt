@@ -18,6 +18,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 
 set(generated "${CMAKE_BINARY_DIR}/generated")
 include(cmake/systems.cmake)
+include(cmake/recipes.cmake)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   include(cmake/probe.cmake) # before the sanitizers, which the target's LD_PRELOAD would upset

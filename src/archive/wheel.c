@@ -1,23 +1,26 @@
 // A wheel's files, laid over a tree where pip would put them.
 #include "archive/archive.h"
 #include "archive/catalog.h"
-#include "archive/wheel_tags.h"
 #include "base/path.h"
 #include "base/regex.h"
 #include "examine/target.h"
-#include "packages/requirement.h"
+#include "knowledge/gpus.h"
+#include "loader/loader.h"
+#include "packages/record.h"
+#include "packages/release.h"
+#include "packages/wheel_tags.h"
+#include "python/distributions.h"
+#include "world/overlay.h"
 
 #include <string.h>
 
 struct installed {
-    struct storage storage;
     struct arena *arena;
-    struct storage *below;
-    struct catalog *catalog; // holds the wheel's files at their paths in the tree
+    // This holds the wheel's files at their paths in the tree.
+    struct catalog *catalog;
     const char *folder;
-    bool is_alone;      // the folder is the wheel's own, and is not among packages
-    struct map removed; // the files and metadata of the release that is installed
-    text_list data;     // the files that pip would put under the prefix
+    // The files that pip would put under the prefix.
+    text_list data;
 };
 
 static const char *add_member(void *context, const struct member *member)
@@ -38,86 +41,66 @@ static const char *add_member(void *context, const struct member *member)
     return fault;
 }
 
-static bool wheel_has(const struct installed *installed, const char *path)
-{
-    struct node node = {.path = path};
-    struct storage *own = catalog_storage(installed->catalog);
-    own->describe(own, &node);
-    return node.presence == PRESENT;
-}
-
-static bool is_removed(const struct installed *installed, const char *path)
-{
-    return map_get(&installed->removed, path) ||
-           (installed->is_alone &&
-            (text_equal(path, installed->folder) || path_is_under(path, installed->folder)));
-}
-
 // pip first takes away the files that another release of it has recorded.
-static void remove_old_release(struct installed *installed, struct tree *below, const char *info)
+static struct map files_of_old_release(struct tree *below, const char *site, const char *info)
 {
-    struct arena *arena = installed->arena;
-    const char *name = normal_package_name(arena, regex_first(arena, "([^-]*)", info));
-    text_list infos = tree_glob(below, installed->folder, "*-info");
+    struct arena *arena = below->arena;
+    struct map files = {0};
+    text_list infos = tree_glob(below, site, "*-info");
     VEC_EACH (old, infos) {
-        if (!text_equal(normal_package_name(arena, regex_first(arena, "([^-]*)", path_name(*old))),
-                        name))
+        if (!text_equal(distribution_at(arena, *old).name, distribution_at(arena, info).name))
             continue;
-        text_list files = regex_all(arena, "^([^,\\n]+)",
-                                    tree_read_text(below, arena, path_join(arena, *old, "RECORD")));
-        VEC_PUSH(arena, files, *old);
-        VEC_EACH (file, files)
-            map_put(arena, &installed->removed, path_join(arena, installed->folder, *file),
-                    installed);
+        const char *text = tree_read_text(below, arena, path_join(arena, *old, "RECORD"));
+        for (struct record_entry entry; record_next(&text, &entry);)
+            map_put(arena, &files,
+                    path_join(arena, site, text_copy(arena, entry.path, entry.length)), below);
+        map_put(arena, &files, *old, below);
     }
+    return files;
 }
 
-static struct storage *storage_of(struct storage *storage, const char *path)
+static struct wheel_platform platform_of(const struct world *world)
 {
-    const struct installed *installed = (struct installed *)storage;
-    bool is_within = path_is_under(path, installed->folder);
-    return is_removed(installed, path) || (is_within && wheel_has(installed, path))
-               ? catalog_storage(installed->catalog)
-               : installed->below;
+    const char *path = world->system == SYSTEM_LINUX ? loader_of_tree(world->tree) : NULL;
+    struct binary *loader = path ? binary_at(world->tree, path) : NULL;
+    if (!loader)
+        return (struct wheel_platform){.system = world->system};
+    return (struct wheel_platform){world->system, processor_name(binary_header(loader)->machine),
+                                   binary_ld_so_build(loader)->glibc};
 }
 
-static void describe(struct storage *storage, struct node *node)
+static struct wheel_python release_of(const struct python *python)
 {
-    struct storage *holder = storage_of(storage, node->path);
-    holder->describe(holder, node);
+    return (struct wheel_python){python->executable, text_after(python->tag, "python")};
 }
 
-static struct listing list(struct storage *storage, const char *path)
+// Fills in what the wheel requires and the Python, which may be NULL, does not have.
+static void read_requirements(const struct world *world, const struct python *python,
+                              const char *metadata, struct wheel *wheel)
 {
-    const struct installed *installed = (struct installed *)storage;
-    struct storage *own = catalog_storage(installed->catalog);
-    struct node old = {ABSENT, .path = path};
-    if (!is_removed(installed, path))
-        installed->below->describe(installed->below, &old);
-    struct listing below = old.presence == PRESENT && old.kind == NODE_FOLDER
-                               ? installed->below->list(installed->below, path)
-                               : (struct listing){0};
-    struct listing listing =
-        wheel_has(installed, path) ? own->list(own, path) : (struct listing){0};
-    listing.was_refused = below.was_refused;
-    VEC_EACH (name, below.names) {
-        const char *inner = path_join(installed->arena, path, *name);
-        if (!wheel_has(installed, inner) && !is_removed(installed, inner))
-            VEC_PUSH(installed->arena, listing.names, *name);
+    enum { MAX_REQUIREMENTS = 500 };
+    struct arena *arena = world->arena;
+    struct distributions installed =
+        distributions_in(world, python ? python->sites : (text_list){0});
+    struct marker_setting setting = marker_setting_of(world, python);
+    requirement_list requirements = requirements_in(arena, metadata);
+    size_t applying = 0;
+    VEC_EACH (requirement, requirements) {
+        if (marker_holds(requirement->marker, &setting) == IS_FALSE)
+            continue;
+        if (++applying > MAX_REQUIREMENTS) {
+            tree_note_limit(world->tree, "the wheel", MAX_REQUIREMENTS, "requirements");
+            break;
+        }
+        const struct distribution *own = map_get(&installed.by_name, requirement->name);
+        if (own && release_meets(own->version, requirement->specifiers))
+            continue;
+        VEC_PUSH(arena, wheel->pending, requirement->text);
+        if (own && is_gpu_package(own->name))
+            VEC_PUSH(arena, wheel->replacing,
+                     text_format(arena, "it requires `%s`, so pip would replace %s %s",
+                                 requirement->text, own->name, own->version));
     }
-    return listing;
-}
-
-static struct source *open_file(struct storage *storage, const char *path)
-{
-    struct storage *holder = storage_of(storage, path);
-    return holder->open(holder, path);
-}
-
-static bool may_use(struct storage *storage, const char *path)
-{
-    struct storage *holder = storage_of(storage, path);
-    return holder->may_use(holder, path);
 }
 
 // Stores NULL if the world has no Python of its own.
@@ -145,9 +128,10 @@ static const char *site_of(const struct world *world, const struct python *pytho
 static void settle_place(const struct world *world, const struct python *python, bool is_named,
                          struct wheel *wheel)
 {
-    wheel->refusal = wheel_platform_refusal(world, wheel->name, &wheel->needs_newer_libc);
+    wheel->refusal = wheel_platform_refusal(world->arena, wheel->name, platform_of(world),
+                                            &wheel->needs_newer_libc);
     if (!wheel->refusal && python) {
-        wheel->refusal = wheel_python_refusal(world->arena, wheel->name, python);
+        wheel->refusal = wheel_python_refusal(world->arena, wheel->name, release_of(python));
         wheel->suits_another_python = wheel->refusal && !is_named;
     }
     const char *site = python && !wheel->refusal ? site_of(world, python) : NULL;
@@ -172,13 +156,7 @@ const char *wheel_open(struct world *world, const char *path, const char *python
     settle_place(world, python, python_word, wheel);
 
     struct installed *installed = ARENA_NEW(arena, struct installed);
-    *installed =
-        (struct installed){{describe, list, open_file, may_use, tree_read_errors(world->tree)},
-                           arena,
-                           world->tree->storage,
-                           catalog_new(arena),
-                           wheel->folder,
-                           .is_alone = !wheel->python};
+    *installed = (struct installed){arena, catalog_new(arena), .folder = wheel->folder};
     struct unpacker unpacker = {arena, progress, .title = "the wheel"};
     error = archive_read(&unpacker, source, ARCHIVE_WHEEL, add_member, installed);
     files->spools[2] = unpacker.spool;
@@ -189,16 +167,20 @@ const char *wheel_open(struct world *world, const char *path, const char *python
                            error ? error : "is no wheel: it has no .dist-info");
     const char *metadata =
         tree_read_text(&own, arena, path_join(arena, infos.items[0], "METADATA"));
-    remove_old_release(installed, world->tree, path_name(infos.items[0]));
     wheel->tops = tree_list(&own, wheel->folder);
     wheel->data = installed->data;
-    wheel_read_requirements(world, wheel->python ? python : NULL, metadata, wheel);
+    read_requirements(world, wheel->python ? python : NULL, metadata, wheel);
     if (wheel->python) {
-        wheel->refusal = wheel_release_refusal(arena, metadata, python);
+        wheel->refusal = wheel_release_refusal(arena, metadata, release_of(python));
         wheel->suits_another_python = wheel->refusal && !python_word;
     }
 
-    world->tree = tree_new(arena, &installed->storage, world->tree->ignores_case);
+    world->tree = tree_with_overlay(
+        world->tree, (struct overlay){.files = own.storage,
+                                      wheel->folder,
+                                      .replaces_folder = !wheel->python,
+                                      .removed = files_of_old_release(world->tree, wheel->folder,
+                                                                      infos.items[0])});
     world->wheel = wheel;
     return NULL;
 }

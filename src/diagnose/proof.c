@@ -20,7 +20,7 @@ static const struct world *changed_world(const struct world *before, const struc
     if (change->runs_ldconfig)
         world->assumed_cache = ldconfig_simulate(before, &links);
     if (links.count)
-        world->tree = tree_with_links(before->tree, links);
+        world->tree = tree_with_overlay(before->tree, (struct overlay){.links = links});
     return world;
 }
 

@@ -1,6 +1,7 @@
 // A Python: one process for the imports that were named, or else one for each GPU package.
 #include "base/path.h"
 #include "examine/examiner.h"
+#include "examine/requirements.h"
 #include "frameworks/general.h"
 #include "loader/windows.h"
 #include "python/damage.h"
@@ -60,6 +61,12 @@ static const char *examine_imports(struct examiner *examiner, const struct pytho
     }
     import_finish(import);
     examiner_finish(examiner, simulation);
+    // The requirements of a wheel that is the target are pip's to meet, when it installs the wheel.
+    struct examination *examination = examiner->examination;
+    if (!examiner->world->wheel && !is_incidental)
+        find_unmet_requirements(examiner->world, python,
+                                !examiner->names_imports && !examiner->observation,
+                                &examination->processes.items[examination->processes.count - 1]);
     return NULL;
 }
 
@@ -111,15 +118,26 @@ static void examine_script(struct examiner *examiner, const struct python *pytho
         VEC_PUSH(world->arena, examiner->examination->processes, process);
 }
 
+// A snapshot from before a recipe was written did not look for its framework. The ranked ones have
+// always been looked for, so their gaps still show a Python that was not recorded.
+static bool is_installed(const struct world *world, const struct python *python,
+                         const struct framework *framework)
+{
+    size_t gaps = tree_gaps(world->tree).count;
+    bool is_there = framework_find(world, python, framework);
+    if (!is_there && !framework->rank)
+        tree_excuse_gaps(world->tree, gaps);
+    return is_there;
+}
+
 static void examine_each(struct examiner *examiner, const struct python *python,
                          const struct packages *packages)
 {
     const struct world *world = examiner->world;
     text_list chief = {0};
     text_list incidental = {0};
-    for (const struct framework *const *framework = FRAMEWORKS; *framework; framework++) {
-        if (!framework_find(world, python, *framework) ||
-            !wheel_affects(world, (*framework)->module))
+    for (const struct framework *const *framework = frameworks(); *framework; framework++) {
+        if (!is_installed(world, python, *framework) || !wheel_affects(world, (*framework)->module))
             continue;
         bool is_incidental =
             (*framework)->is_incidental && (*framework)->is_incidental(world, python);

@@ -14,18 +14,7 @@ struct harm_check {
 
 static const struct distributions *installed_in(const struct package_search *search)
 {
-    const struct world *world = search->world;
-    const struct python *python = search->diagnosis->examination.python;
-    const char *key =
-        text_format(world->arena, "distributions %s", text_join(world->arena, python->sites, "\n"));
-    struct distributions *all = map_get(tree_memos(world->tree), key);
-    if (!all) {
-        map_put(world->arena, tree_memos(world->tree), key,
-                all = ARENA_NEW(world->arena, struct distributions));
-        *all = distributions_in(world, python->sites);
-        distributions_read_demands(world, python, all);
-    }
-    return all;
+    return python_distributions(search->world, search->diagnosis->examination.python, false);
 }
 
 const char *installed_version(const struct package_search *search, const char *package)
@@ -63,12 +52,9 @@ static void find_leaving(struct arena *arena, package_change_list changes, struc
     }
 }
 
-// Where cuda-toolkit holds a pin, the reader wants to know of the package that asked for that.
 static const char *breach(const struct harm_check *check, const struct demand *demand)
 {
-    const struct distribution *by = demand->by;
-    if (text_equal(by->name, "cuda-toolkit") && by->demands.count)
-        by = by->demands.items[0].by;
+    const struct distribution *by = demand_author(demand);
     return text_format(check->search->world->arena, "%s %s requires `%s`", by->name, by->version,
                        demand->requirement.text);
 }

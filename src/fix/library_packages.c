@@ -62,10 +62,10 @@ static struct version cuda_of(const struct package_search *search, const struct 
 static struct version pin_of(const struct package_search *search, const struct library *library,
                              const char *package)
 {
-    struct arena *arena = search->world->arena;
+    const struct build *build = library->build;
     return version_parse(
-        regex_first(arena, text_format(arena, "^Requires-Dist: %s ?\\(?==([\\d.]+)", package),
-                    library->build ? library->build->metadata : NULL));
+        build ? requirements_bound(search->world->arena, build->requirements, package, "==")
+              : NULL);
 }
 
 static bool cudnn_fits(const struct package_search *search, const struct library *library,

@@ -81,5 +81,6 @@ static void import_bitsandbytes(const struct import *import)
                                 : "install a release of bitsandbytes that has it"});
 }
 
-const struct framework BITSANDBYTES = {"bitsandbytes", "bitsandbytes", import_bitsandbytes,
-                                       .after = "torch", .newest = "0.50"};
+const struct framework BITSANDBYTES = {
+    "bitsandbytes",   "bitsandbytes",   import_bitsandbytes,
+    .after = "torch", .newest = "0.50", .landmark = {"cextension.py", "_find_cuda_libs", "0.50"}};

@@ -56,5 +56,5 @@ static void import_ctranslate2(const struct import *import)
             LOAD_AT_USE);
 }
 
-const struct framework CTRANSLATE2 = {"ctranslate2", "CTranslate2", import_ctranslate2,
-                                      use_ctranslate2, .newest = "4.9"};
+const struct framework CTRANSLATE2 = {"ctranslate2",   "CTranslate2",   import_ctranslate2,
+                                      use_ctranslate2, .newest = "4.9", .rank = 4};

@@ -23,4 +23,5 @@ const struct framework CUDA_PYTHON = {"cuda",
                                       use_bindings,
                                       .sign = "bindings/__init__.py",
                                       .is_incidental = framework_is_always_incidental,
-                                      .newest = "13.5"};
+                                      .newest = "13.5",
+                                      .rank = -1};

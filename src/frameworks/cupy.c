@@ -96,5 +96,11 @@ static void use_cupy(const struct import *import)
     }
 }
 
-const struct framework CUPY = {
-    "cupy", "CuPy", import_cupy, use_cupy, .parts = "cupy_* cupyx", .newest = "14.3"};
+const struct framework CUPY = {"cupy",
+                               "CuPy",
+                               import_cupy,
+                               use_cupy,
+                               .parts = "cupy_* cupyx",
+                               .newest = "14.3",
+                               .landmark = {"_environment.py", "pathfinder", "14"},
+                               .rank = 3};

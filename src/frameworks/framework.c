@@ -92,7 +92,7 @@ static void doubt_if_hidden(struct simulation *simulation, const char *folder)
     simulation_give_up(simulation, folder, "it cannot be read by this user");
 }
 
-// A script follows only some of a framework's files, and the program may come to any of them.
+// A recipe follows only some of a framework's files, and the program may come to any of them.
 static void doubt_damage(const struct import *import, const struct framework *framework,
                          const char *folder)
 {
@@ -112,6 +112,20 @@ static bool lacks_init(const struct import *import, const struct framework *fram
     const struct world *world = import->simulation->world;
     return framework_named(framework->module) && !framework->sign &&
            !python_find_module(world, import->python, framework->module);
+}
+
+static void look_for_landmark(const struct import *import, struct landmark landmark)
+{
+    const struct build *build = import->build;
+    if (build->is_cpu_only || build->other_vendor ||
+        !version_at_least(build->version, version_parse(landmark.since)))
+        return;
+    struct tree *tree = import->simulation->world->tree;
+    size_t gaps = tree_gaps(tree).count;
+    const char *source = import_read(import, landmark.file);
+    if (!tree_excuse_gaps(tree, gaps) && !text_contains(source, landmark.text))
+        import_presume(import, landmark.file,
+                       text_format(tree->arena, "`%s`", text_trim(tree->arena, landmark.text)));
 }
 
 void import_framework(struct import import, const struct framework *framework, const char *folder)
@@ -155,6 +169,7 @@ void import_framework(struct import import, const struct framework *framework, c
         return;
     }
     framework->import(&import);
+    look_for_landmark(&import, framework->landmark);
     if (!import.build->other_vendor)
         doubt_damage(&import, framework, folder);
     doubt_if_hidden(import.simulation, folder);
@@ -284,6 +299,16 @@ void import_give_up(const struct import *import, const char *lacks)
                            : text_format(simulation->world->arena, "it has no %s", lacks));
 }
 
+void import_presume(const struct import *import, const char *file, const char *lacks)
+{
+    import->build->is_presumed = true;
+    simulation_give_up(import->simulation, import->build->title,
+                       text_format(import->simulation->world->arena,
+                                   "this release finds its libraries in a way that cudawhy does "
+                                   "not know: its `%s` has no %s",
+                                   file, lacks));
+}
+
 bool import_is_for_other_gpus(const struct import *import, const char *mark)
 {
     struct arena *arena = import->simulation->world->arena;
@@ -298,7 +323,7 @@ bool import_is_for_other_gpus(const struct import *import, const char *mark)
     return build->other_vendor;
 }
 
-const char *import_read_package(const struct import *import, const char *names, const char *binary)
+void import_read_package(const struct import *import, const char *names, const char *binary)
 {
     struct build *build = import->build;
     const char *metadata = NULL;
@@ -308,7 +333,8 @@ const char *import_read_package(const struct import *import, const char *names, 
         build->release =
             text_format(import->simulation->world->arena, "%s", build->owner.version.text);
     build->version = version_parse(build->release);
-    return build->metadata = import_read(import, metadata);
+    build->requirements =
+        requirements_in(import->simulation->world->arena, import_read(import, metadata));
 }
 
 void import_offer_cudnn(const struct import *import, struct version version, const char *from)

@@ -1,5 +1,5 @@
-// A Python framework: what it was built against, and the loads that its import makes. Each has one
-// file here, and one line in registry.c.
+// A framework's recipe: what it was built against, and the loads that its import makes. Each recipe
+// is one file here that defines a `const struct framework`, and the build collects them.
 #pragma once
 
 #include "process/simulation.h"
@@ -11,29 +11,45 @@ struct import {
     const struct python *python;
     const struct packages *packages;
     struct object *ctypes; // the caller of dlopen() for ctypes.CDLL
-    struct build *build;   // has `module`, `title` and `folder`; the script fills in the rest
+    struct build *build;   // has `module`, `title` and `folder`; the recipe fills in the rest
 };
 
+// A piece of the framework's source that the recipe follows. If a release lacks it, upstream has
+// changed how it loads, and the recipe is only presumed.
+struct landmark {
+    const char *file;
+    const char *text;
+    // The first release that has it.
+    const char *since;
+};
+
+// Only the first three members are needed.
 struct framework {
     const char *module;
     const char *title;
     void (*import)(const struct import *import);
-    void (*use)(const struct import *import); // after every import; may be NULL
-    const char *after;                        // a framework that it imports first; may be NULL
-    const char *parts;      // patterns for its other top-level packages; may be NULL
-    const char *sign;       // a file that it must have, where others use the same name; may be NULL
-    const char *newest;     // the last series that the script was compared with; may be NULL
-    bool is_only_for_linux; // its script is; on another system its loading is not known
-    // Whether it is here only as another's dependency, or for its use on the CPU; may be NULL.
+    // This makes the loads of its first use, which come after every import.
+    void (*use)(const struct import *import);
+    // A framework that it imports first.
+    const char *after;
+    // Patterns for its other top-level packages.
+    const char *parts;
+    // A file that it must have, where other packages use the same name.
+    const char *sign;
+    // The last series of releases that the recipe was compared with.
+    const char *newest;
+    struct landmark landmark;
+    // Reports list the frameworks from the highest rank down, and those of one rank by name.
+    int rank;
+    // How it loads on other systems is not known.
+    bool is_only_for_linux;
+    // Returns whether it is here only as another's dependency, or for its use on the CPU.
     bool (*is_incidental)(const struct world *world, const struct python *python);
 };
 
-extern const struct framework TORCH, TENSORFLOW, MXNET, JAX, ONNXRUNTIME, CTRANSLATE2, CUPY, NUMBA,
-    BITSANDBYTES, TRITON, TENSORRT, PADDLE, CUDA_PYTHON;
-// Ends with NULL.
-extern const struct framework *const FRAMEWORKS[];
-
-// NULL for a module that has no script.
+// Returns the frameworks in their order, and then NULL.
+const struct framework *const *frameworks(void);
+// Returns NULL for a module that has no recipe.
 const struct framework *framework_named(const char *module);
 // The framework that a top-level package is, or is a part of; or NULL.
 const struct framework *framework_owning(struct arena *arena, const char *package);
@@ -45,7 +61,7 @@ const char *framework_find(const struct world *world, const struct python *pytho
                            const struct framework *framework);
 bool framework_is_always_incidental(const struct world *world, const struct python *python);
 
-// For PyTorch's script: what its __init__.py does on Windows.
+// For PyTorch's recipe: what its __init__.py does on Windows.
 void torch_load_dlls(const struct import *import);
 
 // Starts the interpreter, with the extension modules that every framework imports first.
@@ -82,15 +98,19 @@ struct object *import_open_first(const struct import *import, struct object *cal
                                  text_list names, const char *reported, unsigned flags,
                                  enum load_time when);
 void import_lacks(const struct import *import, struct lack lack);
-// The installation is not one that the script understands, so the verdict cannot be `ok`.
+// The installation is not one that the recipe understands, so the verdict cannot be `ok`.
 void import_give_up(const struct import *import, const char *lacks);
 
+// The recipe did not find what it follows in that file. The verdict is then `unknown`, and no error
+// is drawn from the loads that the recipe chose.
+void import_presume(const struct import *import, const char *file, const char *lacks);
 // Whether `mark`, a name or a version that may be NULL, shows a build for another maker's GPUs. If
 // so, it is not judged.
 bool import_is_for_other_gpus(const struct import *import, const char *mark);
 
-// Sets the owner, and the release if none is known yet. Returns the distribution's METADATA text.
-const char *import_read_package(const struct import *import, const char *names, const char *binary);
+// Sets the owner and the requirements, and the release if none is known yet. `names` is a regular
+// expression for the distribution's name.
+void import_read_package(const struct import *import, const char *names, const char *binary);
 // Keeps the first cuDNN version that is offered, so callers go from the best source to the worst.
 void import_offer_cudnn(const struct import *import, struct version version, const char *from);
 // The last resorts for the CUDA and cuDNN versions: conda's record, then the table of releases.

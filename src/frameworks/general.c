@@ -116,11 +116,14 @@ static binary_list choose_binaries(const struct import *import, const struct pac
 
 // Packages open one another's libraries from Python before they need them. Only one that asks for
 // the `nvidia` wheels is taken to do so with those.
-static const struct app_folder *offer_libraries(const struct import *import, const char *metadata)
+static const struct app_folder *offer_libraries(const struct import *import)
 {
     struct arena *arena = import->simulation->world->arena;
-    bool knows_wheels =
-        regex_first(arena, "^Requires-Dist: (nvidia-|cuda-|\\S+-cu1\\d\\b)", metadata);
+    bool knows_wheels = false;
+    VEC_EACH (requirement, import->build->requirements)
+        knows_wheels |= text_starts_with(requirement->name, "nvidia-") ||
+                        text_starts_with(requirement->name, "cuda-") ||
+                        text_matches_glob(requirement->name, "*-cu1[0-9]");
     struct app_folder *offered = ARENA_NEW(arena, struct app_folder);
     offered->path = import->build->folder;
     VEC_EACH (package, import->packages->lenders) {
@@ -304,7 +307,7 @@ static void import_package(const struct import *import)
     const struct package *package = map_get(&import->packages->by_name, build->module);
     binary_list binaries = choose_binaries(import, package);
     const char *distribution = regex_first(arena, "/([\\w.]+)-[^/]*\\z", package->info);
-    const char *metadata = import_read_package(import, distribution ? distribution : "\\z", NULL);
+    import_read_package(import, distribution ? distribution : "\\z", NULL);
     build->is_general = true;
     build->cudnn_demand = CUDNN_UNCHECKED;
     if (open_damaged_main(import, package))
@@ -324,7 +327,7 @@ static void import_package(const struct import *import)
         add_likely_dll_folders(import);
     bool extends_torch =
         binary_extends_torch(binary_at(simulation->world->tree, binaries.items[0].path));
-    simulation->app = offer_libraries(import, metadata);
+    simulation->app = offer_libraries(import);
     struct object *main = open_main(import, binaries);
     VEC_EACH (file, binaries) {
         size_t start = strlen(path_parent(arena, build->folder));
@@ -341,7 +344,7 @@ static void import_package(const struct import *import)
         linked ? linked->version
                : version_cut(library_name_version(import_links(import, main, "libcudart")), 1);
     if (extends_torch)
-        read_torch_extension(import, metadata, main);
+        read_torch_extension(import, main);
 }
 
 void general_import(struct import import, const struct package *package, bool is_bare)

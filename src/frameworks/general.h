@@ -13,5 +13,5 @@ bool general_is_a_side_package(const struct world *world, const struct packages 
 void general_import(struct import import, const struct package *package, bool is_bare);
 
 // For general_import(): what a package that is compiled against PyTorch demands of it.
-void read_torch_extension(const struct import *import, const char *metadata, struct object *main);
+void read_torch_extension(const struct import *import, struct object *main);
 bool binary_extends_torch(struct binary *binary);

@@ -109,8 +109,8 @@ static void import_jax(const struct import *import)
         owner_of_package(simulation->owners, extensions, package, NULL, &metadata);
     import_offer_cudnn(
         import,
-        version_parse(regex_first(arena, "^Requires-Dist: nvidia-cudnn[^;\\n]*>=([\\d.]+)",
-                                  import_read(import, metadata))),
+        version_parse(requirements_bound(
+            arena, requirements_in(arena, import_read(import, metadata)), "nvidia-cudnn*", ">=")),
         "the cuDNN package that it requires");
     const char *script = import_read(import, "__init__.py");
     preload_wheels(import, script);
@@ -126,5 +126,10 @@ static void import_jax(const struct import *import)
     import_open(import, import_path(import, "xla_cuda_plugin.so"), 0);
 }
 
-const struct framework JAX = {"jax", "JAX", import_jax, .parts = "jaxlib jax_plugins jax_cuda*",
-                              .newest = "0.12"};
+const struct framework JAX = {"jax",
+                              "JAX",
+                              import_jax,
+                              .parts = "jaxlib jax_plugins jax_cuda*",
+                              .newest = "0.12",
+                              .landmark = {"__init__.py", "  _load(\"", "0.7"},
+                              .rank = 6};

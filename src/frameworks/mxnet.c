@@ -127,4 +127,4 @@ static void import_mxnet(const struct import *import)
     build->cudnn_demand = logs ? CUDNN_ONLY_LOGS : CUDNN_UNCHECKED;
 }
 
-const struct framework MXNET = {"mxnet", "MXNet", import_mxnet, .parts = "mxnet_cu*"};
+const struct framework MXNET = {"mxnet", "MXNet", import_mxnet, .parts = "mxnet_cu*", .rank = 7};

@@ -117,4 +117,6 @@ const struct framework ONNXRUNTIME = {"onnxruntime",
                                       import_onnxruntime,
                                       use_onnxruntime,
                                       .parts = "onnxruntime_gpu",
-                                      .newest = "1.32"};
+                                      .newest = "1.32",
+                                      .landmark = {"__init__.py", "def preload_dlls", "1.21"},
+                                      .rank = 5};

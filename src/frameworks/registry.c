@@ -1,13 +1,31 @@
 #include "base/path.h"
 #include "frameworks/framework.h"
+#include "recipes.h"
 
-const struct framework *const FRAMEWORKS[] = {
-    &TORCH,        &TENSORFLOW, &MXNET,  &JAX,   &ONNXRUNTIME, &CTRANSLATE2, &CUPY,
-    &BITSANDBYTES, &TENSORRT,   &PADDLE, &NUMBA, &TRITON,      &CUDA_PYTHON, NULL};
+#include <stdlib.h>
+#include <string.h>
+
+static int by_rank(const void *left, const void *right)
+{
+    const struct framework *first = *(const struct framework *const *)left;
+    const struct framework *second = *(const struct framework *const *)right;
+    return first->rank != second->rank ? second->rank - first->rank
+                                       : strcmp(first->module, second->module);
+}
+
+const struct framework *const *frameworks(void)
+{
+    static const struct framework *all[] = {ALL_FRAMEWORKS NULL};
+    static bool is_sorted;
+    if (!is_sorted)
+        qsort((void *)all, COUNT_OF(all) - 1, sizeof(const struct framework *), by_rank);
+    is_sorted = true;
+    return all;
+}
 
 const struct framework *framework_named(const char *module)
 {
-    const struct framework *const *framework = FRAMEWORKS;
+    const struct framework *const *framework = frameworks();
     while (*framework && !text_equal((*framework)->module, module))
         framework++;
     return *framework;
@@ -25,7 +43,7 @@ bool framework_has_part(struct arena *arena, const struct framework *framework, 
 
 const struct framework *framework_owning(struct arena *arena, const char *package)
 {
-    for (const struct framework *const *framework = FRAMEWORKS; *framework; framework++) {
+    for (const struct framework *const *framework = frameworks(); *framework; framework++) {
         if (framework_has_part(arena, *framework, package))
             return *framework;
     }

@@ -215,6 +215,9 @@ static void import_tensorflow(const struct import *import)
 }
 
 const struct framework TENSORFLOW = {
-    "tensorflow", "TensorFlow", import_tensorflow,
+    "tensorflow",
+    "TensorFlow",
+    import_tensorflow,
     .parts = "tensorflow_core tensorflow_gpu tensorflow_io_gcs_filesystem _solib_*",
-    .newest = "2.22"};
+    .newest = "2.22",
+    .rank = 8};

@@ -21,7 +21,7 @@ static void read_build(const struct import *import)
     build->release = regex_first(arena, "^__version__\\b[^=]*=\\s*['\"]([^'\"\\n]+)", version_py);
     build->cuda = version_cut(
         version_parse(regex_first(arena, "^cuda\\b[^=]*=\\s*['\"]([\\d.]+)", version_py)), 2);
-    const char *metadata = import_read_package(import, "torch|pytorch", NULL);
+    import_read_package(import, "torch|pytorch", NULL);
     const char *other = regex_first(arena, "^(hip|rocm|xpu)\\b[^=]*=\\h*['\"]\\w", version_py);
     if (!version_known(build->cuda) &&
         import_is_for_other_gpus(import, other ? other : build->release))
@@ -40,10 +40,10 @@ static void read_build(const struct import *import)
                        version_parse(regex_first(arena, "\"CUDNN_VERSION\",\\s*\"([\\d.]+)",
                                                  import_read(import, macros))),
                        "its header `macros.h`");
-    import_offer_cudnn(import,
-                       version_parse(regex_first(
-                           arena, "^Requires-Dist: nvidia-cudnn\\S*? ?\\(?==([\\d.]+)", metadata)),
-                       "the cuDNN package that it requires");
+    import_offer_cudnn(
+        import,
+        version_parse(requirements_bound(arena, build->requirements, "nvidia-cudnn*", "==")),
+        "the cuDNN package that it requires");
     import_offer_known_builds(import);
 
     const char *check = import_read(import, "backends/cudnn/__init__.py");
@@ -69,7 +69,12 @@ static struct script read_script(const struct import *import)
         VEC_PUSH(arena, script.folders, words.items[0]);
         VEC_PUSH(arena, script.patterns, words.items[1]);
     }
-    if (!lines.count && text_contains(script.text, "_preload_cuda_deps")) { // 1.13
+    if (lines.count || import->build->is_cpu_only)
+        return script;
+    // Release 1.13 names its two libraries in its code, and earlier ones preload none.
+    if (version_at_least(import->build->version, version_parse("2.0"))) {
+        import_presume(import, "__init__.py", "table `cuda_libs`");
+    } else if (text_contains(script.text, "_preload_cuda_deps")) {
         script.folders = text_words(arena, "cublas cudnn", " ");
         script.patterns = text_words(arena, "libcublas.so.11 libcudnn.so.8", " ");
     }
@@ -226,5 +231,6 @@ static void import_torch(const struct import *import)
     open_on_demand(import, "libtorch_cuda_linalg.so");
 }
 
-const struct framework TORCH = {"torch", "PyTorch", import_torch,
-                                .parts = "caffe2 functorch nvfuser torchgen", .newest = "2.16"};
+const struct framework TORCH = {"torch",          "PyTorch",
+                                import_torch,     .parts = "caffe2 functorch nvfuser torchgen",
+                                .newest = "2.16", .rank = 9};

@@ -43,7 +43,7 @@ static void read_cuda_check(const struct import *import, const struct object *ma
         build->extension.cuda_parts = 2;
 }
 
-void read_torch_extension(const struct import *import, const char *metadata, struct object *main)
+void read_torch_extension(const struct import *import, struct object *main)
 {
     struct arena *arena = import->simulation->world->arena;
     struct extension *extension = &import->build->extension;
@@ -53,8 +53,10 @@ void read_torch_extension(const struct import *import, const char *metadata, str
         if ((*object)->phase == main->phase)
             VEC_PUSH(arena, extension->binaries, (*object)->file->path);
     }
-    extension->torch = version_parse(
-        regex_first(arena, "^Requires-Dist: torch ?\\(?==([\\d.]+)[^;\\n]*$", metadata));
+    VEC_EACH (requirement, import->build->requirements) {
+        if (text_equal(requirement->name, "torch") && !requirement->marker)
+            extension->torch = version_parse(requirement_bound(arena, requirement, "=="));
+    }
     extension->has_other_abi = core && binary_imports_part(core->binary, "__cxx11") !=
                                            binary_imports_part(main->binary, "__cxx11");
     read_cuda_check(import, main);

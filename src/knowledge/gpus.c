@@ -191,3 +191,22 @@ const char *other_gpu_platform(struct arena *arena, const char *text)
     }
     return NULL;
 }
+
+// A distribution is named as its module, perhaps with an ending: jaxlib, cupy-cuda12x.
+static bool is_named_for(const char *name, const char *module)
+{
+    for (; *module; name++, module++) {
+        if (*name != (*module == '_' ? '-' : *module))
+            return false;
+    }
+    return !*name || text_equal(name, "lib") || text_starts_with(name, "-cu") ||
+           text_equal(name, "-gpu") || text_equal(name, "-python");
+}
+
+bool is_gpu_package(const char *name)
+{
+    bool is_one = text_starts_with(name, "nvidia-") || text_starts_with(name, "cuda-");
+    FOR_EACH_ROW (row, gpu_modules)
+        is_one = is_one || is_named_for(name, row->module);
+    return is_one;
+}

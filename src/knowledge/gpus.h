@@ -25,3 +25,5 @@ struct version gpu_cc_by_start(const char *start);
 bool gpu_runs(struct version cc, const struct fatbin_target *target, struct version built_with);
 // For a table's list of native code: "75 80 86".
 bool gpu_runs_one_of(struct version cc, const char *sass, struct version built_with);
+// Returns whether the Python distribution with this normal name is a well-known one for GPUs.
+bool is_gpu_package(const char *name);

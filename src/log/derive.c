@@ -131,7 +131,8 @@ static void derive_clue(struct arena *arena, const struct log_facts *log, struct
         clue->framework = text_equal(package, "pytorch") ? "torch" : package;
     const struct framework *speaker = clue->framework ? framework_named(clue->framework) : NULL;
     clue_add(arena, clue, "speaker", speaker && clue->sign ? speaker->title : NULL);
-    clue_add(arena, clue, "torch-speaks", clue->sign && speaker == &TORCH ? "yes" : NULL);
+    clue_add(arena, clue, "torch-speaks",
+             clue->sign && speaker && text_equal(speaker->module, "torch") ? "yes" : NULL);
     if (text_equal(clue->sign, "gpu-out-of-range"))
         derive_range(arena, log, clue);
     // `Ss` is how the old ABI's std::string is mangled.

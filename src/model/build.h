@@ -49,7 +49,7 @@ struct build {
     const char *release;
     struct version version;
     const char *folder;
-    const char *metadata;
+    requirement_list requirements;
     struct owner owner;
 
     bool is_cpu_only;
@@ -68,6 +68,9 @@ struct build {
     bool is_implied;
     // There is no recipe for it, so it is judged by its binaries alone.
     bool is_general;
+    // The recipe did not find what it follows in this release, so its loads are only presumed.
+    bool is_presumed;
+    // The recipe was not compared with so new a release, which may have further steps.
     bool is_newer_than_known;
     // The import goes on without its GPU code if that fails to load.
     bool survives_failure;

@@ -11,6 +11,8 @@ struct owner {
     // The conda environment, if conda installed the package.
     const char *prefix;
     struct version version;
+    // The version as a wheel writes it, such as "2.5.1+cu124". It is NULL for other packages.
+    const char *release;
     // Another installed wheel that lists the same file.
     const char *rival;
     struct version rival_version;

@@ -7,6 +7,7 @@
 #include "model/doubt.h"
 #include "model/library.h"
 #include "model/observation.h"
+#include "packages/distribution.h"
 
 // A CUDA runtime. A process may hold several, since most of NVIDIA's libraries have one linked in.
 struct runtime {
@@ -50,6 +51,14 @@ struct sought {
     text_list names;
 };
 
+// What one GPU package requires of another, where the installed one is not that.
+struct unmet_requirement {
+    const struct distribution *by;
+    struct requirement requirement;
+    // This is NULL if the required package is not installed.
+    const char *installed;
+};
+
 struct process {
     // This is NULL unless the process is a real one.
     const struct observation *observation;
@@ -84,6 +93,7 @@ struct process {
     // The modules that its script imports, and that its Python does not have.
     text_list absent_modules;
     VEC(struct build) builds;
+    VEC(struct unmet_requirement) unmet_requirements;
     VEC(struct library) libraries;
     // The copies of cuDNN beside a framework that asks for none.
     VEC(struct copy) idle_cudnns;

@@ -6,9 +6,6 @@
 #include <string.h>
 
 enum { DEEPEST = 32 };
-// In this order, `and` takes the least and `or` the greatest.
-enum truth { IS_FALSE, IS_OPEN, IS_TRUE };
-
 struct parser {
     struct arena *arena;
     const char *at;
@@ -116,19 +113,25 @@ static enum truth take_expression(struct parser *parser, int depth)
     return any;
 }
 
-bool marker_may_hold(const char *marker, const struct marker_setting *setting)
+static enum truth evaluate(struct parser parser)
 {
-    static const char *const patches[] = {"0", "99"};
+    enum truth truth = take_expression(&parser, 0);
+    return parser.has_failed || parser.at[strspn(parser.at, " \t")] ? IS_OPEN : truth;
+}
+
+enum truth marker_holds(const char *marker, const struct marker_setting *setting)
+{
     struct arena scratch = {0};
-    bool may_hold = !text_is_set(marker);
-    for (size_t i = 0; !may_hold && i < COUNT_OF(patches) * (setting->extras.count + 1); i++) {
-        size_t extra = i / COUNT_OF(patches);
-        struct parser parser = {&scratch, marker, setting,
-                                extra ? setting->extras.items[extra - 1] : "",
-                                .patch = patches[i % COUNT_OF(patches)]};
-        may_hold = take_expression(&parser, 0) != IS_FALSE || parser.has_failed ||
-                   parser.at[strspn(parser.at, " \t")];
+    enum truth best = text_is_set(marker) ? IS_FALSE : IS_TRUE;
+    for (size_t i = 0; best != IS_TRUE && i <= setting->extras.count; i++) {
+        const char *extra = i ? setting->extras.items[i - 1] : "";
+        enum truth truth =
+            evaluate((struct parser){&scratch, marker, setting, extra, .patch = "0"});
+        if (text_contains(marker, "_version") &&
+            truth != evaluate((struct parser){&scratch, marker, setting, extra, .patch = "99"}))
+            truth = IS_OPEN;
+        best = truth > best ? truth : best;
     }
     arena_deinit(&scratch);
-    return may_hold;
+    return best;
 }

@@ -11,5 +11,9 @@ struct marker_setting {
     text_list extras;    // that have been asked for, by their normal names
 };
 
-// True also where that hangs on something unknown, and for a marker that is NULL or malformed.
-bool marker_may_hold(const char *marker, const struct marker_setting *setting);
+// In this order, `and` takes the least and `or` the greatest.
+enum truth { IS_FALSE, IS_OPEN, IS_TRUE };
+
+// The answer is open if it depends on something unknown, or if the marker is malformed. A marker
+// that is NULL holds.
+enum truth marker_holds(const char *marker, const struct marker_setting *setting);

@@ -49,3 +49,27 @@ requirement_list requirements_in(struct arena *arena, const char *metadata)
     }
     return requirements;
 }
+
+const char *requirement_bound(struct arena *arena, const struct requirement *requirement,
+                              const char *sign)
+{
+    text_list clauses = text_words(arena, requirement->specifiers, ",");
+    VEC_EACH (clause, clauses) {
+        if (strspn(*clause, "<>=!~") == strlen(sign) && text_starts_with(*clause, sign))
+            return *clause + strlen(sign);
+    }
+    return NULL;
+}
+
+const char *requirements_bound(struct arena *arena, requirement_list requirements, const char *glob,
+                               const char *sign)
+{
+    VEC_EACH (requirement, requirements) {
+        const char *bound = text_matches_glob(requirement->name, glob)
+                                ? requirement_bound(arena, requirement, sign)
+                                : NULL;
+        if (bound)
+            return bound;
+    }
+    return NULL;
+}

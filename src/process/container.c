@@ -20,7 +20,7 @@ void container_start(struct world *world)
     link_change_list links = {0};
     world->assumed_cache = ldconfig_simulate(world, &links);
     if (links.count)
-        world->tree = tree_with_links(world->tree, links);
+        world->tree = tree_with_overlay(world->tree, (struct overlay){.links = links});
 }
 
 static const char *lacking_capability(const struct world *world, const char *name)

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/regex.h"
+#include "packages/record.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 struct owners *owners_of(const struct world *world)
@@ -36,36 +36,35 @@ static const char *site_of(struct arena *arena, const char *path)
     return regex_first(arena, "\\A(.*/(?:site|dist)-packages)/", path);
 }
 
-// A RECORD line is "path,hash,size".
-static const char *record_line(struct owners *owners, const char *info, const char *path)
+static bool is_listed(struct owners *owners, const char *info, const char *path,
+                      struct record_entry *entry)
 {
-    struct arena *arena = owners->world->arena;
-    const char *site = path_parent(arena, info);
-    const char *record = path_is_under(path, site) ? text_in(owners, info, "RECORD") : NULL;
-    const char *line =
-        record ? strstr(record, text_format(arena, "%s,", path + strlen(site) + 1)) : NULL;
-    return line ? text_copy(arena, line, strcspn(line, "\n")) : NULL;
+    const char *site = path_parent(owners->world->arena, info);
+    return path_is_under(path, site) &&
+           record_find(text_in(owners, info, "RECORD"), path + strlen(site) + 1, entry);
 }
 
 // Wheels overwrite one another, so the size must agree too.
 static bool record_lists(struct owners *owners, const char *info, const char *path)
 {
     struct binary *binary = binary_at(owners->world->tree, path);
-    const char *line = binary ? record_line(owners, info, path) : NULL;
-    return line && (text_ends_with(line, ",") ||
-                    text_ends_with(line, text_format(owners->world->arena, ",%" PRIu64,
-                                                     binary_header(binary)->source->size)));
+    struct record_entry entry;
+    return binary && is_listed(owners, info, path, &entry) &&
+           (!record_size(&entry) || record_size(&entry) == binary_header(binary)->source->size);
 }
 
 static struct owner python_owner(struct owners *owners, const char *info)
 {
     struct arena *arena = owners->world->arena;
     text_list parts = text_split(arena, path_name(info), "-");
+    const char *release = parts.count > 1
+                              ? regex_first(arena, "\\A(.*?)(?:\\.dist|\\.egg)?\\z", parts.items[1])
+                              : NULL;
     const char *installer =
         regex_first(arena, "^(uv|conda)\\b", text_in(owners, info, "INSTALLER"));
     return (struct owner){installer ? installer : "pip",
                           text_join(arena, text_split(arena, parts.items[0], "_"), "-"),
-                          .version = version_parse(parts.count > 1 ? parts.items[1] : NULL)};
+                          .version = version_parse(release), .release = release};
 }
 
 static const char *conda_prefix_of(const struct world *world, const char *path)
@@ -129,10 +128,11 @@ static struct owner wheel_owner(struct owners *owners, const char *site, const c
         if (!text_starts_with(*name, top) || !text_ends_with(*name, ".dist-info"))
             continue;
         const char *info = path_join(arena, site, *name);
+        struct record_entry entry;
         if (!owner.package &&
-            (is_gone ? record_line(owners, info, path) != NULL : record_lists(owners, info, path)))
+            (is_gone ? is_listed(owners, info, path, &entry) : record_lists(owners, info, path)))
             owner = python_owner(owners, info);
-        else if (text_equal(top, "nvidia") && record_line(owners, info, path))
+        else if (text_equal(top, "nvidia") && is_listed(owners, info, path, &entry))
             rival = python_owner(owners, info);
     }
     owner.rival = owner.package ? rival.package : NULL;

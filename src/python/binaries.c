@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "knowledge/libraries.h"
+#include "packages/record.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 3 };
@@ -59,36 +59,41 @@ static void add_script(struct reading *reading, const char *info, const char *na
     map_put(arena, &reading->packages->scripts, path, script);
 }
 
-// Each line is "path,hash,size".
+static void read_entry(struct reading *reading, const char *info, const struct record_entry *entry,
+                       size_t top_length)
+{
+    const char *inner = entry->path + top_length;
+    bool is_script =
+        text_starts_with(inner, "/__init__.py,") || text_starts_with(inner, "/version.py,");
+    // Most paths end in .py, .pyc or .h, and are done with at this test.
+    if (!is_script && (!entry->length || strchr("./", *entry->path) ||
+                       strchr("ych", entry->path[entry->length - 1])))
+        return;
+    const char *path = text_copy(reading->world->arena, entry->path, entry->length);
+    if (is_script)
+        add_script(reading, info, path, record_size(entry));
+    else if (*entry->rest && *entry->rest != '\n' && is_library(reading->world, path_name(path)))
+        add_binary(reading, info, path, record_size(entry));
+}
+
 static void read_record(struct reading *reading, const char *info)
 {
     struct arena *arena = reading->world->arena;
     struct arena scratch = {0};
-    char *line =
-        (char *)tree_read(reading->world->tree, &scratch, path_join(&scratch, info, "RECORD")).data;
+    const char *text =
+        (const char *)tree_read(reading->world->tree, &scratch, path_join(&scratch, info, "RECORD"))
+            .data;
     const char *top = "";
-    for (size_t top_length = 0; line && *line;) {
-        char *end = strchrnul(line, '\n');
-        char *next = end + (*end != '\0');
-        char *comma = memchr(line, ',', end - line);
-        *end = '\0';
-        if (!top_length || strncmp(line, top, top_length) != 0 || line[top_length] != '/') {
-            top = text_copy(arena, line, top_length = strcspn(line, "/,"));
+    size_t top_length = 0;
+    for (struct record_entry entry; record_next(&text, &entry);) {
+        if (!top_length || strncmp(entry.path, top, top_length) != 0 ||
+            entry.path[top_length] != '/') {
+            const char *slash = memchr(entry.path, '/', entry.length);
+            top_length = slash ? (size_t)(slash - entry.path) : entry.length;
+            top = text_copy(arena, entry.path, top_length);
             map_put(arena, &reading->listed, top, (void *)info);
         }
-        if (comma && (text_starts_with(line + top_length, "/__init__.py,") ||
-                      text_starts_with(line + top_length, "/version.py,")))
-            add_script(reading, info, text_copy(arena, line, comma - line),
-                       strtoull(strrchr(line, ',') + 1, NULL, 10));
-        // Most lines end in .py, .pyc or .h, and are done with at this test.
-        if (comma && comma > line && *line != '.' && *line != '/' && *line != '"' &&
-            comma[-1] != 'y' && comma[-1] != 'c' && comma[-1] != 'h') {
-            const char *size = strrchr(line, ',') + 1;
-            *comma = '\0';
-            if (is_library(reading->world, path_name(line)))
-                add_binary(reading, info, line, strtoull(size, NULL, 10));
-        }
-        line = next;
+        read_entry(reading, info, &entry, top_length);
     }
     arena_deinit(&scratch);
 }

@@ -4,7 +4,7 @@
 #include "rules/advice.h"
 #include "rules/rules.h"
 
-struct demand {
+struct cuda_demand {
     struct version cuda;
     const char *evidence;
     bool is_own;
@@ -25,7 +25,7 @@ struct version library_cuda(const struct library *library)
     return toolkit_that_shipped(component->component, library->version);
 }
 
-static void keep_highest(struct demand *highest, struct demand demand)
+static void keep_highest(struct cuda_demand *highest, struct cuda_demand demand)
 {
     if (version_known(demand.cuda) &&
         !version_at_least(least_driver_cuda(highest->cuda), least_driver_cuda(demand.cuda)))
@@ -33,7 +33,7 @@ static void keep_highest(struct demand *highest, struct demand demand)
 }
 
 static void add_library_demand(struct rule_context *context, const struct library *library,
-                               struct demand *highest)
+                               struct cuda_demand *highest)
 {
     struct version cuda = library_cuda(library);
     struct finding *cause =
@@ -44,7 +44,7 @@ static void add_library_demand(struct rule_context *context, const struct librar
         const char *evidence =
             RULE_TEXT(context, "`%s` was built with CUDA %s, and has that runtime linked in",
                       library->path, cuda.text);
-        keep_highest(highest, (struct demand){cuda, evidence, .library = library});
+        keep_highest(highest, (struct cuda_demand){cuda, evidence, .library = library});
     } else if (version_below(context->driver.cuda, least_driver_cuda(cuda)) &&
                !context->driver.cuda_is_lower_bound) {
         add_evidence(context, cause,
@@ -54,10 +54,10 @@ static void add_library_demand(struct rule_context *context, const struct librar
     }
 }
 
-static struct demand highest_demand(struct rule_context *context)
+static struct cuda_demand highest_demand(struct rule_context *context)
 {
     const struct process *process = context->process;
-    struct demand highest = {0};
+    struct cuda_demand highest = {0};
     VEC_EACH (runtime, process->runtimes) {
         if (!version_known(runtime->cuda))
             add_doubt(context, runtime->path, "the version of its CUDA runtime could not be read");
@@ -66,22 +66,24 @@ static struct demand highest_demand(struct rule_context *context)
                       runtime->is_static ? "`%s` has the CUDA %s runtime linked in"
                                          : "`%s` is the CUDA %s runtime",
                       runtime->path, runtime->cuda.text);
-        keep_highest(&highest, (struct demand){runtime->cuda, evidence, .is_own = runtime->is_own,
-                                               .build = runtime->build});
+        keep_highest(&highest,
+                     (struct cuda_demand){runtime->cuda, evidence, .is_own = runtime->is_own,
+                                          .build = runtime->build});
     }
     const struct library *cudart = process_library(process, "cudart");
     if (cudart && cudart->is_pending)
-        keep_highest(&highest, (struct demand){version_cut(library_name_version(cudart->name), 1),
-                                               RULE_TEXT(context, "pip would install `%s` with it",
-                                                         cudart->name),
-                                               .build = cudart->build});
+        keep_highest(
+            &highest,
+            (struct cuda_demand){version_cut(library_name_version(cudart->name), 1),
+                                 RULE_TEXT(context, "pip would install `%s` with it", cudart->name),
+                                 .build = cudart->build});
     bool has_runtime = version_known(highest.cuda);
     VEC_EACH (build, process->builds) {
         const char *evidence = RULE_TEXT(context, "%s was built for CUDA %s",
                                          build_name(context->arena, build), build->cuda.text);
         if (!has_runtime)
             keep_highest(&highest,
-                         (struct demand){build->cuda, .evidence = evidence, .build = build});
+                         (struct cuda_demand){build->cuda, .evidence = evidence, .build = build});
     }
     if (has_runtime && cudart && library_is_loaded(cudart) &&
         version_below(version_cut(library_name_version(cudart->name), 1), cudart->version) &&
@@ -90,13 +92,13 @@ static struct demand highest_demand(struct rule_context *context)
     if (has_runtime && cudart && library_is_loaded(cudart) && highest.build &&
         !version_known(highest.build->cuda) && cudart->by_dlopen)
         highest =
-            (struct demand){highest.cuda, highest.evidence, .library = cudart}; // it takes any
+            (struct cuda_demand){highest.cuda, highest.evidence, .library = cudart}; // it takes any
     VEC_EACH (library, process->libraries)
         add_library_demand(context, library, &highest);
     return highest;
 }
 
-static void report_too_old(struct rule_context *context, const struct demand *demand)
+static void report_too_old(struct rule_context *context, const struct cuda_demand *demand)
 {
     const struct driver *driver = &context->driver;
     const char *name = version_known(driver->version)
@@ -146,7 +148,7 @@ static void report_too_old(struct rule_context *context, const struct demand *de
 }
 
 // A program without a runtime talks to the driver itself, and may hand it what NVRTC compiles.
-static void judge_driver_api(struct rule_context *context, const struct demand *demand)
+static void judge_driver_api(struct rule_context *context, const struct cuda_demand *demand)
 {
     const struct driver *driver = &context->driver;
     const struct library *nvrtc = process_library(context->process, "nvrtc");
@@ -167,7 +169,7 @@ static void judge_driver_api(struct rule_context *context, const struct demand *
 void judge_driver_age(struct rule_context *context)
 {
     const struct driver *driver = &context->driver;
-    struct demand demand = highest_demand(context);
+    struct cuda_demand demand = highest_demand(context);
     // The age of a file that should not load at all is beside the point.
     if (!library_is_loaded(driver->library) || has_fault(context, "driver-stub") ||
         has_fault(context, "driver-kernel-mismatch"))

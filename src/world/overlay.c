@@ -4,21 +4,51 @@
 
 #include <string.h>
 
-struct overlay {
+struct overlaid {
     struct storage storage;
     struct tree *base;
-    link_change_list links; // their folders have no symlinks in them
+    // The folders of its links have no symlinks in them.
+    struct overlay overlay;
 };
+
+static bool adds(const struct overlay *overlay, const char *path)
+{
+    struct node node = {ABSENT, .path = path};
+    if (overlay->files)
+        overlay->files->describe(overlay->files, &node);
+    return node.presence == PRESENT;
+}
+
+static bool removes(const struct overlay *overlay, const char *path)
+{
+    return map_get(&overlay->removed, path) ||
+           (overlay->replaces_folder &&
+            (text_equal(path, overlay->folder) || path_is_under(path, overlay->folder)));
+}
+
+static struct storage *holder_of(struct storage *storage, const char *path)
+{
+    const struct overlaid *overlaid = (struct overlaid *)storage;
+    const struct overlay *overlay = &overlaid->overlay;
+    bool is_added = overlay->files && path_is_under(path, overlay->folder) && adds(overlay, path);
+    return is_added || removes(overlay, path) ? overlay->files : overlaid->base->storage;
+}
 
 static void describe(struct storage *storage, struct node *node)
 {
-    const struct overlay *overlay = (struct overlay *)storage;
+    const struct overlaid *overlaid = (struct overlaid *)storage;
     const char *path = node->path;
-    *node = *tree_find_link(overlay->base, path);
-    node->path = path;
-    node->listing = NULL;
-    node->spellings = NULL;
-    VEC_EACH (link, overlay->links) {
+    if (overlaid->overlay.files) {
+        struct storage *holder = holder_of(storage, path);
+        holder->describe(holder, node);
+    } else {
+        // The base's own node comes with the binary that has been read from it.
+        *node = *tree_find_link(overlaid->base, path);
+        node->path = path;
+        node->listing = NULL;
+        node->spellings = NULL;
+    }
+    VEC_EACH (link, overlaid->overlay.links) {
         if (text_equal(link->path, path))
             *node = (struct node){link->target ? PRESENT : ABSENT, NODE_LINK, path,
                                   .link_target = link->target};
@@ -29,28 +59,34 @@ static void describe(struct storage *storage, struct node *node)
 
 static struct listing list(struct storage *storage, const char *path)
 {
-    const struct overlay *overlay = (struct overlay *)storage;
-    struct arena *arena = overlay->base->arena;
-    struct listing listing = {tree_list(overlay->base, path),
-                              .was_refused = tree_hides(overlay->base, path)};
-    listing.names.capacity = listing.names.count; // so that a new name goes into a copy
+    struct tree *base = ((struct overlaid *)storage)->base;
+    const struct overlay *overlay = &((struct overlaid *)storage)->overlay;
+    struct listing listing =
+        adds(overlay, path) ? overlay->files->list(overlay->files, path) : (struct listing){0};
+    text_list below = removes(overlay, path) ? (text_list){0} : tree_list(base, path);
+    listing.was_refused = !removes(overlay, path) && tree_hides(base, path);
+    VEC_EACH (name, below) {
+        const char *inner = overlay->files ? path_join(base->arena, path, *name) : NULL;
+        if (!inner || (!adds(overlay, inner) && !removes(overlay, inner)))
+            VEC_PUSH(base->arena, listing.names, *name);
+    }
     VEC_EACH (link, overlay->links) {
-        if (text_equal(path_parent(arena, link->path), path))
-            text_list_add_once(arena, &listing.names, path_name(link->path));
+        if (text_equal(path_parent(base->arena, link->path), path))
+            text_list_add_once(base->arena, &listing.names, path_name(link->path));
     }
     return listing;
 }
 
 static struct source *open_file(struct storage *storage, const char *path)
 {
-    struct storage *below = ((struct overlay *)storage)->base->storage;
-    return below->open(below, path);
+    struct storage *holder = holder_of(storage, path);
+    return holder->open(holder, path);
 }
 
 static bool may_use(struct storage *storage, const char *path)
 {
-    struct storage *below = ((struct overlay *)storage)->base->storage;
-    return below->may_use(below, path);
+    struct storage *holder = holder_of(storage, path);
+    return holder->may_use(holder, path);
 }
 
 static const char *resolved_folder(struct tree *tree, const char *path)
@@ -61,19 +97,22 @@ static const char *resolved_folder(struct tree *tree, const char *path)
                      path_name(path));
 }
 
-struct tree *tree_with_links(struct tree *base, link_change_list links)
+struct tree *tree_with_overlay(struct tree *base, struct overlay overlay)
 {
     struct arena *arena = base->arena;
-    struct overlay *overlay = ARENA_NEW(arena, struct overlay);
-    *overlay = (struct overlay){{describe, list, open_file, may_use, tree_read_errors(base)},
-                                .base = base};
-    VEC_EACH (link, links) {
+    struct overlaid *overlaid = ARENA_NEW(arena, struct overlaid);
+    *overlaid = (struct overlaid){
+        {describe, list, open_file, may_use, tree_read_errors(base)}, base, overlay};
+    overlaid->overlay.links = (link_change_list){0};
+    VEC_EACH (link, overlay.links) {
         const char *folder = resolved_folder(base, path_parent(arena, link->path));
         VEC_PUSH(
-            arena, overlay->links,
+            arena, overlaid->overlay.links,
             (struct link_change){path_join(arena, folder, path_name(link->path)), link->target});
     }
-    struct tree *tree = tree_new(arena, &overlay->storage, base->ignores_case);
-    tree->base = base;
+
+    struct tree *tree = tree_new(arena, &overlaid->storage, base->ignores_case);
+    // Links leave every file as it is, so what was worked out from the files still holds.
+    tree->base = overlay.files ? NULL : base;
     return tree;
 }

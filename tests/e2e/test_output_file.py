@@ -76,6 +76,8 @@ def test_an_earlier_report_is_replaced_and_keeps_its_mode(workstation):
 def test_a_signal_leaves_no_file(tmp_path, words, number):
     old = write(tmp_path / "out/report", "earlier\n")
     command = [report.PLAIN, *words, "--log", "-", "-o", old]
+    # A shell starts a background job with SIGINT ignored, and its children inherit that.
+    command = ["env", "--default-signal", *command]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
         # More than a pipe holds, so it has been read once this returns.
         process.stdin.write(b"line\n" * 100_000)

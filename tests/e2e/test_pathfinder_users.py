@@ -24,7 +24,7 @@ def cupy(machine, site, asks_pathfinder):
             None, [] if asks_pathfinder else ["libcublas.so.12"]
         ),
     }
-    frameworks.wheel(machine, site, "cupy_cuda12x-14.0.0", files)
+    frameworks.wheel(machine, site, f"cupy_cuda12x-{14 if asks_pathfinder else 13}.0.0", files)
 
 
 def toolkit(machine, folder, major=12):

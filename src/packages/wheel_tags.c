@@ -1,11 +1,7 @@
-#include "archive/wheel_tags.h"
+#include "packages/wheel_tags.h"
 
 #include "base/regex.h"
-#include "loader/loader.h"
 #include "packages/release.h"
-#include "python/distributions.h"
-
-#include <string.h>
 
 enum { MOST_PATCHES = 30 };
 enum tag { TAG_PLATFORM = 1, TAG_ABI, TAG_PYTHON };
@@ -29,17 +25,15 @@ static struct version glibc_of_tag(struct arena *arena, const char *tag)
     return version_parse(minor ? text_format(arena, "2.%s", minor) : NULL);
 }
 
-const char *wheel_platform_refusal(const struct world *world, const char *name, bool *needs_libc)
+const char *wheel_platform_refusal(struct arena *arena, const char *name,
+                                   struct wheel_platform platform, bool *needs_libc)
 {
-    struct arena *arena = world->arena;
-    const char *path = world->system == SYSTEM_LINUX ? loader_of_tree(world->tree) : NULL;
-    struct binary *loader = path ? binary_at(world->tree, path) : NULL;
-    struct version glibc = loader ? binary_ld_so_build(loader)->glibc : (struct version){0};
-    const char *pattern = world->system == SYSTEM_WINDOWS ? "win_amd64"
-                          : world->system == SYSTEM_MACOS ? "macosx_*"
-                          : loader                        ? text_format(arena, "[ml][ai]n*_%s",
-                                                                        processor_name(binary_header(loader)->machine))
-                                                          : "*linux*";
+    struct version glibc = platform.glibc;
+    // On Linux this takes `manylinux` and `linux`, and leaves `musllinux` out.
+    const char *pattern = platform.system == SYSTEM_WINDOWS ? "win_amd64"
+                          : platform.system == SYSTEM_MACOS ? "macosx_*"
+                          : platform.machine ? text_format(arena, "[ml][ai]n*_%s", platform.machine)
+                                             : "*linux*";
     text_list tags = tags_of(arena, name, TAG_PLATFORM);
     struct version least = {0};
     VEC_EACH (tag, tags) {
@@ -58,9 +52,9 @@ const char *wheel_platform_refusal(const struct world *world, const char *name, 
                : NULL;
 }
 
-const char *wheel_python_refusal(struct arena *arena, const char *name, const struct python *python)
+const char *wheel_python_refusal(struct arena *arena, const char *name, struct wheel_python python)
 {
-    const char *title = python->tag + strlen("python");
+    const char *title = python.version;
     struct version own = version_parse(title);
     text_list abis = tags_of(arena, name, TAG_ABI);
     text_list tags = tags_of(arena, name, TAG_PYTHON);
@@ -78,56 +72,20 @@ const char *wheel_python_refusal(struct arena *arena, const char *name, const st
     }
     return tags.count && abis.count && version_known(own)
                ? text_format(arena, "it is for `%s-%s`, and `%s` is Python %s", tags.items[0],
-                             abis.items[0], python->executable, title)
+                             abis.items[0], python.executable, title)
                : NULL;
 }
 
 const char *wheel_release_refusal(struct arena *arena, const char *metadata,
-                                  const struct python *python)
+                                  struct wheel_python python)
 {
     const char *range = regex_first(arena, "^Requires-Python: *(.*)", metadata);
-    struct version own = version_parse(python->tag + strlen("python"));
+    struct version own = version_parse(python.version);
     // The files do not show Python's patch release.
     bool may_fit = own.count != 2;
     for (int patch = 0; !may_fit && patch < MOST_PATCHES; patch++)
         may_fit = release_meets(text_format(arena, "%s.%d", own.text, patch), range);
     return may_fit ? NULL
                    : text_format(arena, "it is for Python %s, and `%s` is %s", range,
-                                 python->executable, own.text);
-}
-
-static bool is_gpu_package(const char *name)
-{
-    bool is_one = false;
-    FOR_EACH_ROW (row, gpu_modules)
-        is_one |= text_starts_with(name, row->module);
-    return is_one;
-}
-
-void wheel_read_requirements(const struct world *world, const struct python *python,
-                             const char *metadata, struct wheel *wheel)
-{
-    enum { MAX_REQUIREMENTS = 500 };
-    struct arena *arena = world->arena;
-    struct distributions installed =
-        distributions_in(world, python ? python->sites : (text_list){0});
-    struct marker_setting setting = marker_setting_of(world, python);
-    requirement_list requirements = requirements_in(arena, metadata);
-    size_t applying = 0;
-    VEC_EACH (requirement, requirements) {
-        if (!marker_may_hold(requirement->marker, &setting))
-            continue;
-        if (++applying > MAX_REQUIREMENTS) {
-            tree_note_limit(world->tree, "the wheel", MAX_REQUIREMENTS, "requirements");
-            break;
-        }
-        const struct distribution *own = map_get(&installed.by_name, requirement->name);
-        if (own && release_meets(own->version, requirement->specifiers))
-            continue;
-        VEC_PUSH(arena, wheel->pending, requirement->text);
-        if (own && is_gpu_package(own->name))
-            VEC_PUSH(arena, wheel->replacing,
-                     text_format(arena, "it requires `%s`, so pip would replace %s %s",
-                                 requirement->text, own->name, own->version));
-    }
+                                 python.executable, own.text);
 }
