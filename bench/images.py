@@ -69,7 +69,7 @@ def race_images(cudawhy: str) -> bool:
         ours = [cudawhy, "check", "--image", image, "--driver=550.54.14", "--gpu=RTX 3080"]
         runs, rounds = (5, 9) if least > 1 else (1, 3)
         results += [
-            b"\nok: " in subprocess.run(ours, capture_output=True).stdout,
+            subprocess.run(ours, capture_output=True).stdout.startswith(b"ok: "),
             race(title, ours, ["sh", "-c", f"{peer} >/dev/null"], least, runs, rounds),
             peak_megabytes(ours) <= MOST_MEGABYTES,
         ]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROUNDS = 7
 # The statuses of ours that are no failure, each with what the report must then say.
-VERDICTS = {1: b"\nbroken: ", 3: b"uses no CUDA"}
+VERDICTS = {1: b"broken: ", 3: b"uses no CUDA"}
 # Not /dev/null, which grep takes for leave to stop at its first match.
 SILENT = [(os.POSIX_SPAWN_OPEN, stream, "/dev/zero", os.O_WRONLY, 0) for stream in (1, 2)]
 

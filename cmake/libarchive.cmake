@@ -14,5 +14,3 @@ if(parts MATCHES NOTFOUND)
   set(parts ${ARCHIVE_LINK_LIBRARIES})
 endif()
 target_link_libraries(libarchive INTERFACE -Wl,--as-needed ${parts})
-# See src/archive/quick_ascii.c.
-target_link_options(libarchive INTERFACE LINKER:--wrap=mbrtowc LINKER:--undefined=__wrap_mbrtowc)

@@ -34,7 +34,6 @@ list(APPEND sources ${${CMAKE_SYSTEM_NAME}_sources})
 
 if(CUDAWHY_TARGET)
   list(APPEND sources ${cross_sources})
-  list(REMOVE_ITEM sources src/archive/quick_ascii.c) # for glibc
   add_compile_options("SHELL:-include \"${PROJECT_SOURCE_DIR}/src/portable/libc.h\"")
 endif()
 if(CUDAWHY_TARGET MATCHES ^linux)

@@ -5,7 +5,7 @@ kind: Job
 metadata:
   name: train
 spec:
-  # Trying again would not mend the image.
+  # Trying again would not fix the image.
   podFailurePolicy:
     rules:
       - action: FailJob

@@ -1,8 +1,6 @@
 // Options that do not go together.
 #include "cli/options.h"
 
-#define ONLY(command) (1U << COMMAND_##command)
-
 static bool is_one_of(const struct options *options, unsigned commands)
 {
     return commands & 1U << options->command;

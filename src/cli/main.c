@@ -1,6 +1,7 @@
 #include "cli/diff.h"
 #include "cli/draft.h"
 #include "cli/fleet.h"
+#include "cli/help.h"
 #include "cli/launcher.h"
 #include "cli/logs.h"
 #include "cli/output.h"
@@ -203,13 +204,12 @@ static enum exit_status obey(struct arena *arena, int count, char **words)
     const char *error = options_parse(arena, count, words, &options);
     if (error)
         return fail(arena, &options, error);
-    if (options.command == COMMAND_HELP || options.command == COMMAND_VERSION) {
-        fputs(options.command == COMMAND_HELP ? USAGE
-                                              : "cudawhy " CUDAWHY_VERSION
-                                                "\ntables of " CUDAWHY_TABLES_DATE "\n",
-              stdout);
+    if (options.command == COMMAND_HELP)
+        print_help(options.topic);
+    if (options.command == COMMAND_VERSION)
+        fputs("cudawhy " CUDAWHY_VERSION "\ntables of " CUDAWHY_TABLES_DATE "\n", stdout);
+    if (options.command == COMMAND_HELP || options.command == COMMAND_VERSION)
         return EXIT_SOUND;
-    }
     if (machine_system() != SYSTEM_LINUX && linux_feature(&options))
         return fail(arena, &options,
                     text_format(arena, "%s works only on Linux", linux_feature(&options)));

@@ -9,40 +9,27 @@
 #include <string.h>
 
 static const struct option LONG_OPTIONS[] = {
-    {"root", required_argument, NULL, 'r'},
-    {"driver", required_argument, NULL, 'd'},
-    {"gpu", required_argument, NULL, 'g'},
-    {"env", required_argument, NULL, 'e'},
-    {"unset", required_argument, NULL, 'u'},
-    {"import", required_argument, NULL, 'i'},
-    {"format", required_argument, NULL, 'f'},
-    {"json", no_argument, NULL, 'j'},
-    {"strict", no_argument, NULL, 's'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {"pid", required_argument, NULL, 'p'},
-    {"probe", no_argument, NULL, 'P'},
-    {"log", required_argument, NULL, 'l'},
-    {"build", no_argument, NULL, 'b'},
-    {"no-fixes", no_argument, NULL, 'n'},
-    {"output", required_argument, NULL, 'o'},
-    {"shell", required_argument, NULL, 'S'},
-    {"snapshot", required_argument, NULL, 'N'},
-    {"image", required_argument, NULL, 'I'},
-    {"tag", required_argument, NULL, 't'},
-    {"platform", required_argument, NULL, 'm'},
-    {"runtime", required_argument, NULL, 'R'},
-    {"nodes", required_argument, NULL, 'O'},
-    {"python", required_argument, NULL, 'y'},
-    {"host-only", no_argument, NULL, 'H'},
-    {0},
+    {"root", required_argument, NULL, 'r'},     {"driver", required_argument, NULL, 'd'},
+    {"gpu", required_argument, NULL, 'g'},      {"env", required_argument, NULL, 'e'},
+    {"unset", required_argument, NULL, 'u'},    {"import", required_argument, NULL, 'i'},
+    {"format", required_argument, NULL, 'f'},   {"json", no_argument, NULL, 'j'},
+    {"strict", no_argument, NULL, 's'},         {"verbose", no_argument, NULL, 'v'},
+    {"help", no_argument, NULL, 'h'},           {"version", no_argument, NULL, 'V'},
+    {"pid", required_argument, NULL, 'p'},      {"probe", no_argument, NULL, 'P'},
+    {"log", required_argument, NULL, 'l'},      {"build", no_argument, NULL, 'b'},
+    {"no-fixes", no_argument, NULL, 'n'},       {"output", required_argument, NULL, 'o'},
+    {"shell", required_argument, NULL, 'S'},    {"snapshot", required_argument, NULL, 'N'},
+    {"image", required_argument, NULL, 'I'},    {"tag", required_argument, NULL, 't'},
+    {"platform", required_argument, NULL, 'm'}, {"runtime", required_argument, NULL, 'R'},
+    {"nodes", required_argument, NULL, 'O'},    {"python", required_argument, NULL, 'y'},
+    {"host-only", no_argument, NULL, 'H'},      {0},
 };
 
 static const char *const COMMANDS[] = {
     [COMMAND_CHECK] = "check",     [COMMAND_INSPECT] = "inspect",   [COMMAND_RUN] = "run",
     [COMMAND_WHY] = "why",         [COMMAND_LIST] = "list",         [COMMAND_NEEDS] = "needs",
     [COMMAND_EXPLAIN] = "explain", [COMMAND_SNAPSHOT] = "snapshot", [COMMAND_DIFF] = "diff",
-    [COMMAND_FLEET] = "fleet"};
+    [COMMAND_FLEET] = "fleet",     [COMMAND_HELP] = "help"};
 static const char *const FORMATS[] = {
     [FORMAT_TEXT] = "text",      [FORMAT_JSON] = "json", [FORMAT_MARKDOWN] = "markdown",
     [FORMAT_HTML] = "html",      [FORMAT_LINE] = "line", [FORMAT_LABELS] = "labels",
@@ -211,6 +198,7 @@ static bool store(int option, struct options *options)
         {'y', .text = &options->python},   {'P', .flag = &options->probe},
         {'b', .flag = &options->build},    {'n', .flag = &options->no_fixes},
         {'s', .flag = &options->strict},   {'H', .flag = &options->host_only},
+        {'v', .flag = &options->verbose},
     };
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (places[i].letter != option)
@@ -286,6 +274,22 @@ static bool is_abbreviated(const char *word)
     return text_starts_with(word, "--");
 }
 
+// The topic is the first operand after any `help`. With --help it may be a target, and no command.
+static const char *take_topic(struct arena *arena, const char *word, bool must_be_command,
+                              struct options *options)
+{
+    options->topic = COMMAND_HELP;
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (text_equal(word, COMMANDS[i])) {
+            options->topic = (enum command)i;
+            return NULL;
+        }
+    }
+    return word && must_be_command ? text_format(arena, "`%s` is not a command; see cudawhy help%s",
+                                                 word, options_command_hint(arena, word))
+                                   : NULL;
+}
+
 static const char *take_command(struct arena *arena, struct options *options)
 {
     text_list *operands = &options->operands;
@@ -296,6 +300,8 @@ static const char *take_command(struct arena *arena, struct options *options)
             *operands = (text_list){operands->items + 1, operands->count - 1, operands->count - 1};
         }
     }
+    if (options->command == COMMAND_HELP)
+        return take_topic(arena, operands->count ? operands->items[0] : NULL, true, options);
     if (options->command == COMMAND_RUN)
         return operands->count ? NULL
                                : "run needs a command, as in: cudawhy run -- python train.py";
@@ -330,7 +336,7 @@ static bool has_reached_command(const struct options *options)
 // "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" silences getopt's messages.
 static int next_option(int count, char **words, int at)
 {
-    int option = getopt_long(count, words, "-:hVo:", LONG_OPTIONS, NULL);
+    int option = getopt_long(count, words, "-:hvVo:", LONG_OPTIONS, NULL);
     // musl's stops at a lone dash.
     if (option != -1 || at >= count || !text_equal(words[at], "-"))
         return option;
@@ -352,7 +358,8 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
     for (; optind < count; optind++)
         VEC_PUSH(arena, options->operands, words[optind]);
     if (options->command != COMMAND_CHECK)
-        return NULL;
+        return take_topic(arena, options->operands.count ? options->operands.items[0] : NULL, false,
+                          options);
     const char *command_error = take_command(arena, options);
     return first_error ? first_error : command_error ? command_error : options_conflict(options);
 }

@@ -53,9 +53,12 @@ struct options {
     bool no_fixes;
     enum format format;
     bool strict;
+    bool verbose;
+    // The command that help is asked for, or COMMAND_HELP for all of them.
+    enum command topic;
 };
 
-extern const char USAGE[];
+#define ONLY(command) (1U << COMMAND_##command)
 
 // Returns NULL, or one line that says what is wrong. `format` is set even then.
 const char *options_parse(struct arena *arena, int count, char **words, struct options *options);

@@ -26,6 +26,7 @@ struct terminal terminal_on(FILE *out, const struct world *world, const struct o
     platform_use_locale(options->format != FORMAT_TEXT);
     struct terminal terminal = platform_terminal(out);
     terminal.arena = world->arena;
+    terminal.is_verbose = options->verbose;
     terminal.colour = platform_is_terminal(out) && !text_is_set(getenv("NO_COLOR")) &&
                       !text_equal(getenv("TERM"), "dumb");
     terminal.home = world->is_live && !world->is_recorded ? terminal.home : NULL;

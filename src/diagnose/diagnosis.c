@@ -1,5 +1,6 @@
 #include "diagnose/diagnosis.h"
 
+#include "diagnose/merge.h"
 #include "diagnose/other_starts.h"
 #include "diagnose/unrecorded.h"
 #include "knowledge/drivers.h"
@@ -60,39 +61,6 @@ static enum verdict overall_verdict(const struct diagnosis *diagnosis)
     return judged ? worst : VERDICT_UNKNOWN;
 }
 
-// PyTorch's faults recur in each package that imports it, and the machine's in every process.
-static bool is_an_echo(finding_list told, const struct outcome *outcome,
-                       const struct finding *finding)
-{
-    const struct process *process = outcome->context.process;
-    bool imports_another = process->builds.count && process->builds.items[0].is_implied;
-    if (!finding->is_all && !process->is_incidental && !imports_another && !outcome->is_set_aside)
-        return false;
-    VEC_EACH (earlier, told) {
-        if ((*earlier)->is_all && finding->is_all)
-            return true;
-        if (process->is_incidental ? text_equal((*earlier)->code, finding->code) &&
-                                         (*earlier)->severity != SEVERITY_NOTE
-                                   : (imports_another || outcome->is_set_aside) &&
-                                         text_equal((*earlier)->message, finding->message))
-            return true;
-    }
-    return false;
-}
-
-static void order_findings(struct arena *arena, struct diagnosis *diagnosis)
-{
-    for (int rank = 0; rank <= 2 * SEVERITY_NOTE; rank++) {
-        VEC_EACH (outcome, diagnosis->outcomes) {
-            VEC_EACH (finding, outcome->context.findings) {
-                if (2 * (int)(*finding)->severity + (*finding)->is_about_absence == rank &&
-                    !is_an_echo(diagnosis->findings, outcome, *finding))
-                    VEC_PUSH(arena, diagnosis->findings, *finding);
-            }
-        }
-    }
-}
-
 static void add_unused(struct arena *arena, struct diagnosis *diagnosis, struct map *settled,
                        struct copy *copy)
 {
@@ -145,10 +113,7 @@ static void index_shares(struct arena *arena, struct diagnosis *diagnosis)
         if (!share)
             map_put(arena, &diagnosis->shares, id, share = ARENA_NEW(arena, struct share));
         VEC_PUSH(arena, share->outcomes, outcome);
-    }
-    VEC_EACH (finding, diagnosis->findings) {
-        struct share *share = map_get(&diagnosis->shares, (*finding)->process);
-        if (share)
+        VEC_EACH (finding, outcome->context.findings)
             VEC_PUSH(arena, share->findings, *finding);
     }
 }
@@ -181,7 +146,7 @@ const char *diagnose(const struct world *world, const struct question *question,
         doubts_append(arena, &diagnosis->unchecked, outcome->context.doubts);
     }
     diagnosis->verdict = overall_verdict(diagnosis);
-    order_findings(arena, diagnosis);
+    diagnosis->findings = merge_findings(arena, diagnosis->outcomes);
     collect_unused(arena, diagnosis);
     settle_host_driver(diagnosis);
     judge_gaps(world, earlier_gaps, diagnosis);
@@ -199,7 +164,22 @@ text_list diagnosis_codes(struct arena *arena, const struct diagnosis *diagnosis
     text_list codes = {0};
     VEC_EACH (finding, diagnosis->findings) {
         if ((*finding)->severity != SEVERITY_NOTE)
-            text_list_add_once(arena, &codes, (*finding)->code);
+            text_list_add_once(arena, &codes, (*finding)->key.code);
     }
     return codes;
+}
+
+const struct doubt *diagnosis_main_doubt(const struct diagnosis *diagnosis)
+{
+    VEC_EACH (doubt, diagnosis->unchecked) {
+        if (doubt->is_vital)
+            return doubt;
+    }
+    // A process that uses no CUDA has one doubt, which says so, and is added last.
+    VEC_EACH (outcome, diagnosis->outcomes) {
+        const struct rule_context *context = &outcome->context;
+        if (!context->process->uses_cuda && context->doubts.count && !outcome->is_set_aside)
+            return &context->doubts.items[context->doubts.count - 1];
+    }
+    return diagnosis->unchecked.items;
 }

@@ -6,10 +6,10 @@
 #include "log/names.h"
 #include "rules/outcome.h"
 
-// Of the processes with one id.
+// The results for the processes with one id, before their findings are merged with those of others.
 struct share {
     VEC(struct outcome *) outcomes;
-    finding_list findings; // those that are told
+    finding_list findings;
 };
 
 struct diagnosis {
@@ -33,5 +33,7 @@ const char *diagnose(const struct world *world, const struct question *question,
 const struct share *diagnosis_share(const struct diagnosis *diagnosis, const char *process);
 // Whether it has an error or a warning.
 bool diagnosis_has_faults(const struct diagnosis *diagnosis);
+// Returns the doubt that makes the verdict `unknown`, or NULL if there is no doubt at all.
+const struct doubt *diagnosis_main_doubt(const struct diagnosis *diagnosis);
 // Of its errors and warnings, each once, root cause first.
 text_list diagnosis_codes(struct arena *arena, const struct diagnosis *diagnosis);

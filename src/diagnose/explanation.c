@@ -45,7 +45,7 @@ static const char *unexplained_failure(const struct log_facts *log, finding_list
         const struct finding *finding = *each;
         bool is_open = finding->symptom && text_equal(finding->symptom->stage, "open");
         if (finding->severity == SEVERITY_ERROR ||
-            (!is_open && text_equal(finding->code, "other-problem")))
+            (!is_open && text_equal(finding->key.code, "other-problem")))
             return NULL;
         if (is_open && finding->quotes.count && (!failure || failure == log->failure))
             failure = finding->quotes.items[0];

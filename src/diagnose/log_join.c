@@ -147,12 +147,13 @@ static void compare_facts(struct log_join *join)
 
 static bool lies_behind(const struct finding *found, const struct finding *logged)
 {
-    bool shares_subject = !text_equal(found->code, "library-missing") || !logged->subjects.count;
+    bool shares_subject =
+        !text_equal(found->key.code, "library-missing") || !logged->subjects.count;
     VEC_EACH (subject, logged->subjects)
         shares_subject |= finding_is_about(found, *subject);
-    if (found->severity == SEVERITY_NOTE || text_equal(found->code, logged->code))
-        return text_equal(found->code, logged->code) && shares_subject;
-    return logged->symptom && can_cause(logged->symptom, found->code);
+    if (found->severity == SEVERITY_NOTE || text_equal(found->key.code, logged->key.code))
+        return text_equal(found->key.code, logged->key.code) && shares_subject;
+    return logged->symptom && can_cause(logged->symptom, found->key.code);
 }
 
 // Another framework's fault is not what this log is about.
@@ -171,7 +172,7 @@ static struct finding *cause_in_files(const struct log_join *join, const struct 
     VEC_EACH (found, join->diagnosis->findings) {
         bool is_its_own = (*found)->process == join->context->process->id;
         bool is_same_library =
-            text_equal(logged->code, "library-missing") && logged->subjects.count;
+            text_equal(logged->key.code, "library-missing") && logged->subjects.count;
         if (lies_behind(*found, logged) && (is_same_library || may_have_written(join, *found)) &&
             (!best || (is_its_own && best->process != join->context->process->id)))
             best = *found;
@@ -205,7 +206,7 @@ static bool is_ruled_out(const struct log_join *join, const struct finding *find
 static bool narrow_causes(const struct log_join *join, struct finding *finding)
 {
     if (!finding->causes.count)
-        return !is_ruled_out(join, finding, finding->code);
+        return !is_ruled_out(join, finding, finding->key.code);
     size_t kept = 0;
     VEC_EACH (cause, finding->causes) {
         if (!is_ruled_out(join, finding, cause->code))
@@ -220,18 +221,17 @@ static bool narrow_causes(const struct log_join *join, struct finding *finding)
 static struct finding *report_contradiction(const struct log_join *join, finding_list unexplained)
 {
     struct rule_context *context = join->context;
-    struct finding *finding =
-        add_finding(context, "log-contradiction", SEVERITY_WARNING,
-                    "the log contradicts the files: it is of another machine, environment or time");
-    finding->evidence = join->contradictions;
+    struct finding *finding = add_finding(
+        context, KEY("log-contradiction", "log", NULL), SEVERITY_WARNING,
+        "the log does not match these files: it is from another machine, environment or time");
+    VEC_EACH (contradiction, join->contradictions)
+        add_evidence(context, finding, "%s", *contradiction);
     VEC_EACH (logged, unexplained) {
         add_evidence(context, finding, "in the log, and not here: %s", (*logged)->message);
         if ((*logged)->quotes.count)
             VEC_PUSH(context->arena, finding->quotes, (*logged)->quotes.items[0]);
     }
-    add_fix(context, finding,
-            (struct fix){.summary = "name the Python or program that wrote the log, from the "
-                                    "same shell; or watch it: `cudawhy run -- COMMAND`"});
+    add_fix(context, finding, CURE(context, "name-the-target"));
     return finding;
 }
 
@@ -282,6 +282,8 @@ void join_log(struct diagnosis *diagnosis, const struct diagnosis *logged)
         } else if (finding->severity == SEVERITY_NOTE ||
                    (!join.contradictions.count && narrow_causes(&join, finding))) {
             finding->process = context->process->id;
+            finding->affects = (text_list){0};
+            VEC_PUSH(context->arena, finding->affects, finding->process);
             VEC_PUSH(context->arena, shown, finding);
             if (diagnosis->outcomes.count)
                 VEC_PUSH(context->arena, context->findings, finding);

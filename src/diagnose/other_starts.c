@@ -54,10 +54,9 @@ static bool gets_in_first(const struct process *first, const struct process *sec
 
 static struct fix advise_import(const struct rule_context *context, const char *module)
 {
-    return (struct fix){RULE_TEXT(context, "import `%s` first", module),
-                        {.first_import = module},
-                        .effort = EFFORT_REORDER,
-                        .then = "restart"};
+    struct fix fix = CURE(context, "import-first", "module", module);
+    fix.change.first_import = module;
+    return fix;
 }
 
 static void try_after(struct prover *prover, const struct process *other, struct outcome *outcome)
@@ -80,7 +79,7 @@ static void try_after(struct prover *prover, const struct process *other, struct
         outcome->needs_another = true;
     } else if (fault && outcome->verdict != VERDICT_WARNING && !first_fault(context)) {
         struct finding *finding =
-            add_finding(context, fault->code, SEVERITY_NOTE,
+            add_finding(context, KEY(fault->key.code, own, other->id), SEVERITY_NOTE,
                         "`import %s` works alone, and fails after `import %s`", own, other->id);
         add_evidence(context, finding, "%s", fault->message);
         add_evidence(context, finding, "for the details, add --import %s,%s", other->id, own);
@@ -105,11 +104,8 @@ static void try_reordering(struct prover *prover, struct rule_context *context)
 static void try_activating(struct prover *prover, struct rule_context *context)
 {
     const struct examination *examination = &prover->before->examination;
-    struct fix fix = {examination->kernel ? "start Jupyter from the activated environment"
-                                          : "activate the environment",
-                      {.activates = examination->inactive_conda},
-                      .effort = EFFORT_DROP,
-                      .then = "restart"};
+    struct fix fix = CURE(context, examination->kernel ? "activate-for-jupyter" : "activate");
+    fix.change.activates = examination->inactive_conda;
     if (!works(prover, fix.change, context->process->id))
         return;
     add_evidence(context, first_fault(context),
@@ -121,7 +117,8 @@ static void try_activating(struct prover *prover, struct rule_context *context)
 
 static void try_without_user_site(struct prover *prover, struct rule_context *context)
 {
-    struct fix fix = advise_variable(context, "leave the user site out", "PYTHONNOUSERSITE", "1");
+    struct fix fix =
+        advise_variable(context, CURE_TEXT(context, "skip-user-site"), "PYTHONNOUSERSITE", "1");
     if (!works(prover, fix.change, context->process->id))
         return;
     add_evidence(

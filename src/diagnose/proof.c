@@ -65,11 +65,6 @@ const struct diagnosis *diagnose_changed(struct prover *prover, const struct cha
                                                  : NULL);
 }
 
-bool is_fault(const struct finding *finding)
-{
-    return finding->severity != SEVERITY_NOTE;
-}
-
 static size_t shared_subjects(const struct finding *left, const struct finding *right)
 {
     size_t count = 0;
@@ -89,8 +84,9 @@ bool diagnosis_has_finding(const struct diagnosis *diagnosis, const struct findi
 {
     finding_list others = findings_for(diagnosis, finding->process);
     VEC_EACH (other, others) {
-        if (text_equal((*other)->code, finding->code) && (is_fault(*other) || !is_fault(finding)) &&
-            (text_equal((*other)->message, finding->message) || shared_subjects(*other, finding)))
+        if (text_equal((*other)->key.code, finding->key.code) &&
+            (is_fault(*other) || !is_fault(finding)) &&
+            (findings_share_key(*other, finding) || shared_subjects(*other, finding)))
             return true;
     }
     return false;
@@ -103,38 +99,42 @@ static bool is_new(const struct diagnosis *before, const struct finding *fault)
     VEC_EACH (old, earlier) {
         bool is_a_rest = fault->subjects.count < (*old)->subjects.count &&
                          shared_subjects(fault, *old) == fault->subjects.count;
-        if (is_fault(*old) && text_equal((*old)->code, fault->code) &&
-            (text_equal((*old)->message, fault->message) || (is_a_rest && fault->subjects.count)))
+        if (is_fault(*old) && text_equal((*old)->key.code, fault->key.code) &&
+            (findings_share_key(*old, fault) || (is_a_rest && fault->subjects.count)))
             return false;
     }
     return true;
 }
 
 // What holds of a changed world, whichever finding the change is for.
-struct balance {
+struct effect {
     enum proof proof; // for a finding that is gone
     size_t faults;
 };
 
-static const struct balance *balance_of(struct prover *prover, const struct diagnosis *after)
+static const struct effect *effect_of(struct prover *prover, const struct diagnosis *after)
 {
     struct arena *arena = prover->world->arena;
     const char *key = text_format(arena, "%p", (const void *)after);
-    struct balance *balance = map_get(&prover->balances, key);
-    if (balance)
-        return balance;
-    map_put(arena, &prover->balances, key, balance = ARENA_NEW(arena, struct balance));
-    balance->proof = PROOF_HOLDS;
+    struct effect *effect = map_get(&prover->effects, key);
+    if (effect)
+        return effect;
+    map_put(arena, &prover->effects, key, effect = ARENA_NEW(arena, struct effect));
+    effect->proof = PROOF_HOLDS;
     VEC_EACH (doubt, after->unchecked) {
         if (!doubt_is_among(arena, &prover->before->unchecked, *doubt))
-            balance->proof = PROOF_OPEN;
+            effect->proof = PROOF_OPEN;
     }
     VEC_EACH (fault, after->findings) {
-        balance->faults += is_fault(*fault);
+        effect->faults += is_fault(*fault);
         if (is_fault(*fault) && is_new(prover->before, *fault))
-            balance->proof = PROOF_HARMS;
+            effect->proof = PROOF_HARMS;
+        VEC_EACH (duplicate, (*fault)->duplicates) {
+            if (is_fault(*duplicate) && is_new(prover->before, *duplicate))
+                effect->proof = PROOF_HARMS;
+        }
     }
-    return balance;
+    return effect;
 }
 
 static bool is_refuted(const struct diagnosis *after, const struct finding *finding)
@@ -153,12 +153,19 @@ enum proof prove(struct prover *prover, const struct finding *finding, const str
         is_refuted(diagnose_imports(prover, change, finding->process), finding))
         return PROOF_REFUTED;
     const struct diagnosis *after = diagnose_changed(prover, change, finding->process);
-    const struct balance *balance = balance_of(prover, after ? after : before);
-    *faults_left = balance->faults;
+    const struct effect *effect = effect_of(prover, after ? after : before);
+    *faults_left = effect->faults;
     // A new order of imports leaves the other processes as they are.
     if (change->first_import) {
         VEC_EACH (fault, before->findings)
             *faults_left += is_fault(*fault) && !text_equal((*fault)->process, finding->process);
     }
-    return is_refuted(after, finding) ? PROOF_REFUTED : balance->proof;
+    if (is_refuted(after, finding))
+        return PROOF_REFUTED;
+    // A change that helps only some of the processes that it affects is not the whole fix.
+    VEC_EACH (duplicate, finding->duplicates) {
+        if (effect->proof == PROOF_HOLDS && !change->first_import && is_refuted(after, *duplicate))
+            return PROOF_OPEN;
+    }
+    return effect->proof;
 }

@@ -8,9 +8,9 @@ struct prover {
     const struct world *world;
     const struct question *question;
     const struct diagnosis *before;
-    struct map tried;    // diagnoses, by their change
-    struct map balances; // of those against `before`, by their address
-    size_t processes;    // simulated for them
+    struct map tried;   // diagnoses, by their change
+    struct map effects; // of those against `before`, by their address
+    size_t processes;   // simulated for them
 };
 
 // Each try is a diagnosis, and a check has to stay quick.
@@ -34,5 +34,4 @@ const struct diagnosis *diagnose_changed(struct prover *prover, const struct cha
 enum proof prove(struct prover *prover, const struct finding *finding, const struct change *change,
                  size_t *faults_left);
 
-bool is_fault(const struct finding *finding);
 bool diagnosis_has_finding(const struct diagnosis *diagnosis, const struct finding *finding);

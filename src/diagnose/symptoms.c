@@ -2,6 +2,7 @@
 
 #include "base/regex.h"
 #include "log/examine_log.h"
+#include "rules/cures.h"
 
 enum { MOST_QUOTES_OF_A_SYMPTOM = 3, MOST_QUOTES = 5 };
 
@@ -11,19 +12,6 @@ struct symptom_match {
     const struct symptoms_row *symptom;
     const struct clue *clue;
 };
-
-// The tables name Linux's variable for the search path, which stands for that of any system.
-static const char *with_own_variable(const struct rule_context *context, const char *text)
-{
-    if (host_system(context->host) == SYSTEM_LINUX)
-        return text;
-    text_list pieces =
-        regex_all(context->arena, "(?s)(LD_LIBRARY_PATH(?: \\(on Windows, PATH\\))?|\\w+|.)", text);
-    VEC_EACH (piece, pieces)
-        *piece = text_starts_with(*piece, "LD_LIBRARY_PATH") ? host_path_variable(context->host)
-                                                             : *piece;
-    return text_join(context->arena, pieces, "");
-}
 
 static const char *filled(const struct symptom_match *match, const char *text)
 {
@@ -54,14 +42,35 @@ static bool is_particular(const struct symptom_causes_row *row)
            !text_starts_with(row->when, "kernel-module");
 }
 
+// After its id, a row may say which of the log's facts fills a gap of the cure: `gap=fact`.
+struct cure_source {
+    const struct symptom_match *match;
+    text_list words;
+};
+
+static const char *find_for_cure(const void *source, const char *name)
+{
+    const struct cure_source *cure = source;
+    const struct symptom_match *match = cure->match;
+    if (text_equal(name, "where") && match->context->host->kind == HOST_WSL)
+        return "in Windows, not in WSL";
+    if (text_equal(name, "where"))
+        return host_runs_container(match->context->host) ? "on the host" : NULL;
+    const char *start = RULE_TEXT(match->context, "%s=", name);
+    VEC_EACH (word, cure->words)
+        name = text_starts_with(*word, start) ? text_after(*word, start) : name;
+    return log_fact_for(match->log, match->clue, name);
+}
+
 static struct cause cause_of(const struct symptom_match *match,
                              const struct symptom_causes_row *row)
 {
-    return (struct cause){row->code, filled(match, row->cause),
-                          .cure = {filled(match, row->cure),
-                                   .command = table_has(row->command) ? row->command : NULL,
-                                   .then = table_has(row->then) ? row->then : NULL,
-                                   .needs_root = text_equal(row->root, "yes")}};
+    struct cure_source source = {match, text_words(match->context->arena, row->cure, " ")};
+    struct fix cure = cure_fill(match->context, source.words.items[0],
+                                (struct template_values){find_for_cure, &source});
+    // A log's cures keep the order of its causes, and none of them is tried.
+    cure.effort = EFFORT_UNSPECIFIC;
+    return (struct cause){row->code, filled(match, row->cause), cure};
 }
 
 static enum severity severity_of(const struct symptoms_row *symptom)
@@ -92,7 +101,8 @@ static bool may_explain(const struct symptom_match *match, const struct finding 
 {
     const char *speaker = clue_fact(match->clue, "speaker");
     if (finding->severity == SEVERITY_NOTE)
-        return !finding->symptom && speaker && text_starts_with(finding->message, speaker);
+        return !finding->symptom && finding->package &&
+               text_equal(finding->package->title, speaker);
     return !finding->symptom || finding->severity <= severity_of(match->symptom);
 }
 
@@ -103,8 +113,9 @@ static struct finding *find_explanation(const struct symptom_match *match)
     struct finding *best = NULL;
     VEC_EACH (each, match->context->findings) {
         struct finding *finding = *each;
-        bool explains = finding->symptom == match->symptom ||
-                        (can_cause(match->symptom, finding->code) && may_explain(match, finding));
+        bool explains =
+            finding->symptom == match->symptom ||
+            (can_cause(match->symptom, finding->key.code) && may_explain(match, finding));
         bool is_better =
             !best || (is_about(finding, match->clue) && !is_about(best, match->clue)) ||
             (finding->symptom && (!best->symptom || finding->symptom < best->symptom) &&
@@ -122,7 +133,7 @@ static void add_particulars(const struct symptom_match *match, struct finding *f
     finding->fixes = (fix_list){0};
     FOR_EACH_ROW (row, symptom_causes) {
         if (!text_equal(row->symptom, match->symptom->symptom) || !is_particular(row) ||
-            !text_equal(row->code, finding->code) || !is_admitted(match, row->when))
+            !text_equal(row->code, finding->key.code) || !is_admitted(match, row->when))
             continue;
         struct cause cause = cause_of(match, row);
         if (cause.summary)
@@ -154,19 +165,17 @@ void settle_causes(struct rule_context *context, struct finding *finding)
     size_t told = 0;
     VEC_EACH (cause, finding->causes)
         told += cause->summary != NULL;
-    finding->code = finding->causes.items[0].code;
+    finding->key.code = finding->causes.items[0].code;
     finding->fixes.count = 0;
     const char *tell = command_that_tells(context, finding);
     if (told > 1 && table_has(tell))
-        add_fix(
-            context, finding,
-            (struct fix){"to tell which it is, run this where the program runs", .command = tell});
+        add_fix(context, finding,
+                (struct fix){CURE_TEXT(context, "find-the-cause"), .command = tell});
     size_t number = 0;
     VEC_EACH (cause, finding->causes) {
         struct fix cure = cause->cure;
         number += cause->summary != NULL;
-        if (told > 1 && cure.summary)
-            cure.summary = RULE_TEXT(context, "for %zu: %s", number, cure.summary);
+        cure.for_cause = told > 1 ? number : 0;
         add_fix(context, finding, cure);
     }
 }
@@ -175,9 +184,9 @@ void settle_causes(struct rule_context *context, struct finding *finding)
 static struct finding *report_symptom(const struct symptom_match *match)
 {
     struct rule_context *context = match->context;
-    struct finding *finding =
-        add_finding(context, first_code_of(match->symptom->symptom), severity_of(match->symptom),
-                    "%s", filled(match, match->symptom->message));
+    struct finding *finding = add_finding(
+        context, KEY(first_code_of(match->symptom->symptom), match->symptom->symptom, NULL),
+        severity_of(match->symptom), "%s", filled(match, match->symptom->message));
     finding->symptom = match->symptom;
     FOR_EACH_ROW (row, symptom_causes) {
         if (text_equal(row->symptom, match->symptom->symptom) && is_admitted(match, row->when))
@@ -230,7 +239,7 @@ static void order_findings(struct rule_context *context, bool has_run)
     for (size_t i = 0; i < all.count; i++) {
         struct finding *finding = all.items[i];
         if (has_run && !finding->symptom && finding->severity != SEVERITY_NOTE &&
-            text_starts_with(finding->code, "driver-"))
+            text_starts_with(finding->key.code, "driver-"))
             continue;
         size_t at = context->findings.count++;
         for (; at && comes_before(finding, all.items[at - 1]); at--)

@@ -34,6 +34,7 @@ static bool gaps_matter(const struct world *world, size_t first)
 
 void judge_gaps(const struct world *world, size_t first, struct diagnosis *diagnosis)
 {
+    size_t earlier = diagnosis->unchecked.count;
     doubt_gaps(world, first, &diagnosis->unchecked);
     // What was read in a read error's place is kept, so one from an earlier diagnosis counts too.
     bool is_unknown =
@@ -45,6 +46,8 @@ void judge_gaps(const struct world *world, size_t first, struct diagnosis *diagn
     }
     if (!is_unknown)
         return;
+    for (size_t i = earlier; i < diagnosis->unchecked.count; i++)
+        diagnosis->unchecked.items[i].is_vital = true;
     diagnosis->verdict = VERDICT_UNKNOWN;
     diagnosis->findings.count = 0;
     VEC_EACH (outcome, diagnosis->outcomes) {

@@ -39,9 +39,9 @@ static void add_own_link(struct candidate_set *candidates, const char *name, con
     if (!text_starts_with(home, "/") || candidates->world->system != SYSTEM_LINUX)
         return;
     const char *folder = path_join(context->arena, home, ".local/lib/cuda-links");
-    struct fix fix = advise_folders(
-        context, RULE_TEXT(context, "offer `%s` as `%s`, from a folder of your own", target, name),
-        (text_list){&folder, 1, 1});
+    struct fix fix =
+        advise_folders(context, CURE_TEXT(context, "own-link", "file", target, "link", name),
+                       (text_list){&folder, 1, 1});
     fix.effort = EFFORT_LINK;
     VEC_PUSH(context->arena, fix.change.links,
              (struct link_change){path_join(context->arena, folder, name), target});
@@ -56,7 +56,7 @@ static void add_preload(struct candidate_set *candidates, const struct copy *cop
         candidates->world->system != SYSTEM_LINUX)
         return;
     struct fix fix = advise_variable(
-        context, RULE_TEXT(context, "load `%s` before all else", copy->path), "LD_PRELOAD",
+        context, CURE_TEXT(context, "preload", "file", copy->path), "LD_PRELOAD",
         text_is_set(old) ? RULE_TEXT(context, "%s:%s", copy->path, old) : copy->path);
     fix.effort = EFFORT_PRELOAD;
     add(candidates, fix);
@@ -77,9 +77,15 @@ static void add_toolkit_variable(struct candidate_set *candidates, const struct 
     const char *root =
         regex_first(context->arena, "(?i)\\A(.*/CUDA/v[\\d.]+)/bin(?:/x64)?\\z", copy->folder);
     if (root)
-        add(candidates,
-            advise_variable(context, RULE_TEXT(context, "name the toolkit in `%s`", root),
-                            "CUDA_PATH", windows_paths_spelled(context->arena, root)));
+        add(candidates, advise_variable(context, CURE_TEXT(context, "name-toolkit", "folder", root),
+                                        "CUDA_PATH", windows_paths_spelled(context->arena, root)));
+}
+
+static struct fix advise_ldconfig(const struct rule_context *context)
+{
+    struct fix fix = CURE(context, "refresh-cache");
+    fix.change.runs_ldconfig = true;
+    return fix;
 }
 
 static void add_for_copies(struct candidate_set *candidates, const struct library *library)
@@ -97,14 +103,10 @@ static void add_for_copies(struct candidate_set *candidates, const struct librar
         bool is_systems = text_starts_with(folder, "/lib") || text_starts_with(folder, "/usr/lib");
         if (copy->has_requested_name && library->found_by == FOUND_BY_ENV && !is_systems)
             add(candidates,
-                advise_folders(context, RULE_TEXT(context, "have `%s` searched first", folder),
+                advise_folders(context, CURE_TEXT(context, "search-first", "folder", folder),
                                (text_list){&folder, 1, 1}));
         if (copy->awaits_ldconfig)
-            add(candidates, (struct fix){"bring ld.so.cache up to date",
-                                         {.runs_ldconfig = true},
-                                         .effort = EFFORT_LINK,
-                                         .then = "restart",
-                                         .needs_root = true});
+            add(candidates, advise_ldconfig(context));
         if (!copy->has_requested_name)
             add_own_link(candidates, name, copy->path);
         // A package that holds the wrong copy is better changed than bypassed.
@@ -123,8 +125,10 @@ static void add_for_library(struct candidate_set *candidates, const struct libra
         const struct library *front = process_library(context->process, "cudnn");
         if (front && front->path && library->found_by == FOUND_BY_ENV) {
             const char *folder = path_parent(context->arena, front->path);
-            add(candidates, advise_folders(context, "have cuDNN's own folder searched first",
-                                           (text_list){&folder, 1, 1}));
+            add(candidates,
+                advise_folders(context,
+                               CURE_TEXT(context, "search-first", "what", "cuDNN's own folder"),
+                               (text_list){&folder, 1, 1}));
         }
         if (library->path)
             return;
@@ -156,8 +160,7 @@ static void add_for_all_missing(struct candidate_set *candidates)
     }
     if (folders.count < 2)
         return;
-    add(candidates,
-        advise_folders(context, "load the copies that are already on the disk", folders));
+    add(candidates, advise_folders(context, CURE_TEXT(context, "load-copies"), folders));
     if (context->host->kind == HOST_WINDOWS)
         add(candidates, advise_dll_folders(context, folders));
 }
@@ -192,7 +195,7 @@ fix_list candidates_for(const struct world *world, const struct rule_context *co
 {
     struct candidate_set candidates = {world, .context = context};
     bool may_try = is_fault(finding) && !context->process->observation && !finding->is_probed;
-    if (may_try && text_equal(finding->code, "library-missing"))
+    if (may_try && text_equal(finding->key.code, "library-missing"))
         add_for_all_missing(&candidates);
     VEC_EACH (fix, finding->fixes)
         add(&candidates, *fix);

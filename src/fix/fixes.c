@@ -3,6 +3,7 @@
 #include "fix/candidates.h"
 #include "fix/packages.h"
 #include "fix/plan.h"
+#include "rules/cures.h"
 
 enum { MAX_TRIES = 6, MAX_PROVEN = 2 };
 
@@ -24,6 +25,48 @@ static struct rule_context with_machine(const struct diagnosis *diagnosis,
     return context;
 }
 
+static const struct fix *framework_fix_of(const struct finding *finding)
+{
+    VEC_EACH (fix, finding->fixes) {
+        if (fix->wanted.kind == WANTED_FRAMEWORK)
+            return fix;
+    }
+    return NULL;
+}
+
+// One driver may be too old for several frameworks. Another build of the first leaves the others as
+// they are, so the fix replaces those too, or says that it does not.
+static void cover_duplicates(const struct package_search *search, struct fix *fix)
+{
+    struct arena *arena = search->world->arena;
+    text_list covered = {0};
+    text_list left = {0};
+    VEC_PUSH(arena, covered, fix->wanted.build->module);
+    VEC_EACH (duplicate, search->finding->duplicates) {
+        const struct fix *theirs = framework_fix_of(*duplicate);
+        if (!theirs || text_list_has(covered, theirs->wanted.build->module))
+            continue;
+        VEC_PUSH(arena, covered, theirs->wanted.build->module);
+        struct rule_context context = with_machine(
+            search->diagnosis,
+            diagnosis_share(search->diagnosis, (*duplicate)->process)->outcomes.items[0]->context);
+        struct fix other = *theirs;
+        choose_packages(&(struct package_search){search->world, search->diagnosis, &context,
+                                                 *duplicate, .is_fixed = true},
+                        &other);
+        if (!other.steps.count) {
+            VEC_PUSH(arena, left, theirs->wanted.build->module);
+            continue;
+        }
+        fix->summary = text_format(arena, "%s; and %s", fix->summary, other.summary);
+        VEC_EACH (step, other.steps)
+            VEC_PUSH(arena, fix->steps, *step);
+    }
+    if (left.count)
+        fix->summary = text_format(arena, "%s; that does not fix %s", fix->summary,
+                                   text_join(arena, left, ", "));
+}
+
 static void find_fixes_for(struct prover *prover, struct outcome *outcome, struct finding *finding)
 {
     struct arena *arena = prover->world->arena;
@@ -35,8 +78,11 @@ static void find_fixes_for(struct prover *prover, struct outcome *outcome, struc
     size_t proven = 0;
     VEC_EACH (fix, candidates) {
         if (change_is_empty(&fix->change) || !can_be_tried(outcome, finding)) {
-            if (choose_packages(&search, fix))
-                VEC_PUSH(arena, kept, *fix);
+            if (!choose_packages(&search, fix))
+                continue;
+            if (fix->wanted.kind == WANTED_FRAMEWORK && fix->steps.count)
+                cover_duplicates(&search, fix);
+            VEC_PUSH(arena, kept, *fix);
             continue;
         }
         if (proven == MAX_PROVEN || (proven && fix->effort == EFFORT_PRELOAD) ||
@@ -76,7 +122,6 @@ void find_fixes(const struct world *world, const struct question *question,
     VEC_EACH (finding, diagnosis->findings) {
         if (!(*finding)->fixes.count && is_fault(*finding) && !(*finding)->is_all)
             VEC_PUSH(world->arena, (*finding)->fixes,
-                     (struct fix){.summary = "no change that was tried mends this; `cudawhy why "
-                                             "LIBRARY` shows every copy that could be taken"});
+                     CURE(&diagnosis->outcomes.items->context, "show-copies"));
     }
 }

@@ -14,8 +14,8 @@ typedef const struct framework_packages_row package;
 static bool serves_gpus(const struct package_search *search, package *row,
                         const struct build *build)
 {
-    bool is_about_gpu = text_starts_with(search->finding->code, "gpu-") ||
-                        text_equal(search->finding->code, "jit-stall");
+    bool is_about_gpu = text_starts_with(search->finding->key.code, "gpu-") ||
+                        text_equal(search->finding->key.code, "jit-stall");
     bool is_installed = text_equal(row->version, build->version.text) && !is_about_gpu;
     VEC_EACH (seen, search->context->gpus) {
         const struct architectures_row *known = architecture_find(seen->gpu->cc);
@@ -37,19 +37,13 @@ static bool fits(const struct package_search *search, package *row, const struct
         version_parse(search->diagnosis->examination.python->tag + strlen("python"));
     bool is_the_faulty_one = text_equal(row->version, build->version.text) && !build->is_cpu_only &&
                              !version_differs(version_parse(row->cuda), build->cuda) &&
-                             !text_equal(search->finding->code, "library-missing");
+                             !text_equal(search->finding->key.code, "library-missing");
     return text_equal(row->module, build->module) && !is_the_faulty_one &&
            text_equal(row->index, "conda-forge") == (build->owner.prefix != NULL) &&
            version_at_least(python, version_parse(row->first_python)) &&
            version_at_least(version_parse(row->last_python), python) &&
            platform_fits(search, "x86_64", row->glibc) &&
            cuda_fits(search->context, version_parse(row->cuda)) && serves_gpus(search, row, build);
-}
-
-// pip reaches PyTorch's own index only by its address, which cudawhy does not hold.
-static bool has_command(package *row, const struct build *build)
-{
-    return !text_starts_with(row->index, "cu") || text_equal(build->owner.manager, "uv");
 }
 
 // The same release, else the next newer, else the last older; but first one on PyPI, which any
@@ -92,8 +86,7 @@ static void choose_companion(const struct package_search *search, struct fix *fi
     const struct build *torch = process_build(search->context->process, "torch");
     FOR_EACH_ROW (row, framework_packages) {
         const char *companion = companion_of(arena, row, build->module);
-        if (!companion || torch->owner.prefix || !has_command(row, torch) ||
-            !text_equal(row->version, torch->version.text) ||
+        if (!companion || torch->owner.prefix || !text_equal(row->version, torch->version.text) ||
             !text_equal(row->cuda, torch->cuda.text))
             continue;
         package_change_list changes = {0};
@@ -104,9 +97,7 @@ static void choose_companion(const struct package_search *search, struct fix *fi
             return;
         }
         text_list words = installer_words(search, &torch->owner, "install");
-        add_words(arena, &words,
-                  table_has(row->index) ? text_format(arena, "--torch-backend %s", row->index)
-                                        : NULL);
+        add_torch_index(arena, &words, &torch->owner, row->index);
         add_reinstall(arena, &words, &(struct build){build->module, .owner = torch->owner});
         add_words(arena, &words, text_format(arena, "--no-deps %s", companion));
         VEC_PUSH(arena, fix->steps, words);
@@ -176,8 +167,7 @@ static void write_install(const struct package_search *search, struct fix *fix, 
     const struct build *build = fix->wanted.build;
     add_removal(search, fix, row);
     text_list words = installer_words(search, &build->owner, "install");
-    if (text_starts_with(row->index, "cu"))
-        add_words(arena, &words, text_format(arena, "--torch-backend %s", row->index));
+    add_torch_index(arena, &words, &build->owner, row->index);
     if (text_equal(row->module, "torch") && text_equal(row->version, build->version.text))
         add_reinstall(arena, &words, build);
     const char *cuda = text_join(arena, text_words(arena, row->cuda, "."), "");
@@ -214,19 +204,14 @@ void choose_framework(const struct package_search *search, struct fix *fix)
     }
     if (!best && is_known && !search->is_fixed)
         add_evidence(search->context, search->finding,
-                     "no build of %s that cudawhy knows fits this driver, GPU, Python and system",
+                     "cudawhy knows no release of %s that fits this driver, GPU, Python and system",
                      build->title);
     if (!best)
         return;
     fix->effort = EFFORT_FRAMEWORK;
-    fix->summary = RULE_TEXT(
-        search->context, "install %s %s for CUDA %s%s", build->title, best->version, best->cuda,
-        has_command(best, build)
-            ? ""
-            : RULE_TEXT(search->context, ": the variant `%s` on PyTorch's own index", best->index));
-    if (text_equal(best->module, "onnxruntime"))
-        fix->summary =
-            RULE_TEXT(search->context, "%s, and call `onnxruntime.preload_dlls()`", fix->summary);
-    if (has_command(best, build))
-        write_install(search, fix, best);
+    fix->summary =
+        CURE_TEXT(search->context, "install-framework", "package", build->title, "version",
+                  best->version, "cuda", best->cuda, "call",
+                  text_equal(best->module, "onnxruntime") ? "onnxruntime.preload_dlls()" : NULL);
+    write_install(search, fix, best);
 }

@@ -144,9 +144,7 @@ const char *harm_of(const struct package_search *search, package_change_list cha
 
 void withhold(const struct package_search *search, struct fix *fix, const char *harm)
 {
-    *fix =
-        (struct fix){.summary = RULE_TEXT(search->context,
-                                          "%s; do that in a new environment, since in this one %s",
-                                          fix->summary, harm),
-                     .is_withheld = true};
+    *fix = (struct fix){
+        .summary = CURE_TEXT(search->context, "new-environment", "fix", fix->summary, "harm", harm),
+        .is_withheld = true};
 }

@@ -169,8 +169,8 @@ static struct version floor_of(const struct package_search *search, const struct
     return library->path ? wanted->version : (struct version){0};
 }
 
-static bool choose_system_package(const struct package_search *search, struct fix *fix,
-                                  const char *apt, const char *dnf)
+bool choose_system_package(const struct package_search *search, struct fix *fix, const char *apt,
+                           const char *dnf)
 {
     const struct library *library = fix->wanted.library;
     struct owner owner = library->owner.manager || !library->path
@@ -309,18 +309,42 @@ static bool write_install(const struct package_search *search, struct fix *fix,
         fix->summary = NULL;
         return true;
     }
-    const char *summary = text_format(arena, "install %s%s", text_join(arena, names, ", "),
-                                      to.needs_path ? ", and have it found first" : "");
+    const char *summary =
+        CURE_TEXT(search->context, "install-packages", "packages", text_join(arena, names, ", "),
+                  "offer", to.needs_path ? "and have it found first" : NULL);
     struct fix offer = advise_folders(search->context, summary, folders);
     if (to.needs_path && fix->wanted.library->skips_path) {
         offer = advise_dll_folders(search->context, folders);
-        summary =
-            text_format(arena, "install %s; %s", text_join(arena, names, ", "), offer.summary);
+        summary = CURE_TEXT(search->context, "install-library", "library",
+                            text_join(arena, names, ", "), "offer", offer.summary);
     }
     *fix = (struct fix){summary, offer.change, .effort = EFFORT_PACKAGE, .then = "restart"};
     if (!to.needs_path)
         fix->change = (struct change){0};
     VEC_PUSH(arena, fix->steps, words);
+    return true;
+}
+
+// A cuDNN from before the table came from the user's own channels. conda changes nothing unless
+// those have the release, and it keeps every other package's requirements.
+static bool choose_old_conda_release(const struct package_search *search, struct fix *fix)
+{
+    const struct owner *owner = &fix->wanted.library->owner;
+    struct version wanted = fix->wanted.version;
+    bool is_older = owner->prefix && text_equal(owner->package, "cudnn") && wanted.count >= 2;
+    FOR_EACH_ROW (row, library_packages) {
+        if (text_equal(row->package, "cudnn"))
+            is_older &= wanted.part[0] < version_parse(row->versions).part[0];
+    }
+    if (!is_older)
+        return false;
+    struct arena *arena = search->world->arena;
+    text_list words = {0};
+    add_words(arena, &words, "conda install --prefix");
+    VEC_PUSH(arena, words, owner->prefix);
+    VEC_PUSH(arena, words, text_format(arena, "cudnn=%s", wanted.text));
+    VEC_PUSH(arena, fix->steps, words);
+    fix->effort = EFFORT_PACKAGE;
     return true;
 }
 
@@ -331,6 +355,8 @@ void choose_libraries(const struct package_search *search, struct fix *fix)
     // Nothing that is installed elsewhere gets past an RPATH or a full path.
     bool is_reachable = !to.needs_path || !library->path || library_yields_to_variable(library);
     if ((to.owner || to.site) && is_reachable && write_install(search, fix, to))
+        return;
+    if (choose_old_conda_release(search, fix))
         return;
     if (version_below(library->version, fix->wanted.version) &&
         library->version.part[0] == fix->wanted.version.part[0] &&
@@ -344,45 +370,7 @@ void choose_libraries(const struct package_search *search, struct fix *fix)
     else if (identity_is(&library->identity, "cudnn") && version_known(cuda) &&
              (to.owner || to.site) && is_reachable && !search->is_fixed)
         add_evidence(search->context, search->finding,
-                     "no package of cuDNN that cudawhy knows fits this program and machine");
-}
-
-static struct version listed_version(const struct package_search *search, const char *package,
-                                     struct version version)
-{
-    FOR_EACH_ROW (row, library_packages) {
-        text_list versions = text_words(
-            search->world->arena, text_equal(row->package, package) ? row->versions : NULL, " ");
-        if (text_list_has(versions, version.text))
-            return version;
-    }
-    return (struct version){0};
-}
-
-void choose_reinstall(const struct package_search *search, struct fix *fix)
-{
-    struct arena *arena = search->world->arena;
-    const struct owner *owner = &fix->wanted.library->owner;
-    const char *package = fix->wanted.package ? fix->wanted.package : owner->package;
-    if (choose_system_package(search, fix, "sudo apt install --reinstall", "sudo dnf reinstall") ||
-        !(owner->prefix || (owner_is_wheel(owner) && search->diagnosis->examination.python)))
-        return;
-    struct version version = listed_version(
-        search, package, text_equal(package, owner->rival) ? owner->rival_version : owner->version);
-    // Without a version, pip would take the newest.
-    if (!owner->prefix && !version_known(version))
-        return;
-    const char *harm = owner->prefix ? NULL : harm_of_release(search, package, version.text);
-    if (harm) {
-        withhold(search, fix, harm);
-        return;
-    }
-    text_list words = installer_words(search, owner, "install");
-    add_words(arena, &words, "--force-reinstall --no-deps");
-    VEC_PUSH(arena, words,
-             owner->prefix ? package : text_format(arena, "%s==%s", package, version.text));
-    VEC_PUSH(arena, fix->steps, words);
-    fix->effort = EFFORT_PACKAGE;
+                     "cudawhy knows no package of cuDNN that fits this program and machine");
 }
 
 // Some workstation cards allow forward compatibility too, but NVIDIA lists none.
@@ -416,10 +404,8 @@ bool choose_compat(const struct package_search *search, struct fix *fix)
             continue;
         const char *prefix = path_join(arena, home, ".local/lib/cuda-compat");
         const char *folder = path_join(arena, prefix, "cuda-compat");
-        *fix = advise_folders(
-            context,
-            text_format(arena, "use the forward-compatibility driver of CUDA %s", cuda.text),
-            (text_list){&folder, 1, 1});
+        *fix = advise_folders(context, CURE_TEXT(context, "compat-driver", "cuda", cuda.text),
+                              (text_list){&folder, 1, 1});
         text_list words = {0};
         add_words(arena, &words, "conda create --channel conda-forge --prefix");
         VEC_PUSH(arena, words, prefix);

@@ -40,6 +40,18 @@ text_list installer_words(const struct package_search *search, const struct owne
     return words;
 }
 
+void add_torch_index(struct arena *arena, text_list *words, const struct owner *owner,
+                     const char *variant)
+{
+    if (text_starts_with(variant, "cu"))
+        add_words(arena, words,
+                  text_format(arena,
+                              text_equal(owner->manager, "uv")
+                                  ? "--torch-backend %s"
+                                  : "--index-url https://download.pytorch.org/whl/%s",
+                              variant));
+}
+
 bool platform_fits(const struct package_search *search, const char *machine, const char *glibc)
 {
     if (search->world->system == SYSTEM_WINDOWS)
@@ -81,6 +93,8 @@ bool choose_packages(const struct package_search *search, struct fix *fix)
         return true;
     if (fix->wanted.kind == WANTED_LIBRARY)
         choose_libraries(search, fix);
+    if (fix->wanted.kind == WANTED_REQUIREMENT)
+        choose_required(search, fix);
     if (fix->wanted.kind == WANTED_REINSTALL)
         choose_reinstall(search, fix);
     if (fix->wanted.kind == WANTED_FRAMEWORK && search->diagnosis->examination.python)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "diagnose/diagnosis.h"
+#include "rules/cures.h"
 
 struct package_search {
     const struct world *world;
@@ -20,12 +21,20 @@ bool choose_packages(const struct package_search *search, struct fix *fix);
 void choose_framework(const struct package_search *search, struct fix *fix);
 void choose_libraries(const struct package_search *search, struct fix *fix);
 void choose_reinstall(const struct package_search *search, struct fix *fix);
+void choose_required(const struct package_search *search, struct fix *fix);
 bool choose_compat(const struct package_search *search, struct fix *fix);
 
+// Returns whether the library is of an apt or rpm package, for which it then adds that command.
+bool choose_system_package(const struct package_search *search, struct fix *fix, const char *apt,
+                           const char *dnf);
 // The start of an install command, for the tool that made the Python's environment. `owner` is of
 // the package that is in question.
 text_list installer_words(const struct package_search *search, const struct owner *owner,
                           const char *verb);
+// Adds the options that make the installer take a variant of PyTorch, such as "cu126", from its own
+// index. For "-" it adds none.
+void add_torch_index(struct arena *arena, text_list *words, const struct owner *owner,
+                     const char *variant);
 bool platform_fits(const struct package_search *search, const char *machine, const char *glibc);
 // Whether the driver starts that CUDA, and that CUDA supports every visible GPU.
 bool cuda_fits(const struct rule_context *context, struct version cuda);

@@ -140,7 +140,7 @@ static const struct judgement *judge_platform(const struct bench *bench,
     struct judgement *judgement = ARENA_NEW(arena, struct judgement);
     judgement->verdict = VERDICT_BROKEN;
     judgement_add(arena, judgement,
-                  &(struct finding){.code = "wrong-platform", .message = message});
+                  &(struct finding){KEY("wrong-platform", has, needs), .message = message});
     return judgement;
 }
 

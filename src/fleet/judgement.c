@@ -10,19 +10,21 @@ struct judgement *judgement_unknown(struct arena *arena, const char *reason)
 
 void judgement_add(struct arena *arena, struct judgement *judgement, const struct finding *finding)
 {
-    // A fault of the machine is found in every process.
     VEC_EACH (earlier, judgement->findings) {
-        if (text_equal((*earlier)->message, finding->message))
+        if (findings_share_key(*earlier, finding))
             return;
     }
+    // The diagnosis is freed, so each text is copied.
+    struct finding_key key = finding->key;
+    key.subject = key.subject ? text_format(arena, "%s", key.subject) : NULL;
+    key.cause = key.cause ? text_format(arena, "%s", key.cause) : NULL;
     struct finding *copy = ARENA_NEW(arena, struct finding);
-    *copy = (struct finding){.code = finding->code,
-                             .severity = finding->severity,
+    *copy = (struct finding){key, .severity = finding->severity,
                              .message = text_format(arena, "%s", finding->message)};
     VEC_EACH (note, finding->evidence)
         VEC_PUSH(arena, copy->evidence, text_format(arena, "%s", *note));
     VEC_PUSH(arena, judgement->findings, copy);
-    text_list_add_once(arena, &judgement->codes, finding->code);
+    text_list_add_once(arena, &judgement->codes, finding->key.code);
 }
 
 static const char *why_unknown(struct arena *arena, doubt_list unchecked)

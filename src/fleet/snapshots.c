@@ -20,8 +20,8 @@ static void note_host_faults(struct arena *arena, const struct diagnosis *diagno
         for (size_t i = 0; i < COUNT_OF(HOST_FAULTS); i++) {
             // The variable was that of the step that took the snapshot.
             if ((*finding)->severity == SEVERITY_NOTE ||
-                !text_equal((*finding)->code, HOST_FAULTS[i].code) ||
-                text_starts_with((*finding)->message, "CUDA_VISIBLE_DEVICES"))
+                !text_equal((*finding)->key.code, HOST_FAULTS[i].code) ||
+                text_equal((*finding)->key.subject, "CUDA_VISIBLE_DEVICES"))
                 continue;
             *(HOST_FAULTS[i].is_of_driver ? &host->driver_doubt : &host->trouble) =
                 text_format(arena, "its own snapshot says: %s", (*finding)->message);

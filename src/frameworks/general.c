@@ -22,7 +22,7 @@ static struct binary *telling_binary(const struct world *world, const char *path
     bool is_sound = binary && !executable_problem_on(binary_header(binary), world->system);
     // Of a binary for each release of PyTorch, a package opens only the one that fits.
     bool is_one_of_many = text_contains(path_name(path), "torch") &&
-                          regex_first(world->arena, "(torch[-_]?\\d+[._]\\d)", path_name(path));
+                          regex_first(world->arena, "(torch[-_]?\\d[._]?\\d)", path_name(path));
     return is_sound && !is_one_of_many &&
                    (binary_extends_torch(binary) || binary_uses_cuda(world->arena, binary)) &&
                    !binary_identity(binary)->component

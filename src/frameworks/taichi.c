@@ -19,11 +19,10 @@ static void import_taichi(const struct import *import)
     if (loader_open(loader, core, "libcuda.so.1", 0, LOAD_AT_USE))
         import_lacks(
             import,
-            (struct lack){
-                LACKS_LIBRARY, "`libcuda.so`",
-                "it opens the driver by that name, and runs on the CPU if there is only "
-                "`libcuda.so.1`",
-                "in a folder on LD_LIBRARY_PATH, make `libcuda.so` a link to `libcuda.so.1`"});
+            (struct lack){LACKS_LIBRARY, "`libcuda.so`",
+                          "it opens the driver by that name, and runs on the CPU if there is only "
+                          "`libcuda.so.1`",
+                          "make-link", "libcuda.so"});
 }
 
 const struct framework TAICHI = {"taichi",

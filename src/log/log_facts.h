@@ -39,6 +39,8 @@ struct version log_version(const struct log_facts *log, const char *name);
 void clue_add(struct arena *arena, struct clue *clue, const char *name, const char *value);
 struct clue *log_add(struct arena *arena, struct log_facts *log, const char *sign);
 
+// Returns the fact from the clue, which may be NULL, or else from the whole log.
+const char *log_fact_for(const struct log_facts *log, const struct clue *clue, const char *name);
 // Fills in a text of data/symptoms.tsv or symptom_causes.tsv, from the clue if it has the fact.
 // NULL if the log lacks a fact that stands outside brackets.
 const char *fill_in(struct arena *arena, const struct log_facts *log, const struct clue *clue,

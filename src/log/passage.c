@@ -156,6 +156,17 @@ static size_t prefix_length(const struct tidier *tidier, struct line line, struc
     return length;
 }
 
+static bool starts_with_date(struct line line)
+{
+    static const char form[] = "0000-00-00";
+    for (size_t i = 0; form[i]; i++) {
+        if (i >= line.length ||
+            (form[i] == '-' ? line.text[i] != '-' : !isdigit((unsigned char)line.text[i])))
+            return false;
+    }
+    return true;
+}
+
 // Joins each line of that width to the next. Returns NULL if that changes nothing.
 static const char *read_lines(struct arena *arena, const struct tidier *tidier, const char *text,
                               size_t width)
@@ -173,7 +184,9 @@ static const char *read_lines(struct arena *arena, const struct tidier *tidier, 
         has_joined |= broken;
         if (broken || !regex_find(tidier->source_code, line.text + skipped, length - skipped, 0))
             end = (char *)memcpy(end, line.text + skipped, length - skipped) + length - skipped;
-        broken = width && width_of(line) == width;
+        // A line may have that width by chance, and a date then shows that the next is a new one.
+        broken = width && width_of(line) == width &&
+                 (!starts_with_date(next_line(line)) || starts_with_date(line));
         last = line.length ? line : last;
         if (!broken)
             *end++ = '\n';

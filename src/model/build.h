@@ -33,7 +33,9 @@ struct lack {
     enum lack_kind kind;
     const char *what;
     const char *evidence;
-    const char *advice;
+    // The id of its cure, and the link or the package that the cure names.
+    const char *cure;
+    const char *name;
 };
 
 // The oldest release of one of NVIDIA's libraries that a framework accepts.

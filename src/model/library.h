@@ -23,7 +23,7 @@ struct copy {
     const char *folder;
     const char *soname;
     struct identity identity;
-    // Why it is not loaded, as a clause: "its folder is on no search path".
+    // Why it is not loaded, as a clause: "its folder is not searched".
     const char *reason;
     // Its folder offers it under the name that the process asks for.
     bool has_requested_name;

@@ -202,7 +202,7 @@ static struct copy describe_copy(const struct loader *loader, const struct libra
     else if (folder->is_configured)
         copy.reason = "its folder is in ld.so.conf, but ldconfig has not been run since";
     else
-        copy.reason = "its folder is on no search path";
+        copy.reason = "its folder is not searched";
     copy.has_requested_name &= !objection;
     copy.awaits_ldconfig = folder->is_configured && !objection && !is_cached(loader, name, file);
     return copy;

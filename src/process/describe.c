@@ -68,15 +68,35 @@ static const char *wheel_path(const struct world *world, const char *path)
     return text_format(world->arena, "%s%s", site, rest);
 }
 
+// A package's own library is mostly found through a path such as "torch/lib/../lib".
+static struct owner owner_of_lost_library(struct simulation *simulation,
+                                          const struct library *library)
+{
+    const struct world *world = simulation->world;
+    if (library->path)
+        return owner_of_damaged_file(simulation->owners, library->path);
+    VEC_EACH (attempt, library->attempts) {
+        if (!text_contains(attempt->path, "-packages/"))
+            continue;
+        const char *folder = tree_find(world->tree, path_parent(world->arena, attempt->path))->path;
+        struct owner owner = owner_of_damaged_file(
+            simulation->owners, path_join(world->arena, folder, path_name(attempt->path)));
+        if (owner.package)
+            return owner;
+    }
+    return (struct owner){0};
+}
+
 static void note_what_is_open(struct simulation *simulation, const struct request *request)
 {
     struct arena *arena = simulation->world->arena;
     if (request->file && request->found_by == FOUND_BY_APP_DIR && request->status == LOAD_ASSUMED)
-        simulation_doubt(simulation, request->file->path,
-                         simulation->python
-                             ? "it is on no search path; the package is assumed to load it first"
-                             : "it is on no search path; the application's launcher is assumed to "
-                               "add its folder");
+        simulation_doubt(
+            simulation, request->file->path,
+            simulation->python
+                ? "nothing tells the loader where it is; the package is assumed to load it first"
+                : "nothing tells the loader where it is; the application's launcher is assumed to "
+                  "add its folder");
     if (request->file && request->rival)
         simulation_doubt(
             simulation, request->file->path,
@@ -86,11 +106,11 @@ static void note_what_is_open(struct simulation *simulation, const struct reques
                 request->rival));
     doubts_append(arena, &simulation->process.doubts, request->doubts);
     if (request->unseen_folder && request->when != LOAD_OPTIONAL && !request->is_systems) {
-        simulation_doubt(simulation, request->unseen_folder,
-                         text_contains(request->unseen_folder, "~")
-                             ? "it is searched for DLLs, and only Windows knows its long name"
-                             : "it is searched for DLLs, and its drive is not examined");
-        simulation->process.is_incomplete |= request->status == LOAD_UNKNOWN;
+        (request->status == LOAD_UNKNOWN ? simulation_give_up : simulation_doubt)(
+            simulation, request->unseen_folder,
+            text_contains(request->unseen_folder, "~")
+                ? "it is searched for DLLs, and only Windows knows its long name"
+                : "it is searched for DLLs, and its drive is not examined");
     }
 }
 
@@ -138,6 +158,10 @@ static struct library describe_request(struct simulation *simulation, const stru
                 library.owner =
                     owner_of_library(simulation->owners, wheel_path(world, attempt->path), "");
         }
+        bool has_failed = library.status == LOAD_MISSING || library.status == LOAD_UNUSABLE;
+        if (has_failed && library.build && library.when != LOAD_OPTIONAL &&
+            !library.owner.package && !identity_is(&library.identity, "driver"))
+            library.owner = owner_of_lost_library(simulation, &library);
         if (text_starts_with(library.stem, "libcudnn_"))
             library.identity.cudnn_part = library.stem + strlen("libcudnn_");
     }
@@ -265,11 +289,9 @@ static const struct fatbin *tabled_code(struct simulation *simulation, const str
                                         .ptx_minor = isa.part[1]});
         struct fatbin *code = ARENA_NEW(arena, struct fatbin);
         VEC_PUSH(arena, code->groups, group);
-        simulation->process.is_incomplete |= !text_equal(row->version, build->version.text);
-        simulation_doubt(
+        (text_equal(row->version, build->version.text) ? simulation_doubt : simulation_give_up)(
             simulation, object->file->path,
-            text_format(arena,
-                        "its device code is compressed, and is taken to be that of release %s",
+            text_format(arena, "its GPU code is compressed, and is taken to be that of release %s",
                         row->version));
         return code;
     }
@@ -286,9 +308,8 @@ static void describe_kernels(struct simulation *simulation)
         code = code->is_packed ? tabled_code(simulation, *object) : code;
         if (code->damaged)
             simulation_give_up(simulation, (*object)->file->path,
-                               code->is_packed
-                                   ? "its device code is compressed"
-                                   : "its device code is damaged or of an unknown form");
+                               code->is_packed ? "its GPU code is compressed"
+                                               : "its GPU code is damaged or of an unknown form");
         else
             VEC_PUSH(simulation->world->arena, simulation->process.kernels,
                      (struct kernels){(*object)->file->path, code,

@@ -116,11 +116,11 @@ static struct owner dpkg_owner(struct owners *owners, const char *path, const ch
 }
 
 // Of a file that is gone, the wheel that still lists it.
-static struct owner wheel_owner(struct owners *owners, const char *site, const char *path)
+static struct owner wheel_owner(struct owners *owners, const char *site, const char *path,
+                                bool is_gone)
 {
     struct arena *arena = owners->world->arena;
     const char *top = regex_first(arena, "\\A/([^/.]*)", path + strlen(site));
-    bool is_gone = !tree_exists(owners->world->tree, path);
     struct owner owner = {0};
     struct owner rival = {0};
     text_list names = tree_list(owners->world->tree, site);
@@ -144,7 +144,7 @@ static struct owner find_owner(struct owners *owners, const char *path, const ch
 {
     const char *site = site_of(owners->world->arena, path);
     if (site)
-        return wheel_owner(owners, site, path);
+        return wheel_owner(owners, site, path, !tree_exists(owners->world->tree, path));
     if (!*keyword)
         return (struct owner){0};
     struct owner owner = conda_owner(owners, path, keyword);
@@ -160,6 +160,15 @@ struct owner owner_of_library(struct owners *owners, const char *path, const cha
         map_put(owners->world->arena, &owners->by_path, path, owner);
     }
     return *owner;
+}
+
+struct owner owner_of_damaged_file(struct owners *owners, const char *path)
+{
+    const char *site = site_of(owners->world->arena, path);
+    size_t gaps = tree_gaps(owners->world->tree).count;
+    struct owner owner = site ? wheel_owner(owners, site, path, true) : (struct owner){0};
+    tree_excuse_gaps(owners->world->tree, gaps);
+    return owner;
 }
 
 struct owner rpm_owner(struct owners *owners, const char *path)

@@ -19,6 +19,8 @@ struct owners *owners_of(const struct world *world);
 // `keyword` is a word that the package's name would hold: "cudnn".
 struct owner owner_of_library(struct owners *owners, const char *path, const char *keyword);
 
+// Returns the wheel that lists a file which is gone, or which no longer has the listed size.
+struct owner owner_of_damaged_file(struct owners *owners, const char *path);
 // Reads the whole of rpm's database, so a plain check does not ask. Nobody is the answer only if
 // there is one in SQLite's form.
 struct owner rpm_owner(struct owners *owners, const char *path);

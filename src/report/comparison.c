@@ -16,13 +16,14 @@ static void print_contrast(struct terminal *terminal, const struct contrast *con
     enum { VALUE_COLUMN = 5 };
     struct arena *arena = terminal->arena;
     terminal_put_within(terminal, BOLD, contrast->what, 40);
-    terminal_put_wrapped(terminal, contrast->tie == TIE_PROVEN ? RED : YELLOW,
-                         !contrast->explains || contrast->kind == TRAIT_FINDING ? ""
-                         : contrast->tie == TIE_PROVEN
-                             ? text_format(arena, "  causes %s: with the other side's, that goes",
-                                           contrast->explains->code)
-                             : text_format(arena, "  has a part in %s", contrast->explains->code),
-                         VALUE_COLUMN);
+    terminal_put_wrapped(
+        terminal, contrast->tie == TIE_PROVEN ? RED : YELLOW,
+        !contrast->explains || contrast->kind == TRAIT_FINDING ? ""
+        : contrast->tie == TIE_PROVEN
+            ? text_format(arena, "  causes %s: with the other side's, that goes",
+                          contrast->explains->key.code)
+            : text_format(arena, "  has a part in %s", contrast->explains->key.code),
+        VALUE_COLUMN);
     for (int side = 0; side < 2; side++) {
         const char *value = contrast->values[side];
         const char *place = contrast->explains ? contrast->places[side] : NULL;
@@ -91,7 +92,7 @@ void json_print_comparison(FILE *out, const struct side sides[2], contrast_list 
                       json_of_text(contrast->values[1]), "a_from",
                       json_of_text(contrast->places[0]), "b_from",
                       json_of_text(contrast->places[1]), "explains",
-                      contrast->explains ? contrast->explains->code : NULL, "proven",
+                      contrast->explains ? contrast->explains->key.code : NULL, "proven",
                       contrast->tie == TIE_PROVEN));
     json_print(out, report);
 }

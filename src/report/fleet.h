@@ -12,6 +12,11 @@ void html_print_fleet(struct terminal *terminal, const struct fleet *fleet,
                       const struct selectors *selectors);
 void json_print_fleet(FILE *out, const struct fleet *fleet, const struct selectors *selectors);
 
+// This is text_print_fleet() without its first line.
+void text_print_groups(struct terminal *terminal, const struct fleet *fleet,
+                       const struct selectors *selectors);
+// Returns how many nodes work, and the cause that keeps the most of the others from it.
+const char *fleet_headline(const struct fleet *fleet);
 // "1 node", "2 nodes".
 const char *fleet_count_text(struct arena *arena, size_t count);
 // "120 nodes, as if each had driver 580".

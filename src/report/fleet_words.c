@@ -171,3 +171,27 @@ text_list slurm_lines(struct arena *arena, const struct selectors *selectors)
         VEC_PUSH(arena, lines, text_format(arena, "--exclude=\"%s\"", selectors->others));
     return lines;
 }
+
+const char *fleet_headline(const struct fleet *fleet)
+{
+    const struct group *largest = NULL;
+    size_t working = 0;
+    VEC_EACH (each, fleet->groups) {
+        const struct group *group = *each;
+        working += group_works(fleet, group) ? group->names.count : 0;
+        bool has_verdict =
+            !group->host.has_no_gpu && group->judgement->verdict == fleet_verdict(fleet);
+        if (has_verdict && (!largest || group->names.count > largest->names.count))
+            largest = group;
+    }
+    const char *count = text_format(fleet->arena, "it should work on %zu of %s", working,
+                                    fleet_count_text(fleet->arena, fleet->nodes.count));
+    const struct judgement *judgement = largest ? largest->judgement : NULL;
+    const char *cause = !judgement ? NULL
+                        : judgement->verdict != VERDICT_UNKNOWN && judgement->findings.count
+                            ? judgement->findings.items[0]->message
+                            : judgement->reason;
+    return cause ? text_format(fleet->arena, "%s; on %s, %s", count,
+                               fleet_count_text(fleet->arena, largest->names.count), cause)
+                 : fleet_summary_text(fleet);
+}

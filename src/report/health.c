@@ -94,7 +94,7 @@ void health_print_labels(struct arena *arena, FILE *out, const struct diagnosis 
 {
     const struct finding *fault = first_fault(diagnosis);
     print_label(arena, out, "verdict", VERDICT_NAMES[diagnosis->verdict]);
-    print_label(arena, out, "cause", fault ? fault->code : NULL);
+    print_label(arena, out, "cause", fault ? fault->key.code : NULL);
     print_label(arena, out, "driver", diagnosis->driver.text);
     print_label(arena, out, "cuda", diagnosis->driver_cuda.text);
     print_label(arena, out, "gpu", only_model(diagnosis->examination.host.gpus));
@@ -161,7 +161,7 @@ static sample_list finding_samples(struct arena *arena, const struct diagnosis *
     sample_list samples = {0};
     VEC_EACH (finding, diagnosis->findings)
         tally(arena, &samples,
-              text_format(arena, "{code=%s,severity=\"%s\"}", quoted(arena, (*finding)->code),
+              text_format(arena, "{code=%s,severity=\"%s\"}", quoted(arena, (*finding)->key.code),
                           SEVERITY_NAMES[(*finding)->severity]));
     return samples;
 }

@@ -89,7 +89,7 @@ static void print_matrix(struct terminal *terminal, const struct fleet *fleet)
 static void print_finding(struct terminal *terminal, const struct finding *finding)
 {
     fprintf(terminal->out, "<details><summary><b>%s[%s]</b> ", SEVERITY_NAMES[finding->severity],
-            finding->code);
+            finding->key.code);
     put(terminal, "", finding->message, "</summary><ul>\n");
     VEC_EACH (note, finding->evidence)
         put(terminal, "<li>", *note, "</li>\n");

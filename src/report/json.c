@@ -46,11 +46,13 @@ static json_t *fix_json(const struct fix *fix, enum shell shell)
     json_t *variables = json_object();
     VEC_EACH (variable, fix->change.variables)
         json_object_set_new(variables, variable->name, json_of_text(variable->value));
-    return json_pack("{so sb so sb so ss so so sb}", "summary", json_of_text(fix->summary),
-                     "proven", fix->is_proven, "then", json_of_text(fix->then), "needs_root",
-                     fix->needs_root, "env", variables, "shell", SHELL_NAMES[shell], "commands",
-                     json_of_texts(fix->commands), "lasting", json_of_text(fix->lasting), "plan",
-                     fix->is_plan);
+    json_t *summary =
+        fix->for_cause ? json_sprintf("for %zu: %s", fix->for_cause, fix->summary) : NULL;
+    return json_pack(
+        "{so sb so sb so ss so so sb}", "summary", summary ? summary : json_of_text(fix->summary),
+        "proven", fix->is_proven, "then", json_of_text(fix->then), "needs_root", fix->needs_root,
+        "env", variables, "shell", SHELL_NAMES[shell], "commands", json_of_texts(fix->commands),
+        "lasting", json_of_text(fix->lasting), "plan", fix->is_plan);
 }
 
 static json_t *finding_json(const struct finding *finding, enum shell shell)
@@ -69,9 +71,10 @@ static json_t *finding_json(const struct finding *finding, enum shell shell)
             json_array_append_new(causes, json_pack("{ss so}", "code", cause->code, "summary",
                                                     json_of_text(cause->summary)));
     }
-    return json_pack("{so ss ss so so so so so}", "process", json_of_text(finding->process), "code",
-                     finding->code, "severity", SEVERITY_NAMES[finding->severity], "message",
-                     json_of_text(finding->message), "evidence", evidence, "quotes",
+    return json_pack("{so ss ss so so so so so so}", "process", json_of_text(finding->process),
+                     "code", finding->key.code, "severity", SEVERITY_NAMES[finding->severity],
+                     "message", json_of_text(finding->message), "affects",
+                     json_of_texts(finding->affects), "evidence", evidence, "quotes",
                      json_of_texts(finding->quotes), "causes", causes, "fixes", fixes);
 }
 

@@ -31,7 +31,7 @@ static json_t *group_json(const struct group *group)
                               json_of_text(group->judgement->reason), "before", before_json(group));
     json_t *findings = json_add_array(entry, "findings");
     VEC_EACH (finding, group->judgement->findings)
-        json_array_append_new(findings, json_pack("{ss ss so so}", "code", (*finding)->code,
+        json_array_append_new(findings, json_pack("{ss ss so so}", "code", (*finding)->key.code,
                                                   "severity", SEVERITY_NAMES[(*finding)->severity],
                                                   "message", json_of_text((*finding)->message),
                                                   "evidence", json_of_texts((*finding)->evidence)));

@@ -1,6 +1,8 @@
-// Names from the machine stand only in indented blocks, where they cannot be markup or mentions.
+// Names from the machine stand only in code spans and indented blocks, where they cannot be markup
+// or mentions.
 #include "report/markdown.h"
 
+#include "report/headline.h"
 #include "report/names.h"
 #include "report/text.h"
 #include "snapshot/variables.h"
@@ -30,7 +32,11 @@ static void print_details(struct terminal *terminal, const struct diagnosis *dia
         arena, public_variables(arena, diagnosis->examination.processes.items[0].environment));
     VEC_EACH (variable, variables)
         VEC_PUSH(arena, lines, *variable);
-    fputs("\n<details><summary>Libraries and variables</summary>\n\n", terminal->out);
+    fputs("\n<details><summary>Versions, libraries and variables</summary>\n\n", terminal->out);
+    if (!terminal->is_verbose) {
+        text_print_picture(terminal, diagnosis);
+        terminal_end_line(terminal);
+    }
     VEC_EACH (line, lines) {
         terminal_put(terminal, PLAIN, *line);
         terminal_end_line(terminal);
@@ -38,14 +44,24 @@ static void print_details(struct terminal *terminal, const struct diagnosis *dia
     fputs("\n</details>\n", terminal->out);
 }
 
+void markdown_print_heading(struct terminal *terminal, enum verdict verdict, const char *sentence)
+{
+    // Only a backtick ends a code span.
+    fprintf(terminal->out, "### %s: `", VERDICT_NAMES[verdict]);
+    for (const char *at = terminal_shown(terminal, sentence); *at; at++)
+        fputc(*at == '`' ? '\'' : *at, terminal->out);
+    fputs("`\n", terminal->out);
+}
+
+void markdown_print_version(const struct terminal *terminal)
+{
+    fputs("\n<sub>cudawhy " CUDAWHY_VERSION "</sub>\n", terminal->out);
+}
+
 void markdown_print_diagnosis(struct terminal *terminal, const struct diagnosis *diagnosis)
 {
-    text_list codes = diagnosis_codes(terminal->arena, diagnosis);
-    fprintf(terminal->out, "### cudawhy " CUDAWHY_VERSION ": %s",
-            VERDICT_NAMES[diagnosis->verdict]);
-    VEC_EACH (code, codes)
-        fprintf(terminal->out, ", `%s`", *code);
-    fputs("\n\n", terminal->out);
-    text_print_diagnosis(terminal, diagnosis);
+    markdown_print_heading(terminal, diagnosis->verdict, headline_of(terminal->arena, diagnosis));
+    text_print_body(terminal, diagnosis);
     print_details(terminal, diagnosis);
+    markdown_print_version(terminal);
 }

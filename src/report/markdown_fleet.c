@@ -1,5 +1,6 @@
 // The matrix as a table, and then the text report in an indented block.
 #include "report/fleet.h"
+#include "report/markdown.h"
 #include "report/names.h"
 
 // Only a backtick ends a code span, and only a bar the cell around it.
@@ -47,9 +48,11 @@ static void print_matrix(struct terminal *terminal, const struct matrix *matrix)
 void markdown_print_fleet(struct terminal *terminal, const struct fleet *fleet,
                           const struct selectors *selectors)
 {
-    fprintf(terminal->out, "### cudawhy " CUDAWHY_VERSION ": %s\n\n", fleet_summary_text(fleet));
+    markdown_print_heading(terminal, fleet_verdict(fleet), fleet_headline(fleet));
+    fputc('\n', terminal->out);
     struct matrix matrix = fleet_matrix(fleet);
     if (matrix.cells)
         print_matrix(terminal, &matrix);
-    text_print_fleet(terminal, fleet, selectors);
+    text_print_groups(terminal, fleet, selectors);
+    markdown_print_version(terminal);
 }

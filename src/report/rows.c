@@ -59,3 +59,13 @@ void print_at(struct terminal *terminal, int column, enum colour colour, const c
         terminal_tab(terminal, column);
     terminal_put_wrapped(terminal, colour, text, column + 2);
 }
+
+const char *with_short_paths(const struct terminal *terminal, const char *text)
+{
+    text_list pieces = text_split(terminal->arena, text, "`");
+    for (size_t i = 1; !terminal->is_verbose && i < pieces.count; i += 2) {
+        if (text_starts_with(pieces.items[i], "/"))
+            pieces.items[i] = short_folder(terminal, pieces.items[i]);
+    }
+    return text_join(terminal->arena, pieces, "`");
+}

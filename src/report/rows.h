@@ -15,3 +15,5 @@ void print_at(struct terminal *terminal, int column, enum colour colour, const c
 const char *from_home(const struct terminal *terminal, const char *path);
 // What lies inside a Python's packages is named from there.
 const char *short_folder(const struct terminal *terminal, const char *folder);
+// Shortens each path in backticks in that way, unless the report is verbose.
+const char *with_short_paths(const struct terminal *terminal, const char *text);

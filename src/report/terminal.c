@@ -51,10 +51,16 @@ static int columns_of(const char *safe)
     return columns;
 }
 
+static void emit(const struct terminal *terminal, const char *text)
+{
+    if (terminal->out)
+        fputs(text, terminal->out);
+}
+
 static void start_line(struct terminal *terminal)
 {
     if (terminal->is_indented && !terminal->column)
-        fputs("    ", terminal->out);
+        emit(terminal, "    ");
 }
 
 static void write_safe(struct terminal *terminal, enum colour colour, const char *safe,
@@ -66,9 +72,9 @@ static void write_safe(struct terminal *terminal, enum colour colour, const char
     if (bytes)
         start_line(terminal);
     if (terminal->colour && colour != PLAIN)
-        fprintf(terminal->out, "\033[%sm%s\033[0m", codes[colour], piece);
+        emit(terminal, text_format(terminal->arena, "\033[%sm%s\033[0m", codes[colour], piece));
     else
-        fputs(piece, terminal->out);
+        emit(terminal, piece);
     terminal->column += columns_of(piece);
 }
 
@@ -153,7 +159,7 @@ void terminal_put_command(struct terminal *terminal, const char *command, bool m
             rest, fitting_bytes(rest, TERMINAL_COLUMNS - terminal->column - 2, &taken), &is_quoted);
         columns -= columns_of(text_copy(terminal->arena, rest, bytes)) - is_quoted;
         write_safe(terminal, BOLD, rest, bytes);
-        fputs(is_quoted ? "'\\" : "\\", terminal->out);
+        emit(terminal, is_quoted ? "'\\" : "\\");
         terminal_end_line(terminal);
         rest += bytes - is_quoted;
         if (is_quoted)
@@ -167,11 +173,13 @@ void terminal_tab(struct terminal *terminal, int column)
 {
     int spaces = column > terminal->column ? column - terminal->column : 1;
     start_line(terminal);
-    terminal->column += fprintf(terminal->out, "%*s", spaces, "");
+    emit(terminal, text_format(terminal->arena, "%*s", spaces, ""));
+    terminal->column += spaces;
 }
 
 void terminal_end_line(struct terminal *terminal)
 {
-    fputc('\n', terminal->out);
+    emit(terminal, "\n");
+    terminal->lines++;
     terminal->column = 0;
 }

@@ -14,13 +14,17 @@ struct privacy;
 
 struct terminal {
     struct arena *arena;
+    // Without a stream it writes nothing, and only counts the lines.
     FILE *out;
     bool colour;
     bool unicode;
     const char *home;        // shown as `~`; may be NULL
     struct privacy *privacy; // for a report that is posted in public; may be NULL
     bool is_indented;        // as a block of code in Markdown, which no text can end
+    // The reader has asked for all the evidence and the layers.
+    bool is_verbose;
     int column;
+    size_t lines;
 };
 
 // Control characters, and bytes that the locale cannot show, become `\xNN`.

@@ -19,5 +19,10 @@ void text_print_inventory(struct terminal *terminal, const struct inventory *inv
 void text_print_page(struct terminal *terminal, const struct page *page);
 
 void text_print_unchecked(struct terminal *terminal, doubt_list unchecked);
-// For text_print_diagnosis(): the layers of each process, from program to GPU.
+// These are the parts of text_print_diagnosis(), for the reports that arrange them otherwise.
+void text_print_headline(struct terminal *terminal, enum verdict verdict, const char *sentence);
+void text_print_body(struct terminal *terminal, const struct diagnosis *diagnosis);
+// Prints the layers of each process, from the program down to the GPU.
 void text_print_picture(struct terminal *terminal, const struct diagnosis *diagnosis);
+// Prints what a real process has loaded otherwise than was predicted.
+void text_print_differences(struct terminal *terminal, const struct process *process);

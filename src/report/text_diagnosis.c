@@ -1,177 +1,169 @@
-#include "base/windows_path.h"
+// The report of `check`, `run` and `explain`: the verdict and its cause, the best fix, and then
+// whatever else fits the screen. With --verbose nothing is left out.
+#include "report/headline.h"
 #include "report/names.h"
+#include "report/rows.h"
 #include "report/text.h"
+#include "report/text_finding.h"
 
-enum { BODY_COLUMN = 8, MAX_UNCHECKED = 8 };
+#include <stdint.h>
 
-static void print_labelled(struct terminal *terminal, enum colour colour, const char *label,
-                           const char *text)
+enum {
+    HEALTHY_LINES = 12,
+    ONE_FAULT_LINES = 25,
+    FURTHER_FAULT_LINES = 10,
+    FAULTS_IN_FULL = 3,
+    FAULTS_LISTED = 8,
+    // The first line is never wrapped, so that `head -1` gives all of it.
+    HEADLINE_COLUMNS = 240,
+};
+
+// These go from the most to the least. The first with which the report fits its lines is taken.
+static const struct detail DETAILS[] = {
+    {.quotes = 2, .reasons = 5, .fixes = 3, .notes = 3, .doubts = 3},
+    {.quotes = 2, .reasons = 4, .fixes = 3, .notes = 2, .doubts = 1},
+    {.quotes = 1, .reasons = 3, .fixes = 3, .notes = 2, .doubts = 1},
+    {.quotes = 1, .reasons = 3, .fixes = 3, .notes = 1},
+    {.quotes = 1, .reasons = 3, .fixes = 2, .notes = 1},
+    {.quotes = 1, .reasons = 2, .fixes = 1, .notes = 1},
+    {.quotes = 1, .reasons = 1, .fixes = 1},
+    {.fixes = 1},
+};
+static const struct detail EVERYTHING = {SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
+
+static const enum colour VERDICT_COLOURS[] = {[VERDICT_OK] = GREEN,
+                                              [VERDICT_UNKNOWN] = BOLD,
+                                              [VERDICT_WARNING] = YELLOW,
+                                              [VERDICT_BROKEN] = RED};
+
+static bool is_of_log(const struct diagnosis *diagnosis)
 {
-    terminal_tab(terminal, 2);
-    terminal_put(terminal, colour, label);
-    terminal_tab(terminal, BODY_COLUMN);
-    terminal_put_wrapped(terminal, PLAIN, text, BODY_COLUMN);
+    return diagnosis->outcomes.count && diagnosis->outcomes.items[0].context.process->is_logged;
 }
 
-static const char *proof_text(const struct fix *fix)
+void text_print_headline(struct terminal *terminal, enum verdict verdict, const char *sentence)
 {
-    if (!fix->is_proven)
-        return fix->effort == EFFORT_UNSPECIFIC ? "" : "not proven. ";
-    return fix->faults_left ? "proven: this fault goes, and no other comes. "
-                            : "proven: with this change nothing else is wrong. ";
-}
-
-static const char *sequel_text(const struct fix *fix)
-{
-    return text_equal(fix->then, "reboot")    ? "Reboot afterwards; no rebuild is needed."
-           : text_equal(fix->then, "rebuild") ? "Build again; no reboot is needed."
-           : fix->then                        ? "Restart it; no reboot or rebuild is needed."
-                                              : "";
-}
-
-// Each call has a line of its own, since one that is broken at a space cannot be pasted. A raw
-// string cannot end in a backslash.
-static void print_dll_folders(struct terminal *terminal, const struct fix *fix)
-{
-    VEC_EACH (folder, fix->change.dll_folders) {
-        const char *spelled = windows_paths_spelled(terminal->arena, *folder);
-        terminal_tab(terminal, BODY_COLUMN);
-        terminal_put_command(terminal,
-                             text_format(terminal->arena,
-                                         "os.add_dll_directory(r\"%s%s\")  # in Python", spelled,
-                                         text_ends_with(spelled, "\\") ? "." : ""),
-                             false);
-    }
-}
-
-// Alternatives get their commands and no more, so that the first fix stands out.
-static void print_fix(struct terminal *terminal, const struct fix *fix, bool is_first,
-                      enum shell shell)
-{
-    struct arena *arena = terminal->arena;
-    text_list remarks = {0};
-    if (!is_first && fix->is_proven)
-        VEC_PUSH(arena, remarks, "proven");
-    if (fix->needs_root)
-        VEC_PUSH(arena, remarks, shell_is_of_windows(shell) ? "as administrator" : "needs root");
-    if (!is_first && fix->then && !text_equal(fix->then, "restart"))
-        VEC_PUSH(arena, remarks, text_format(arena, "then %s", fix->then));
-    print_labelled(
-        terminal, CYAN,
-        !is_first      ? "  or:"
-        : fix->is_plan ? "plan:"
-                       : "help:",
-        remarks.count ? text_format(arena, "%s (%s)", fix->summary, text_join(arena, remarks, ", "))
-                      : fix->summary);
-    VEC_EACH (command, fix->commands) {
-        terminal_tab(terminal, BODY_COLUMN);
-        terminal_put_command(terminal, *command, shell == SHELL_SH);
-    }
-    print_dll_folders(terminal, fix);
-    if (is_first && fix->then) {
-        terminal_tab(terminal, BODY_COLUMN);
-        terminal_put_wrapped(terminal, DIM,
-                             text_format(arena, "%s%s", proof_text(fix), sequel_text(fix)),
-                             BODY_COLUMN);
-    }
-    if (fix->lasting && (is_first || !fix->commands.count)) {
-        terminal_tab(terminal, BODY_COLUMN);
-        terminal_put_wrapped(terminal, DIM,
-                             text_format(arena, "To make it last: %s.", fix->lasting), BODY_COLUMN);
-    }
-}
-
-static void print_causes(struct terminal *terminal, const struct finding *finding)
-{
-    text_list causes = {0};
-    VEC_EACH (cause, finding->causes) {
-        if (cause->summary)
-            VEC_PUSH(terminal->arena, causes, cause->summary);
-    }
-    if (causes.count > 1)
-        print_labelled(terminal, DIM, "note:", "the log admits these causes, the likeliest first");
-    for (size_t i = 0; i < causes.count; i++)
-        print_labelled(terminal, DIM,
-                       causes.count > 1 ? text_format(terminal->arena, "  %zu.", i + 1) : "note:",
-                       causes.items[i]);
+    terminal_put(terminal, VERDICT_COLOURS[verdict], VERDICT_NAMES[verdict]);
+    terminal_put(terminal, PLAIN, ": ");
+    terminal_put_within(terminal, BOLD, sentence, HEADLINE_COLUMNS);
+    terminal_end_line(terminal);
 }
 
 static void print_heading(struct terminal *terminal, const struct finding *finding)
 {
     static const enum colour colours[] = {
         [SEVERITY_ERROR] = RED, [SEVERITY_WARNING] = YELLOW, [SEVERITY_NOTE] = CYAN};
-    terminal_put(
-        terminal, colours[finding->severity],
-        text_format(terminal->arena, "%s[%s]", SEVERITY_NAMES[finding->severity], finding->code));
+    terminal_put(terminal, colours[finding->severity],
+                 text_format(terminal->arena, "%s[%s]", SEVERITY_NAMES[finding->severity],
+                             finding->key.code));
     terminal_put(terminal, PLAIN, ": ");
-    terminal_put_wrapped(terminal, BOLD, finding->message, BODY_COLUMN);
+    terminal_put_wrapped(terminal, is_fault(finding) ? BOLD : PLAIN, finding->message, 2);
 }
 
-static void print_finding(struct terminal *terminal, const struct finding *finding,
-                          enum shell shell, struct map *told)
+static void print_further_findings(struct terminal *terminal, const struct diagnosis *diagnosis,
+                                   struct detail detail, struct map *shown_fixes)
 {
-    terminal_end_line(terminal);
-    print_heading(terminal, finding);
-    VEC_EACH (quote, finding->quotes)
-        print_labelled(terminal, DIM, "log:", *quote);
-    print_causes(terminal, finding);
-    VEC_EACH (evidence, finding->evidence)
-        print_labelled(terminal, DIM, "note:", *evidence);
-    const struct fix *first = finding->fixes.count ? finding->fixes.items : NULL;
-    if (first && first->is_proven && map_get(told, first->summary)) {
-        print_labelled(terminal, CYAN, "help:", "the change above mends this too");
-        return;
+    const struct finding *headline = headline_finding(diagnosis);
+    size_t faults = headline && is_fault(headline);
+    size_t notes = 0;
+    size_t left_out = 0;
+    bool is_in_list = false;
+    VEC_EACH (each, diagnosis->findings) {
+        const struct finding *finding = *each;
+        if (finding == headline)
+            continue;
+        size_t place = is_fault(finding) ? ++faults : ++notes;
+        bool is_whole = terminal->is_verbose || (is_fault(finding) && place <= FAULTS_IN_FULL);
+        if (!is_whole && place > (is_fault(finding) ? FAULTS_LISTED : detail.notes)) {
+            left_out += is_fault(finding);
+            continue;
+        }
+        if (!is_in_list)
+            terminal_end_line(terminal);
+        is_in_list = !is_whole;
+        print_heading(terminal, finding);
+        if (is_whole)
+            text_print_finding(terminal, diagnosis, finding, detail, shown_fixes);
+        else if (!is_fault(finding) && finding->reasons.count && detail.notes > 1)
+            print_at(terminal, 2, DIM,
+                     text_format(terminal->arena, "- %s", finding->reasons.items[0]));
     }
-    if (first && first->is_proven)
-        map_put(terminal->arena, told, first->summary, told);
-    VEC_EACH (fix, finding->fixes)
-        print_fix(terminal, fix, fix == first, shell);
+    if (left_out)
+        print_at(terminal, 0, PLAIN,
+                 text_format(terminal->arena, "There are %zu more errors and warnings.", left_out));
+}
+
+static void print_doubts(struct terminal *terminal, doubt_list doubts, const struct doubt *told,
+                         size_t most)
+{
+    size_t shown = 0;
+    size_t left_out = 0;
+    for (int is_vital = 1; is_vital >= 0; is_vital--) {
+        VEC_EACH (doubt, doubts) {
+            if (doubt->is_vital != is_vital ||
+                (told && doubt->what == told->what && doubt->reason == told->reason))
+                continue;
+            if (++shown > most)
+                left_out++;
+            else
+                print_at(terminal, 0, DIM,
+                         text_format(
+                             terminal->arena, "Not checked: %s.",
+                             with_short_paths(terminal, doubt_sentence(terminal->arena, doubt))));
+        }
+    }
+    if (left_out)
+        print_at(terminal, 0, DIM,
+                 text_format(terminal->arena, "Not checked: %zu %sthing%s, which --verbose lists.",
+                             left_out, most ? "more " : "", left_out > 1 ? "s" : ""));
 }
 
 void text_print_unchecked(struct terminal *terminal, doubt_list unchecked)
 {
-    for (size_t i = 0; i < unchecked.count && i <= MAX_UNCHECKED; i++) {
-        const struct doubt *doubt = &unchecked.items[i];
-        const char *line =
-            i < MAX_UNCHECKED
-                ? text_format(terminal->arena, "not checked: %s: %s", doubt->what, doubt->reason)
-                : text_format(terminal->arena, "not checked: %zu more, which --json lists",
-                              unchecked.count - i);
-        terminal_tab(terminal, 2);
-        terminal_put_wrapped(terminal, DIM, line, 4);
-    }
+    enum { MAX_UNCHECKED = 8 };
+    print_doubts(terminal, unchecked, NULL, terminal->is_verbose ? SIZE_MAX : MAX_UNCHECKED);
 }
 
-static void print_verdict(struct terminal *terminal, const struct diagnosis *diagnosis)
+static const char *build_sentence(struct arena *arena, const struct build *build)
 {
-    static const struct {
-        enum colour colour;
-        const char *meaning;
-        const char *of_log;
-    } verdicts[] = {
-        [VERDICT_OK] =
-            {GREEN, "nothing was found that would stop it",
-             "no message that was recognised shows a fault of the driver or the CUDA libraries"},
-        [VERDICT_UNKNOWN] =
-            {BOLD, "it could not be judged; see what was not checked",
-             "give the whole output, or run `cudawhy check` where the program fails"},
-        [VERDICT_WARNING] = {YELLOW, "it should run, but see the warnings",
-                             "it may run, but see the warnings"},
-        [VERDICT_BROKEN] = {RED, "start with the first error", "start with the first error"},
-    };
+    const char *cudnn =
+        version_known(build->cudnn) ? text_format(arena, " and cuDNN %s", build->cudnn.text) : "";
+    return text_format(arena, "%s is built with CUDA %s%s", build_name(arena, build),
+                       build->cuda.text, cudnn);
+}
+
+// People who answer a bug report ask for these versions first.
+static void print_versions(struct terminal *terminal, const struct diagnosis *diagnosis)
+{
+    struct arena *arena = terminal->arena;
+    const struct process *first =
+        diagnosis->outcomes.count ? diagnosis->outcomes.items[0].context.process : NULL;
+    if (first && first->builds.count && version_known(first->builds.items[0].cuda))
+        print_at(terminal, 2, PLAIN,
+                 text_format(arena, "- %s", build_sentence(arena, first->builds.items)));
+    else if (first && first->runtimes.count && version_known(first->runtimes.items[0].cuda))
+        print_at(terminal, 2, PLAIN,
+                 text_format(arena, "- %s uses CUDA %s",
+                             first->is_machine ? "this machine's toolkit" : "it",
+                             first->runtimes.items[0].cuda.text));
+    print_at(
+        terminal, 2, PLAIN,
+        text_format(arena, "- the driver is for CUDA %s%s", diagnosis->driver_cuda.text,
+                    diagnosis->driver_cuda.part[0] >= 11
+                        ? text_format(arena, ", and runs programs built with any CUDA up to %d.x",
+                                      diagnosis->driver_cuda.part[0])
+                        : " and older"));
+}
+
+static void print_scope(struct terminal *terminal, const struct diagnosis *diagnosis)
+{
+    const struct examination *examination = &diagnosis->examination;
+    if (!examination->path || is_of_log(diagnosis))
+        return;
+    terminal_put(terminal, DIM, text_format(terminal->arena, "Checked: %s ", examination->subject));
+    terminal_put_within(terminal, DIM, from_home(terminal, examination->path),
+                        TERMINAL_COLUMNS - terminal->column);
     terminal_end_line(terminal);
-    terminal_put(terminal, verdicts[diagnosis->verdict].colour, VERDICT_NAMES[diagnosis->verdict]);
-    bool is_log =
-        diagnosis->outcomes.count && diagnosis->outcomes.items[0].context.process->is_logged;
-    bool can_check =
-        is_log && diagnosis->verdict != VERDICT_UNKNOWN && diagnosis_has_faults(diagnosis);
-    terminal_put_wrapped(
-        terminal, PLAIN,
-        text_format(
-            terminal->arena, ": %s%s",
-            is_log ? verdicts[diagnosis->verdict].of_log : verdicts[diagnosis->verdict].meaning,
-            can_check ? "; on that machine, `cudawhy check --log FILE` names the files" : ""),
-        0);
 }
 
 // Each of Windows' two shells silently misreads the other's assignments.
@@ -184,7 +176,6 @@ static void print_shell(struct terminal *terminal, const struct diagnosis *diagn
     }
     if (!has_commands || !shell_is_of_windows(diagnosis->shell))
         return;
-    terminal_end_line(terminal);
     terminal_put_wrapped(terminal, DIM,
                          diagnosis->shell == SHELL_CMD
                              ? "The commands are for cmd; for PowerShell, add --shell powershell."
@@ -192,21 +183,95 @@ static void print_shell(struct terminal *terminal, const struct diagnosis *diagn
                          0);
 }
 
+static void print_pointers(struct terminal *terminal, const struct diagnosis *diagnosis)
+{
+    const struct finding *finding = headline_finding(diagnosis);
+    if (is_of_log(diagnosis) && diagnosis->verdict == VERDICT_UNKNOWN)
+        print_at(terminal, 0, PLAIN,
+                 "Give the program's whole output, or run `cudawhy` where it fails.");
+    else if (is_of_log(diagnosis) && diagnosis_has_faults(diagnosis) &&
+             !(finding->fixes.count &&
+               text_starts_with(finding->fixes.items[0].command, "cudawhy")))
+        print_at(terminal, 0, DIM,
+                 "On that machine, `cudawhy check --log FILE` names the files and the exact fix.");
+    text_list parts = {0};
+    if (finding)
+        VEC_PUSH(terminal->arena, parts,
+                 text_format(terminal->arena, "[%s]  More: cudawhy explain %s", finding->key.code,
+                             finding->key.code));
+    if (!terminal->is_verbose)
+        VEC_PUSH(terminal->arena, parts, "All details: --verbose");
+    if (parts.count)
+        print_at(terminal, 0, DIM, text_join(terminal->arena, parts, "    "));
+}
+
+static void print_body(struct terminal *terminal, const struct diagnosis *diagnosis,
+                       struct detail detail)
+{
+    const struct finding *finding = headline_finding(diagnosis);
+    struct map shown_fixes = {0};
+    bool has_versions =
+        !finding && diagnosis->verdict == VERDICT_OK && version_known(diagnosis->driver_cuda);
+    if (has_versions || (finding && (finding->quotes.count || finding->reasons.count)))
+        terminal_end_line(terminal);
+    if (finding)
+        text_print_finding(terminal, diagnosis, finding, detail, &shown_fixes);
+    else if (has_versions)
+        print_versions(terminal, diagnosis);
+    print_further_findings(terminal, diagnosis, detail, &shown_fixes);
+
+    terminal_end_line(terminal);
+    if (terminal->is_verbose) {
+        text_print_picture(terminal, diagnosis);
+        terminal_end_line(terminal);
+    } else {
+        print_scope(terminal, diagnosis);
+        VEC_EACH (process, diagnosis->examination.processes) {
+            if (process->differences.count && detail.doubts)
+                text_print_differences(terminal, process);
+        }
+    }
+    // Beside a fault, what was merely assumed would only distract.
+    if (!terminal->is_verbose && diagnosis_has_faults(diagnosis) &&
+        !doubts_are_vital(diagnosis->unchecked))
+        detail.doubts = 0;
+    print_doubts(terminal, diagnosis->unchecked,
+                 diagnosis->verdict == VERDICT_UNKNOWN ? diagnosis_main_doubt(diagnosis) : NULL,
+                 detail.doubts);
+    print_shell(terminal, diagnosis);
+    print_pointers(terminal, diagnosis);
+}
+
+static struct detail detail_that_fits(const struct terminal *terminal,
+                                      const struct diagnosis *diagnosis)
+{
+    size_t faults = 0;
+    VEC_EACH (finding, diagnosis->findings)
+        faults += is_fault(*finding) && faults < FAULTS_IN_FULL;
+    size_t lines = faults > 1 ? ONE_FAULT_LINES + (faults - 1) * FURTHER_FAULT_LINES
+                   : diagnosis->verdict == VERDICT_OK && !is_of_log(diagnosis) ? HEALTHY_LINES
+                                                                               : ONE_FAULT_LINES;
+    const struct detail *detail = DETAILS;
+    for (; detail < DETAILS + COUNT_OF(DETAILS) - 1; detail++) {
+        struct terminal counter = *terminal;
+        counter.out = NULL;
+        counter.lines = 1;
+        print_body(&counter, diagnosis, *detail);
+        if (counter.lines <= lines)
+            break;
+    }
+    return *detail;
+}
+
+void text_print_body(struct terminal *terminal, const struct diagnosis *diagnosis)
+{
+    if (!diagnosis->findings.count || !diagnosis->findings.items[0]->is_all)
+        print_body(terminal, diagnosis,
+                   terminal->is_verbose ? EVERYTHING : detail_that_fits(terminal, diagnosis));
+}
+
 void text_print_diagnosis(struct terminal *terminal, const struct diagnosis *diagnosis)
 {
-    if (diagnosis->findings.count && diagnosis->findings.items[0]->is_all) {
-        print_heading(terminal, diagnosis->findings.items[0]);
-        return;
-    }
-    text_print_picture(terminal, diagnosis);
-    text_print_unchecked(terminal, diagnosis->unchecked);
-    // A fault of the machine is found in every process, and is told once.
-    struct map told = {0};
-    VEC_EACH (finding, diagnosis->findings) {
-        if (!map_get(&told, (*finding)->message))
-            print_finding(terminal, *finding, diagnosis->shell, &told);
-        map_put(terminal->arena, &told, (*finding)->message, *finding);
-    }
-    print_shell(terminal, diagnosis);
-    print_verdict(terminal, diagnosis);
+    text_print_headline(terminal, diagnosis->verdict, headline_of(terminal->arena, diagnosis));
+    text_print_body(terminal, diagnosis);
 }

@@ -7,13 +7,10 @@
 
 enum { NAMES_BYTES = 180, SHORT_SELECTOR_BYTES = 1000 };
 
-static const struct {
-    enum mark mark;
-    enum colour colour;
-} LOOKS[] = {[VERDICT_OK] = {MARK_GOOD, GREEN},
-             [VERDICT_UNKNOWN] = {MARK_UNKNOWN, BOLD},
-             [VERDICT_WARNING] = {MARK_WARNING, YELLOW},
-             [VERDICT_BROKEN] = {MARK_BAD, RED}};
+static const enum mark MARKS[] = {[VERDICT_OK] = MARK_GOOD,
+                                  [VERDICT_UNKNOWN] = MARK_UNKNOWN,
+                                  [VERDICT_WARNING] = MARK_WARNING,
+                                  [VERDICT_BROKEN] = MARK_BAD};
 
 // Nodes keep their names in a public report, even one that is this machine's.
 static struct terminal for_names(const struct terminal *terminal)
@@ -31,17 +28,21 @@ static void print_group(struct terminal *terminal, const struct group *group)
     if (group->host.has_no_gpu)
         print_row(terminal, MARK_NONE, count, "", "no NVIDIA GPU", NULL);
     else
-        print_row(terminal, LOOKS[judgement->verdict].mark, count, group_driver_text(group),
+        print_row(terminal, MARKS[judgement->verdict], count, group_driver_text(group),
                   text_format(arena, "%s: %s%s%s", group_gpus_text(arena, group),
                               group_verdict_text(group), group_changes(group) ? ", was " : "",
                               group_changes(group) ? VERDICT_NAMES[group->before->verdict] : ""),
                   NULL);
     struct terminal open = for_names(terminal);
     print_at(&open, TITLE_COLUMN, DIM, node_names_text(arena, group->names, NAMES_BYTES));
-    VEC_EACH (finding, judgement->findings)
+    VEC_EACH (finding, judgement->findings) {
         print_at(terminal, TITLE_COLUMN, (*finding)->severity == SEVERITY_ERROR ? RED : YELLOW,
                  text_format(arena, "%s[%s]: %s", SEVERITY_NAMES[(*finding)->severity],
-                             (*finding)->code, (*finding)->message));
+                             (*finding)->key.code, (*finding)->message));
+        for (size_t i = 0; terminal->is_verbose && i < (*finding)->evidence.count; i++)
+            print_at(terminal, TITLE_COLUMN + 2, DIM,
+                     text_format(arena, "- %s", (*finding)->evidence.items[i]));
+    }
     if (judgement->reason && !group->host.has_no_gpu)
         print_at(terminal, TITLE_COLUMN, PLAIN, judgement->reason);
 }
@@ -66,8 +67,8 @@ static void print_selector(struct terminal *terminal, const char *title, text_li
     }
 }
 
-void text_print_fleet(struct terminal *terminal, const struct fleet *fleet,
-                      const struct selectors *selectors)
+void text_print_groups(struct terminal *terminal, const struct fleet *fleet,
+                       const struct selectors *selectors)
 {
     struct arena *arena = terminal->arena;
     enum verdict verdict = fleet_verdict(fleet);
@@ -91,6 +92,13 @@ void text_print_fleet(struct terminal *terminal, const struct fleet *fleet,
     struct terminal open = for_names(terminal);
     VEC_EACH (change, changes)
         print_at(&open, 0, PLAIN, *change);
-    terminal_put(terminal, LOOKS[verdict].colour, VERDICT_NAMES[verdict]);
-    terminal_put_wrapped(terminal, PLAIN, text_format(arena, ": %s", fleet_summary_text(fleet)), 0);
+    print_at(terminal, 0, PLAIN, text_format(arena, "In all, %s.", fleet_summary_text(fleet)));
+}
+
+void text_print_fleet(struct terminal *terminal, const struct fleet *fleet,
+                      const struct selectors *selectors)
+{
+    text_print_headline(terminal, fleet_verdict(fleet), fleet_headline(fleet));
+    terminal_end_line(terminal);
+    text_print_groups(terminal, fleet, selectors);
 }

@@ -42,7 +42,7 @@ static void print_item(struct terminal *terminal, const struct installation *ins
                                     : MARK_NONE,
               title, item->version.text, short_folder(terminal, folder),
               text_format(arena, "%s, %s%s", size_text(arena, size),
-                          item->owner.manager ? item->owner.manager : "unowned",
+                          item->owner.manager ? item->owner.manager : "no package",
                           item->used_by.count ? ", in use" : ""));
     if (item->required_by.count)
         print_at(terminal, 6, DIM,

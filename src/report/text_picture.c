@@ -21,7 +21,7 @@ static enum mark mark_for(const struct rule_context *context, const char *subjec
 static const char *route_of(struct arena *arena, const struct library *library)
 {
     const char *route = library->is_observed ? "observed" : library_route_words(library).in_row;
-    const char *owner = library->owner.is_nobody ? "unowned" : library->owner.manager;
+    const char *owner = library->owner.is_nobody ? "from no package" : library->owner.manager;
     return owner ? text_format(arena, "%s, %s", owner, route) : route;
 }
 
@@ -99,7 +99,7 @@ static void print_driver(struct terminal *terminal, const struct rule_context *c
     const char *state = library->is_replaced ? "replaced since it was loaded"
                         : library->is_observed && !library_is_loaded(library)
                             ? "loaded, and cannot be read now"
-                        : library->status == LOAD_UNKNOWN  ? "not shown in this tree"
+                        : library->status == LOAD_UNKNOWN  ? "not among these files"
                         : library->status == LOAD_UNUSABLE ? "cannot be loaded"
                         : !library_is_loaded(library)      ? "not found"
                         : library->identity.is_stub        ? "NVIDIA's stub for linking"
@@ -128,11 +128,11 @@ static void print_driver(struct terminal *terminal, const struct rule_context *c
 static void print_gpus(struct terminal *terminal, const struct rule_context *context)
 {
     static const char *const fits[] = {
-        [FIT_NOT_JUDGED] = "no kernels of its own to judge",
-        [FIT_NATIVE] = "native code present",
-        [FIT_THROUGH_PTX] = "only through PTX",
-        [FIT_PARTLY] = "code for some kernels only",
-        [FIT_NONE] = "no code that it can run",
+        [FIT_NOT_JUDGED] = "the program contains no GPU code",
+        [FIT_NATIVE] = "has code for this GPU",
+        [FIT_THROUGH_PTX] = "the driver must compile the code first",
+        [FIT_PARTLY] = "only some kernels have code for this GPU",
+        [FIT_NONE] = "has no code for this GPU",
     };
     for (size_t i = 0, same = 1; i < context->gpus.count; i += same) {
         const struct seen_gpu *seen = &context->gpus.items[i];
@@ -147,11 +147,14 @@ static void print_gpus(struct terminal *terminal, const struct rule_context *con
         bool known = version_known(gpu->cc);
         if (!known && context->process->is_logged)
             continue;
-        print_row(terminal,
-                  mark_for(context, gpu->name,
-                           context->process->is_logged ? MARK_NONE
-                           : known && !seen->is_hidden ? MARK_GOOD
-                                                       : MARK_UNKNOWN),
+        // A finding about the driver may stand in for the one about this GPU's code.
+        enum mark usual = seen->fit == FIT_NONE         ? MARK_BAD
+                          : seen->fit > FIT_NATIVE      ? MARK_WARNING
+                          : context->process->is_logged ? MARK_NONE
+                          : known && !seen->is_hidden   ? MARK_GOOD
+                                                        : MARK_UNKNOWN;
+        enum mark found = mark_for(context, gpu->name, MARK_GOOD);
+        print_row(terminal, found != MARK_GOOD ? found : usual,
                   same > 1 ? text_format(terminal->arena, "%zu x %s", same, name)
                   : text_starts_with(name, "sm_") ? "GPU"
                                                   : name,
@@ -193,7 +196,7 @@ static void print_build(struct terminal *terminal, const struct build *build)
     terminal_end_line(terminal);
 }
 
-static void print_differences(struct terminal *terminal, const struct process *process)
+void text_print_differences(struct terminal *terminal, const struct process *process)
 {
     struct arena *arena = terminal->arena;
     if (process->observation && !process->is_unpredicted && !process->differences.count) {
@@ -367,7 +370,7 @@ static void print_process(struct terminal *terminal, const struct diagnosis *dia
     print_libraries(terminal, &outcome->context);
     print_driver(terminal, &outcome->context);
     print_gpus(terminal, &outcome->context);
-    print_differences(terminal, process);
+    text_print_differences(terminal, process);
 }
 
 void text_print_picture(struct terminal *terminal, const struct diagnosis *diagnosis)

@@ -36,9 +36,9 @@ static struct fix advise_path(const struct rule_context *context, const char *su
 
 struct fix advise_dll_folders(const struct rule_context *context, text_list folders)
 {
-    struct fix fix = {RULE_TEXT(context, "before the import, give `%s` to `os.add_dll_directory()`",
-                                text_join(context->arena, folders, "` and `")),
-                      .effort = EFFORT_LINK, .then = "restart"};
+    struct fix fix =
+        CURE(context, "add-dll-folder", "folder",
+             RULE_TEXT(context, "`%s`", text_join(context->arena, folders, "` and `")));
     VEC_EACH (folder, folders)
         VEC_PUSH(context->arena, fix.change.dll_folders, *folder);
     return context->process->builds.count ? fix : (struct fix){0};
@@ -90,10 +90,8 @@ static struct fix advise_renaming(const struct rule_context *context, const stru
         text_contains(library->path, "-packages/") ||
         (library->in_system_folder && (is_driver || !library->identity.component)))
         return (struct fix){0};
-    struct fix fix = {
-        RULE_TEXT(context, "rename `%s`, so that it is no longer found", library->path),
-        .effort = EFFORT_LINK, .then = "restart",
-        .needs_root = library->in_system_folder || text_contains(library->path, ":/Program Files")};
+    struct fix fix = CURE(context, "rename-file", "file", library->path);
+    fix.needs_root = library->in_system_folder || text_contains(library->path, ":/Program Files");
     VEC_PUSH(context->arena, fix.change.links, (struct link_change){library->path, NULL});
     return fix;
 }
@@ -119,9 +117,9 @@ struct fix advise_dropping(const struct rule_context *context, const struct libr
         else if (**entry)
             VEC_PUSH(context->arena, kept, *entry);
     }
-    const char *summary =
-        RULE_TEXT(context, "take `%s` out of %s",
-                  dropped ? dropped : path_parent(context->arena, library->opened_as), name);
+    const char *summary = CURE_TEXT(
+        context, "drop-folder", "folder",
+        dropped ? dropped : path_parent(context->arena, library->opened_as), "variable", name);
     if (!dropped)
         return (struct fix){.summary = summary, .then = "restart"};
     struct fix fix = advise_variable(
@@ -133,11 +131,9 @@ struct fix advise_dropping(const struct rule_context *context, const struct libr
 static struct fix advise_link(const struct rule_context *context, const char *link,
                               const struct copy *copy)
 {
-    struct fix fix = {RULE_TEXT(context, "point `%s` at `%s`", link, path_name(copy->path)),
-                      .effort = EFFORT_LINK, .then = "restart",
-                      .needs_root = text_starts_with(link, "/usr/") ||
-                                    text_starts_with(link, "/opt/") ||
-                                    text_starts_with(link, "/lib")};
+    struct fix fix = CURE(context, "point-link", "link", link, "file", path_name(copy->path));
+    fix.needs_root = text_starts_with(link, "/usr/") || text_starts_with(link, "/opt/") ||
+                     text_starts_with(link, "/lib");
     VEC_PUSH(context->arena, fix.change.links, (struct link_change){link, copy->path});
     return fix;
 }
@@ -170,11 +166,8 @@ struct fix advise_copy(const struct rule_context *context, const struct library 
     if (library->found_by == FOUND_BY_ENV && library->system != SYSTEM_WINDOWS &&
         is_the_only_rival(library, copy))
         return advise_dropping(context, library);
-    const char *summary =
-        version_known(copy->identity.version)
-            ? RULE_TEXT(context, "load the %s copy%s", copy->identity.version.text,
-                        library->path ? " first" : "")
-            : RULE_TEXT(context, "load the copy in `%s`", copy->folder);
+    const char *summary = CURE_TEXT(context, "load-copy", "version", copy->identity.version.text,
+                                    "folder", folder, "first", library->path ? "first" : NULL);
     return advise_folders(context, summary, (text_list){&folder, 1, 1});
 }
 
@@ -182,14 +175,13 @@ const char *how_to_offer(const struct rule_context *context, const struct librar
                          const char *folder)
 {
     if (library->skips_path)
-        return RULE_TEXT(context, "give %s to `os.add_dll_directory()`", folder);
+        return CURE_TEXT(context, "add-dll-folder", "folder", folder);
     if (library->is_protected)
-        return "link its files into `/usr/local/lib`; System Integrity Protection keeps the DYLD_ "
-               "variables from this program";
+        return CURE_TEXT(context, "link-into-usr-local");
     if (library->system == SYSTEM_WINDOWS && !library_yields_to_variable(library))
-        return RULE_TEXT(context, "put its files in place of those in `%s`",
+        return CURE_TEXT(context, "replace-files", "folder",
                          path_parent(context->arena, library->path));
-    return RULE_TEXT(context, "put %s on %s", folder, host_path_variable(context->host));
+    return CURE_TEXT(context, "add-folder", "folder", folder);
 }
 
 struct fix advise_package(const struct rule_context *context, const struct library *library,
@@ -211,35 +203,25 @@ struct fix advise_package(const struct rule_context *context, const struct libra
         version_known(least) ? RULE_TEXT(context, "%s %s", title, least.text) : title;
     bool needs_path = !library->path && !is_conda && build && !build->finds_wheels;
     struct wanted_package wanted = {WANTED_LIBRARY, library, .version = least};
-    if (!package || !owner->manager)
-        return (struct fix){.wanted = wanted,
-                            .summary =
-                                RULE_TEXT(context, "install %s, and %s", release,
-                                          how_to_offer(context, library,
-                                                       library_yields_to_variable(library) ||
-                                                               library->system == SYSTEM_LINUX
-                                                           ? "its folder first"
-                                                           : "its folder")),
-                            .then = "restart"};
-    return (struct fix){
-        .summary = RULE_TEXT(
-            context, "install %s: the %s package `%s`%s", release, owner->manager, package,
-            needs_path
-                ? RULE_TEXT(context, ", and %s",
-                            how_to_offer(context, library,
-                                         library->system == SYSTEM_WINDOWS ? "its `bin` folder"
-                                                                           : "its `lib` folder"))
-                : ""),
-        .wanted = wanted,
-        .then = "restart",
-        .needs_root = text_equal(owner->manager, "dpkg")};
+    if (!package || !owner->manager) {
+        bool comes_first = library_yields_to_variable(library) || library->system == SYSTEM_LINUX;
+        const char *offer =
+            how_to_offer(context, library, comes_first ? "its folder first" : "its folder");
+        return fix_wanting(CURE(context, "install-library", "library", release, "offer", offer),
+                           wanted);
+    }
+    const char *folder =
+        library->system == SYSTEM_WINDOWS ? "its `bin` folder" : "its `lib` folder";
+    struct fix fix =
+        CURE(context, "install-library", "library", release, "manager", owner->manager, "package",
+             package, "offer", needs_path ? how_to_offer(context, library, folder) : NULL);
+    return fix_wanting(fix_needing_root(fix, text_equal(owner->manager, "dpkg")), wanted);
 }
 
-struct fix advise_another_build(const struct build *build, const char *summary)
+struct fix advise_another_build(const struct build *build, struct fix fix)
 {
-    return (struct fix){summary,
-                        .wanted = {build ? WANTED_FRAMEWORK : WANTED_NOTHING, .build = build},
-                        .then = build ? "restart" : "rebuild"};
+    return fix_wanting(
+        fix, (struct wanted_package){build ? WANTED_FRAMEWORK : WANTED_NOTHING, .build = build});
 }
 
 // Returns the last driver branch that supports every GPU; unknown if there is no last yet.
@@ -250,8 +232,8 @@ static struct version note_ceilings(struct rule_context *context, struct finding
         const struct architectures_row *row = architecture_find(seen->gpu->cc);
         struct version last = version_parse(row ? row->last_driver_branch : NULL);
         if (row && version_known(last))
-            add_evidence(context, finding, "the %s can go as far as driver %s and CUDA %s",
-                         seen->gpu->name, last.text, row->last_toolkit);
+            add_detail(context, finding, "the %s can go as far as driver %s and CUDA %s",
+                       seen->gpu->name, last.text, row->last_toolkit);
         if (version_known(last) && !version_below(ceiling, last))
             ceiling = last;
     }
@@ -273,28 +255,15 @@ void advise_driver_upgrade(struct rule_context *context, struct finding *finding
         needed = version_below(needed, first) ? first : needed;
         is_dropped |= row && version_below(version_parse(row->last_toolkit), version_cut(cuda, 1));
     }
-    const char *driver = version_known(needed)
-                             ? RULE_TEXT(context, "%s or newer", needed.text)
-                             : RULE_TEXT(context, "one that runs CUDA %s", cuda.text);
+
     if (kind == HOST_JETSON) {
-        add_fix(context, finding,
-                (struct fix){.summary = RULE_TEXT(
-                                 context,
-                                 "move to a JetPack, or its cuda-compat package, that has CUDA %s",
-                                 cuda.text),
-                             .then = "reboot",
-                             .needs_root = true});
+        add_fix(context, finding, CURE(context, "upgrade-jetpack", "cuda", cuda.text));
         return;
     }
     if (kind == HOST_MACOS) {
         if (version_known(needed))
-            add_fix(
-                context, finding,
-                (struct fix){
-                    RULE_TEXT(context,
-                              "upgrade the CUDA driver to %s, with the web driver that it names",
-                              driver),
-                    .effort = EFFORT_DRIVER, .then = "reboot", .needs_root = true});
+            add_fix(context, finding,
+                    CURE(context, "upgrade-mac-driver", "wanted_driver", needed.text));
         return;
     }
     struct version ceiling = note_ceilings(context, finding);
@@ -302,17 +271,14 @@ void advise_driver_upgrade(struct rule_context *context, struct finding *finding
         add_evidence(context, finding, "no driver for CUDA %s supports this GPU", cuda.text);
     } else {
         add_fix(context, finding,
-                (struct fix){"use a forward-compatibility driver",
-                             .wanted = {WANTED_COMPAT, .version = cuda}, .then = "restart"});
-        if (version_known(ceiling))
-            driver = RULE_TEXT(context, "%s, but no later branch than %s", driver, ceiling.text);
-        const char *where = kind == HOST_WSL                     ? "driver in Windows"
-                            : host_runs_container(context->host) ? "host's driver"
-                                                                 : "driver";
+                fix_wanting(CURE(context, "compat-driver"),
+                            (struct wanted_package){WANTED_COMPAT, .version = cuda}));
+
+        const char *where = kind == HOST_WSL                     ? "in Windows"
+                            : host_runs_container(context->host) ? "on the host"
+                                                                 : NULL;
         add_fix(context, finding,
-                (struct fix){.summary = RULE_TEXT(context, "upgrade the %s to %s", where, driver),
-                             .effort = EFFORT_DRIVER,
-                             .then = "reboot",
-                             .needs_root = true});
+                CURE(context, "upgrade-driver", "where", where, "wanted_driver", needed.text,
+                     "gpu_last_driver", ceiling.text));
     }
 }

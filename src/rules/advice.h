@@ -2,7 +2,7 @@
 // Each gives a fix without a summary where it has nothing to offer.
 #pragma once
 
-#include "rules/context.h"
+#include "rules/cures.h"
 
 struct fix advise_variable(const struct rule_context *context, const char *summary,
                            const char *name, const char *value);
@@ -23,8 +23,8 @@ const char *how_to_offer(const struct rule_context *context, const struct librar
 // Installs a release of the library with the package manager that the process's Python came from.
 struct fix advise_package(const struct rule_context *context, const struct library *library,
                           struct version least);
-// Installs a build of the framework that fits the machine; without one, rebuilds the program.
-struct fix advise_another_build(const struct build *build, const char *summary);
+// Asks fix/ for a build of the framework, which may be NULL, that fits the machine.
+struct fix advise_another_build(const struct build *build, struct fix fix);
 // A driver that runs this CUDA; `fully` also asks for its PTX compiler. Notes what limits the GPUs
 // set.
 void advise_driver_upgrade(struct rule_context *context, struct finding *finding,

@@ -23,15 +23,18 @@ static void report_capabilities(struct rule_context *context)
         if (text_list_has(text_words(arena, KNOWN_CAPABILITIES, " "), *word))
             text_list_add_once(arena, &wanted, *word);
         else if (!finding)
-            finding = add_finding(context, "container-no-gpu", SEVERITY_ERROR,
-                                  "the container will not start: `%s` is no capability", *word);
+            finding = add_finding(
+                context, KEY("container-no-gpu", CAPABILITIES, *word), SEVERITY_ERROR,
+                "the container will not start: NVIDIA's runtime knows no capability `%s`", *word);
     }
     VEC_EACH (library, context->process->libraries) {
         if (!library->lacks_capability || library->when == LOAD_OPTIONAL)
             continue;
-        finding = finding ? finding
-                          : add_finding(context, "container-no-gpu", SEVERITY_ERROR,
-                                        "the container will not be given `%s`", library->name);
+        finding =
+            finding ? finding
+                    : add_finding(
+                          context, KEY("container-no-gpu", CAPABILITIES, library->lacks_capability),
+                          SEVERITY_ERROR, "the container will not be given `%s`", library->name);
         add_subject(context, finding, library->name);
         add_evidence(context, finding, "the runtime adds `%s` only with the capability `%s`",
                      library->name, library->lacks_capability);
@@ -42,7 +45,7 @@ static void report_capabilities(struct rule_context *context)
     add_evidence(context, finding, "%s is %s", CAPABILITIES,
                  text_is_set(given) ? RULE_TEXT(context, "`%s`", given) : "not set");
     add_fix(context, finding,
-            advise_variable(context, "ask for the capabilities that it needs", CAPABILITIES,
+            advise_variable(context, CURE_TEXT(context, "ask-capabilities"), CAPABILITIES,
                             wanted.count ? text_join(arena, wanted, ",") : "compute,utility"));
 }
 
@@ -51,14 +54,15 @@ static void report_no_devices(struct rule_context *context)
     const char *devices = process_variable(context, "NVIDIA_VISIBLE_DEVICES");
     if (!text_equal(devices, "void") && !text_equal(devices, "none"))
         return;
-    struct finding *finding =
-        add_finding(context, "container-no-gpu", SEVERITY_WARNING,
-                    "NVIDIA_VISIBLE_DEVICES is `%s`, which asks for no GPU", devices);
+    struct finding *finding = add_finding(
+        context, KEY("container-no-gpu", "NVIDIA_VISIBLE_DEVICES", devices), SEVERITY_WARNING,
+        "NVIDIA_VISIBLE_DEVICES is `%s`, which asks for no GPU", devices);
     add_evidence(
         context, finding,
         "`--gpus` and Kubernetes' device plugin replace that; `--runtime=nvidia` does not");
     add_fix(context, finding,
-            advise_variable(context, "ask for the GPUs", "NVIDIA_VISIBLE_DEVICES", "all"));
+            advise_variable(context, CURE_TEXT(context, "ask-devices"), "NVIDIA_VISIBLE_DEVICES",
+                            "all"));
 }
 
 static void report_missed_mount(struct rule_context *context)
@@ -66,15 +70,17 @@ static void report_missed_mount(struct rule_context *context)
     const struct library *driver = context->driver.library;
     if (!driver || !driver->misses_mount || driver->status != LOAD_MISSING)
         return;
-    struct finding *finding = add_finding(context, "driver-missing", SEVERITY_ERROR,
-                                          "on GKE, the image will not find `%s`", driver->name);
+    struct finding *finding =
+        add_finding(context, KEY("driver-missing", driver->name, GKE_FOLDER), SEVERITY_ERROR,
+                    "on GKE, the image will not find `%s`", driver->name);
     add_subject(context, finding, driver->name);
     add_evidence(context, finding,
                  "GKE mounts the driver in `" GKE_FOLDER
                  "` and runs no ldconfig, and that folder is "
                  "not on LD_LIBRARY_PATH");
     add_fix(context, finding,
-            advise_folders(context, "have the driver's folder searched",
+            advise_folders(context,
+                           CURE_TEXT(context, "search-first", "what", "the driver's folder"),
                            (text_list){&(const char *){GKE_FOLDER}, 1, 1}));
 }
 
@@ -107,10 +113,11 @@ static text_list requirements_of(const struct rule_context *context)
 static struct finding *report_unmet(struct rule_context *context, const char *code,
                                     const char *name, const char *what)
 {
-    struct finding *finding = add_finding(context, code, SEVERITY_ERROR,
+    struct finding *finding = add_finding(context, KEY(code, name, NULL), SEVERITY_ERROR,
                                           "the container will not start: %s has %s", name, what);
     add_fix(context, finding,
-            advise_variable(context, "switch that check off", "NVIDIA_DISABLE_REQUIRE", "1"));
+            advise_variable(context, CURE_TEXT(context, "skip-image-check"),
+                            "NVIDIA_DISABLE_REQUIRE", "1"));
     return finding;
 }
 
@@ -118,7 +125,8 @@ static void report_refusal(struct rule_context *context, const char *name, const
 {
     const char *first = regex_first(context->arena, "(\\S+)", requirement);
     VEC_EACH (cause, context->findings) {
-        if ((*cause)->severity == SEVERITY_ERROR && text_equal((*cause)->code, "driver-too-old")) {
+        if ((*cause)->severity == SEVERITY_ERROR &&
+            text_equal((*cause)->key.code, "driver-too-old")) {
             add_evidence(context, *cause, "Docker will not even start it, since %s asks for `%s`",
                          name, first);
             return;
@@ -134,8 +142,8 @@ static void report_refusal(struct rule_context *context, const char *name, const
     add_evidence(context, finding,
                  "driver %s and its GPU meet none of that variable's alternatives",
                  context->host->assumed_driver.text);
-    add_evidence(context, finding,
-                 "the runtime says \"unsatisfied condition\"; one that uses CDI does not check");
+    add_detail(context, finding,
+               "the runtime says \"unsatisfied condition\"; one that uses CDI does not check");
     struct version cuda = version_parse(regex_first(context->arena, "\\Acuda>=([\\d.]+)", first));
     if (version_known(cuda))
         advise_driver_upgrade(context, finding, cuda, true);
@@ -158,7 +166,7 @@ void judge_image_conditions(struct rule_context *context)
             report_refusal(context, name, requirement);
         else if (answer == ANSWER_OPEN)
             add_doubt(context, name,
-                      "whether Docker starts the image hangs on the GPU's brand, or on a more "
+                      "whether Docker starts the image depends on the GPU's brand, or on a more "
                       "exact version");
     }
 }

@@ -2,22 +2,31 @@
 
 #include "base/path.h"
 
-struct finding *add_finding(struct rule_context *context, const char *code, enum severity severity,
-                            const char *format, ...)
+struct finding *add_finding(struct rule_context *context, struct finding_key key,
+                            enum severity severity, const char *format, ...)
 {
     struct finding *finding = ARENA_NEW(context->arena, struct finding);
     va_list arguments;
     va_start(arguments, format);
-    *finding = (struct finding){.process = context->process->id,
-                                .code = code,
-                                .severity = severity,
+    *finding = (struct finding){key, context->process->id, .severity = severity,
                                 .message = text_vformat(context->arena, format, arguments)};
     va_end(arguments);
+    VEC_PUSH(context->arena, finding->affects, finding->process);
     VEC_PUSH(context->arena, context->findings, finding);
     return finding;
 }
 
 void add_evidence(struct rule_context *context, struct finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = text_vformat(context->arena, format, arguments);
+    va_end(arguments);
+    text_list_add_once(context->arena, &finding->evidence, text);
+    text_list_add_once(context->arena, &finding->reasons, text);
+}
+
+void add_detail(struct rule_context *context, struct finding *finding, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -29,7 +38,7 @@ void add_evidence(struct rule_context *context, struct finding *finding, const c
 void add_fix(struct rule_context *context, struct finding *finding, struct fix fix)
 {
     VEC_EACH (earlier, finding->fixes) {
-        if (text_equal(earlier->summary, fix.summary))
+        if (text_equal(earlier->summary, fix.summary) && earlier->for_cause == fix.for_cause)
             return;
     }
     if (fix.summary)
@@ -43,11 +52,6 @@ void add_subject(struct rule_context *context, struct finding *finding, const ch
         map_put(context->arena, &finding->subject_index, subject, finding);
 }
 
-bool finding_is_about(const struct finding *finding, const char *subject)
-{
-    return subject && map_get(&finding->subject_index, subject);
-}
-
 void add_doubt(struct rule_context *context, const char *what, const char *reason)
 {
     // Of a log nearly everything is in doubt, and that goes without saying.
@@ -55,10 +59,17 @@ void add_doubt(struct rule_context *context, const char *what, const char *reaso
         doubt_add(context->arena, &context->doubts, what, reason);
 }
 
+void add_vital_doubt(struct rule_context *context, const char *what, const char *reason)
+{
+    context->is_undecided = true;
+    if (!context->process->is_logged)
+        doubt_add_vital(context->arena, &context->doubts, what, reason);
+}
+
 bool has_fault(const struct rule_context *context, const char *code)
 {
     VEC_EACH (finding, context->findings) {
-        if ((*finding)->severity != SEVERITY_NOTE && text_equal((*finding)->code, code))
+        if ((*finding)->severity != SEVERITY_NOTE && text_equal((*finding)->key.code, code))
             return true;
     }
     return false;
@@ -110,12 +121,13 @@ struct route_words route_words(enum system system, enum found_by route)
 {
     static const struct route_words words[] = {
         [FOUND_NOWHERE] = {"nowhere", "", ""},
-        [FOUND_BY_PATH] = {"by its path", "by path", "its path"},
+        [FOUND_BY_PATH] = {"by its path", "by its full path", "its path"},
         [FOUND_BY_PRELOAD] = {"as a preload", "preloaded", "preload"},
-        [FOUND_BY_RPATH] = {"through the RPATH", "through RPATH", "RPATH"},
+        [FOUND_BY_RPATH] = {"through the built-in path (RPATH)", "through RPATH", "RPATH"},
         [FOUND_BY_ENV] = {"through LD_LIBRARY_PATH", "through LD_LIBRARY_PATH", "LD_LIBRARY_PATH"},
-        [FOUND_BY_RUNPATH] = {"through the RUNPATH", "through RUNPATH", "RUNPATH"},
-        [FOUND_BY_CACHE] = {"through ld.so.cache", "through ld.so.cache", "ld.so.cache"},
+        [FOUND_BY_RUNPATH] = {"through the built-in path (RUNPATH)", "through RUNPATH", "RUNPATH"},
+        [FOUND_BY_CACHE] = {"through the system's list (ld.so.cache)", "through ld.so.cache",
+                            "ld.so.cache"},
         [FOUND_BY_DEFAULT] = {"in a default folder", "default folder", "default folder"},
         [FOUND_BY_APP_DIR] = {"in the application's folder", "application's folder",
                               "its own folder"},
@@ -175,4 +187,12 @@ void add_library_evidence(struct rule_context *context, struct finding *finding,
                      route);
     else
         add_evidence(context, finding, "`%s` is found %s", library->path, route);
+}
+
+void add_library_detail(struct rule_context *context, struct finding *finding,
+                        const struct library *library)
+{
+    size_t reasons = finding->reasons.count;
+    add_library_evidence(context, finding, library);
+    finding->reasons.count = reasons;
 }

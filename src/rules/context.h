@@ -32,20 +32,27 @@ struct rule_context {
 
     finding_list findings;
     doubt_list doubts;
-    bool is_undecided; // a fact that the verdict needs could not be read
+    // A fact that the verdict needs could not be read.
+    bool is_undecided;
+    // The process is part of an application, which the user most likely cannot rebuild.
+    bool is_in_application;
 };
 
 #define RULE_TEXT(context, ...) text_format((context)->arena, __VA_ARGS__)
 
 PRINTF_LIKE(4, 5)
-struct finding *add_finding(struct rule_context *context, const char *code, enum severity severity,
-                            const char *format, ...);
+struct finding *add_finding(struct rule_context *context, struct finding_key key,
+                            enum severity severity, const char *format, ...);
 PRINTF_LIKE(3, 4)
 void add_evidence(struct rule_context *context, struct finding *finding, const char *format, ...);
+// Adds evidence that only JSON and a verbose report show.
+PRINTF_LIKE(3, 4)
+void add_detail(struct rule_context *context, struct finding *finding, const char *format, ...);
 void add_fix(struct rule_context *context, struct finding *finding, struct fix fix);
 void add_subject(struct rule_context *context, struct finding *finding, const char *subject);
-bool finding_is_about(const struct finding *finding, const char *subject);
 void add_doubt(struct rule_context *context, const char *what, const char *reason);
+// Adds a doubt that makes the verdict `unknown`, unless there is an error.
+void add_vital_doubt(struct rule_context *context, const char *what, const char *reason);
 // Whether an error or a warning with this code, or about this subject, has been reported.
 bool has_fault(const struct rule_context *context, const char *code);
 bool has_fault_about(const struct rule_context *context, const char *subject);
@@ -71,3 +78,6 @@ const char *library_route(struct arena *arena, const struct library *library);
 // Adds the evidence of which file loads, what it is and how it was found.
 void add_library_evidence(struct rule_context *context, struct finding *finding,
                           const struct library *library);
+// As add_library_evidence(), for a library that only plays a side part.
+void add_library_detail(struct rule_context *context, struct finding *finding,
+                        const struct library *library);

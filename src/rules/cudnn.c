@@ -79,7 +79,8 @@ static void explain_mix(struct rule_context *context, struct finding *finding,
                      "`%s` opens its parts by name, and Windows does not look beside it first",
                      path_name(front->name));
         add_fix(context, finding,
-                advise_folders(context, "have cuDNN's own folder searched first",
+                advise_folders(context,
+                               CURE_TEXT(context, "search-first", "what", "cuDNN's own folder"),
                                (text_list){&own, 1, 1}));
         add_fix(context, finding, advise_dropping(context, stray));
         return;
@@ -100,12 +101,10 @@ static void explain_mix(struct rule_context *context, struct finding *finding,
         add_evidence(context, finding, "no usable `%s` is beside `%s`, so it is taken from `%s`",
                      stray->stem, path_name(front->name), folder);
     }
-    add_fix(
-        context, finding,
-        (struct fix){.summary = RULE_TEXT(context, "reinstall one release of cuDNN, whole, in `%s`",
-                                          path_parent(context->arena, front->path)),
-                     .wanted = {WANTED_REINSTALL, .library = front},
-                     .then = "restart"});
+    add_fix(context, finding,
+            fix_wanting(CURE(context, "reinstall-whole", "folder",
+                             path_parent(context->arena, front->path)),
+                        (struct wanted_package){WANTED_REINSTALL, .library = front}));
 }
 
 // Parts that agree with one another pass cuDNN's own check, and newer ones have all that an older
@@ -138,13 +137,18 @@ static bool judge_mix(struct rule_context *context, const struct cudnn *cudnn)
             continue;
         if (!finding) {
             first_stray = part;
-            finding = add_finding(context, "cudnn-mixed", mix_severity(process, front, core),
-                                  "cuDNN %s will load parts of cuDNN %s", front->version.text,
-                                  part->version.text);
+            finding =
+                add_finding(context,
+                            KEY("cudnn-mixed", front->path ? front->path : front->version.text,
+                                part->version.text),
+                            mix_severity(process, front, core),
+                            "two releases of cuDNN are mixed: %s will load parts of %s",
+                            front->version.text, part->version.text);
             add_library_evidence(context, finding, front);
         }
         if (finding->evidence.count <= MAX_PARTS_NOTED)
-            add_library_evidence(context, finding, part);
+            (part == first_stray ? add_library_evidence : add_library_detail)(context, finding,
+                                                                              part);
     }
     if (finding)
         explain_mix(context, finding, front, first_stray);
@@ -172,8 +176,8 @@ static void advise_accepted_copy(struct rule_context *context, struct finding *f
     }
     if (front->found_by == FOUND_BY_RPATH && front->system == SYSTEM_LINUX)
         add_evidence(context, finding,
-                     "an RPATH is searched before LD_LIBRARY_PATH and ld.so.cache, so neither "
-                     "that variable nor ldconfig can change this");
+                     "a built-in path is searched before LD_LIBRARY_PATH and ldconfig's list, so "
+                     "neither can change this");
     add_fix(context, finding, advise_package(context, front, version_cut(build->cudnn, 2)));
 }
 
@@ -186,14 +190,18 @@ static void report_refused(struct rule_context *context, const struct build *bui
     bool certain = (is_checked || !only_minor) && !build->cudnn_is_doubtful &&
                    core->version_from != VERSION_FROM_NAME;
     struct finding *finding =
-        add_finding(context, "cudnn-mismatch", certain ? SEVERITY_ERROR : SEVERITY_WARNING,
+        add_finding(context,
+                    KEY("cudnn-mismatch", core->version.text,
+                        RULE_TEXT(context, "%s %s", build->module, build->cudnn.text)),
+                    certain ? SEVERITY_ERROR : SEVERITY_WARNING,
                     "cuDNN %s is loaded, but %s needs %s", core->version.text,
                     build_name(context->arena, build), cudnn_demand_text(context->arena, build));
+    finding->package = build;
     add_subject(context, finding, front->name);
     add_library_evidence(context, finding,
                          text_equal(core->version.text, front->version.text) ? front : core);
-    add_evidence(context, finding, "%s was built against %s, by %s", build->title,
-                 build->cudnn.text, build->cudnn_from);
+    add_detail(context, finding, "%s was built against %s, according to %s", build->title,
+               build->cudnn.text, build->cudnn_from);
     if (only_minor && version_below(build->cudnn, core->version))
         add_evidence(context, finding, "a %s this old refuses even a newer minor release",
                      build->cudnn.part[0] < 7 ? "cuDNN" : build->title);
@@ -207,8 +215,9 @@ static void note_mxnet_messages(struct rule_context *context, const struct build
     if (!differs && !version_below(build->cudnn, version_parse("7.6")))
         return;
     struct finding *finding =
-        add_finding(context, "harmless-message", SEVERITY_NOTE, "%s will print \"%s\", and go on",
-                    build->title, differs ? "cuDNN lib mismatch" : "Upgrade advisory");
+        add_finding(context, KEY("harmless-message", build->module, "cudnn"), SEVERITY_NOTE,
+                    "%s will print \"%s\", and go on", build->title,
+                    differs ? "cuDNN lib mismatch" : "Upgrade advisory");
     if (differs)
         add_evidence(context, finding,
                      "it was built against cuDNN %s and loads %s; any difference is logged",
@@ -229,7 +238,8 @@ static void note_mxnet_messages(struct rule_context *context, const struct build
             build->title);
     }
     add_fix(context, finding,
-            advise_variable(context, "silence it", "MXNET_CUDNN_LIB_CHECKING", "0"));
+            advise_variable(context, CURE_TEXT(context, "silence-mxnet"),
+                            "MXNET_CUDNN_LIB_CHECKING", "0"));
 }
 
 static const char *last_cudnn_for(struct version cuda)
@@ -248,30 +258,22 @@ static void judge_cuda_of(struct rule_context *context, const struct build *buil
     if (!version_differs(version_cut(core->identity.cuda, minor_counts ? 2 : 1), build->cuda) ||
         has_fault_about(context, front->name))
         return;
-    struct finding *finding =
-        add_finding(context, "framework-mismatch", SEVERITY_WARNING,
-                    "this cuDNN is built for CUDA %s, and %s for CUDA %s", core->identity.cuda.text,
-                    build_name(context->arena, build), build->cuda.text);
+    struct finding *finding = add_finding(
+        context, KEY("framework-mismatch", core->version.text, build->module), SEVERITY_WARNING,
+        "the cuDNN that loads is built for CUDA %s, but %s is built for CUDA %s",
+        core->identity.cuda.text, build_name(context->arena, build), build->cuda.text);
     add_library_evidence(context, finding, core);
-    add_evidence(context, finding,
-                 "the builds of one release for different CUDA versions share their file names");
+    add_detail(context, finding,
+               "the builds of one release for different CUDA versions share their file names");
+    finding->package = build;
     const char *last = minor_counts ? last_cudnn_for(build->cuda) : NULL;
-    add_fix(
-        context, finding,
-        (struct fix){.summary = last ? RULE_TEXT(context, "install cuDNN %s, the last for CUDA %s",
-                                                 last, build->cuda.text)
-                                     : RULE_TEXT(context, "install the build of cuDNN for CUDA %d",
-                                                 build->cuda.part[0]),
-                     .then = "restart"});
+    add_fix(context, finding,
+            CURE(context, "cudnn-for-cuda", "want", last, "cuda",
+                 last ? build->cuda.text : version_cut(build->cuda, 1).text));
     if (minor_counts)
-        add_fix(
-            context, finding,
-            (struct fix){
-                .summary = RULE_TEXT(
-                    context,
-                    "build %s again with CUDA %s; that replaces its own library, and not Python",
-                    build->title, core->identity.cuda.text),
-                .then = "rebuild"});
+        add_fix(context, finding,
+                CURE(context, "rebuild-framework", "package", build->title, "cuda",
+                     core->identity.cuda.text));
 }
 
 static void judge_fit(struct rule_context *context, const struct build *build,
@@ -283,13 +285,14 @@ static void judge_fit(struct rule_context *context, const struct build *build,
                build->cudnn_demand != CUDNN_UNCHECKED) {
         add_doubt(
             context, core->path,
-            RULE_TEXT(context,
-                      "only the major of cuDNN could be compared with what %s was built against",
-                      build->title));
+            RULE_TEXT(
+                context,
+                "only the major version of cuDNN could be compared with what %s was built against",
+                build->title));
     } else if (text_equal(core->version.text, "9.10.0") &&
                version_differs(core->version, build->cudnn)) {
         struct finding *finding = add_finding(
-            context, "cudnn-mismatch", SEVERITY_WARNING,
+            context, KEY("cudnn-mismatch", core->version.text, NULL), SEVERITY_WARNING,
             "cuDNN 9.10.0 is not compatible with programs built against another release");
         add_library_evidence(context, finding, core);
         add_fix(context, finding, advise_package(context, front, version_parse("9.10.2")));
@@ -303,12 +306,12 @@ static void judge_name(struct rule_context *context, const struct library *front
     struct version asked = version_cut(library_name_version(path_name(front->name)), 1);
     if (!version_differs(asked, front->version) || has_fault_about(context, front->name))
         return;
-    struct finding *finding = add_finding(context, "cudnn-mismatch", SEVERITY_ERROR,
-                                          "cuDNN %s is loaded under the name of cuDNN %s",
-                                          front->version.text, asked.text);
+    struct finding *finding = add_finding(
+        context, KEY("cudnn-mismatch", front->version.text, front->name), SEVERITY_ERROR,
+        "cuDNN %s is loaded under the name of cuDNN %s", front->version.text, asked.text);
     add_library_evidence(context, finding, front);
     add_evidence(context, finding,
-                 "it is opened as `%s`, and no major of cuDNN can stand in for another",
+                 "it is opened as `%s`, and one major version of cuDNN cannot replace another",
                  front->opened_as);
     add_fix(context, finding, advise_package(context, front, asked));
 }
@@ -326,9 +329,9 @@ static void judge_with_cublas(struct rule_context *context, const struct cudnn *
         version_below(cublas->version, version_parse("12.9")))
         return;
     struct finding *finding =
-        add_finding(context, "cudnn-mismatch", SEVERITY_WARNING,
-                    "cuDNN %s is known to fail with cuBLAS %s on several GPUs", release.text,
-                    cublas->version.text);
+        add_finding(context, KEY("cudnn-mismatch", release.text, cublas->version.text),
+                    SEVERITY_WARNING, "cuDNN %s is known to fail with cuBLAS %s on several GPUs",
+                    release.text, cublas->version.text);
     add_library_evidence(context, finding, cudnn->core);
     add_fix(context, finding, advise_package(context, cudnn->front, version_parse("9.10.2")));
 }
@@ -338,8 +341,8 @@ struct finding *wrong_cudnn_finding(const struct rule_context *context)
     VEC_EACH (finding, context->findings) {
         bool is_about_cudnn = (*finding)->subjects.count &&
                               library_name_starts((*finding)->subjects.items[0], "libcudnn");
-        if (is_about_cudnn && (text_starts_with((*finding)->code, "cudnn-") ||
-                               text_equal((*finding)->code, "framework-mismatch")))
+        if (is_about_cudnn && (text_starts_with((*finding)->key.code, "cudnn-") ||
+                               text_equal((*finding)->key.code, "framework-mismatch")))
             return *finding;
     }
     return NULL;

@@ -148,7 +148,7 @@ static void note_targets(struct rule_context *context, struct finding *finding,
                  text_join(context->arena, sass, " "), of_ptx, text_join(context->arena, ptx, " "));
     if (fit_of(tally) >= FIT_PARTLY && failing(tally) < tally->total)
         add_evidence(context, finding,
-                     "%zu of its %zu compiled source files have nothing that this GPU runs",
+                     "%zu of its %zu compiled source files have no code for this GPU",
                      failing(tally), tally->total);
     static const char *const switches[] = {"CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT"};
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
@@ -156,7 +156,9 @@ static void note_targets(struct rule_context *context, struct finding *finding,
             add_evidence(context, finding, "%s=1 makes the driver ignore %s", switches[i],
                          i ? "PTX" : "native code");
             add_fix(context, finding,
-                    advise_variable(context, "let the driver use all the code", switches[i], NULL));
+                    advise_variable(context,
+                                    CURE_TEXT(context, "use-all-code", "variable", switches[i]),
+                                    switches[i], NULL));
         }
     }
 }
@@ -165,17 +167,30 @@ static void advise_native_build(struct rule_context *context, struct finding *fi
                                 const struct build *build, const struct gpu *gpu)
 {
     const struct architectures_row *row = architecture_find(gpu->cc);
-    const char *toolkits = "";
-    if (row && version_known(version_parse(row->last_toolkit)))
-        toolkits = RULE_TEXT(context, ", with CUDA %s at the newest", row->last_toolkit);
-    else if (row &&
-             !version_at_least(toolkit_of(context->process), version_parse(row->first_toolkit)))
-        toolkits = RULE_TEXT(context, ", with CUDA %s or newer", row->first_toolkit);
-    const char *summary = RULE_TEXT(context,
-                                    build ? "install a build that has code for sm_%d%d%s"
-                                          : "build it with `-arch=sm_%d%d`%s",
-                                    gpu->cc.part[0], gpu->cc.part[1], toolkits);
-    add_fix(context, finding, advise_another_build(build, summary));
+    const char *last =
+        row && version_known(version_parse(row->last_toolkit)) ? row->last_toolkit : NULL;
+    bool needs_newer =
+        row && !last &&
+        !version_at_least(toolkit_of(context->process), version_parse(row->first_toolkit));
+    const char *first = needs_newer ? row->first_toolkit : NULL;
+    const char *sm = RULE_TEXT(context, "sm_%d%d", gpu->cc.part[0], gpu->cc.part[1]);
+    const char *package = build ? build->title : "the application";
+    if (build || context->is_in_application) {
+        const char *id = text_equal(finding->key.code, "gpu-too-old") ? "build-for-old-gpu"
+                                                                      : "build-with-gpu-code";
+        add_fix(
+            context, finding,
+            advise_another_build(build, CURE(context, id, "package", package, "the_gpu",
+                                             text_equal(gpu->name, sm) ? NULL : gpu->name, "sm", sm,
+                                             "gpu_first_cuda", first, "gpu_last_cuda", last)));
+    } else {
+        add_fix(context, finding,
+                CURE(context, "compile-for-gpu", "sm", sm, "gpu_first_cuda", first, "gpu_last_cuda",
+                     last));
+    }
+    if (build && build->extension.binaries.count)
+        add_fix(context, finding,
+                CURE(context, "compile-extension-for-gpu", "package", package, "cc", gpu->cc.text));
 }
 
 // What the driver does with PTX says little while it has to be replaced anyway.
@@ -183,6 +198,12 @@ static bool driver_must_change(const struct rule_context *context, const struct 
 {
     return seen->lacks_driver || has_fault(context, "driver-too-old") ||
            has_fault(context, "driver-kernel-mismatch");
+}
+
+// The programs of one application share a cause, while each Python package has a fix of its own.
+static const char *module_of(const struct tally *tally)
+{
+    return tally->kernels->build ? tally->kernels->build->module : NULL;
 }
 
 static bool is_mostly_packed(const struct tally *tally)
@@ -196,7 +217,7 @@ static void report_packed(struct rule_context *context, const struct tally *tall
         return;
     const struct driver *driver = &context->driver;
     struct finding *finding =
-        add_finding(context, "driver-too-old",
+        add_finding(context, KEY("driver-too-old", "driver", "zstd"),
                     fit_of(tally) == FIT_PARTLY || driver->cuda_is_lower_bound ? SEVERITY_WARNING
                                                                                : SEVERITY_ERROR,
                     "%s has compressed GPU code that needs driver %d or newer, and this one is %s",
@@ -207,9 +228,9 @@ static void report_packed(struct rule_context *context, const struct tally *tall
         context, finding,
         "the kernels in `%s` are compressed with zstd, which drivers unpack from CUDA %s on",
         tally->kernels->path, zstd_first_cuda().text);
+    finding->package = tally->kernels->build;
     advise_driver_upgrade(context, finding, zstd_first_cuda(), true);
-    add_fix(context, finding,
-            (struct fix){.summary = "use a build that is made without nvcc's --compress-mode"});
+    add_fix(context, finding, CURE(context, "uncompressed-build"));
 }
 
 static struct finding *report_failing(struct rule_context *context, const struct seen_gpu *seen,
@@ -222,23 +243,23 @@ static struct finding *report_failing(struct rule_context *context, const struct
         if (driver_must_change(context, seen))
             return NULL;
         struct finding *finding =
-            add_finding(context, "ptx-too-new",
+            add_finding(context, KEY("ptx-too-new", seen->gpu->name, tally->ptx_cuda.text),
                         context->driver.cuda_is_lower_bound ? SEVERITY_WARNING : severity,
-                        "%s has only PTX for the %s, and the driver is too old to compile it",
+                        "the driver is too old to compile %s for the %s",
                         subject_name(context, tally->kernels->build), gpu);
         add_evidence(
             context, finding,
-            "the PTX is of CUDA %s and the driver knows CUDA %s, so the first kernel fails "
-            "with error 222",
+            "for this GPU it has only PTX, which the driver must compile; that PTX is of CUDA %s "
+            "and the driver knows CUDA %s, so the first kernel fails with error 222",
             tally->ptx_cuda.text, context->driver.cuda.text);
         advise_driver_upgrade(context, finding, tally->ptx_cuda, true);
         return finding;
     }
     bool is_older = 2 * tally->only_for_newer > tally->containers[ROUTE_NONE];
-    struct finding *finding =
-        add_finding(context, is_older ? "gpu-too-old" : "gpu-too-new", severity,
-                    "%s has no code for the %s%s", subject_name(context, tally->kernels->build),
-                    gpu, fit_of(tally) == FIT_PARTLY ? " in some of its kernels" : "");
+    struct finding *finding = add_finding(
+        context, KEY(is_older ? "gpu-too-old" : "gpu-too-new", seen->gpu->name, module_of(tally)),
+        severity, "%s has no code for the %s%s", subject_name(context, tally->kernels->build), gpu,
+        fit_of(tally) == FIT_PARTLY ? " in some of its kernels" : "");
     add_evidence(context, finding,
                  "a launch fails with \"no kernel image is available for execution on the device\" "
                  "(error 209)");
@@ -252,30 +273,37 @@ static struct finding *report_stall(struct rule_context *context, const struct s
     if (driver_must_change(context, seen))
         return NULL;
     bool is_slow = tally->ptx_bytes >= SLOW_BYTES;
-    struct finding *finding = add_finding(context, "jit-stall", SEVERITY_WARNING,
-                                          "the driver must compile %s for the %s at first use%s",
-                                          subject_name(context, tally->kernels->build),
-                                          gpu_title(context->arena, seen->gpu),
-                                          is_slow ? ", which looks like a freeze" : "");
+    // A large environment brings many small packages, for which nobody would notice the wait.
+    const struct build *build = tally->kernels->build;
+    enum severity severity =
+        build && build->is_general && tally->ptx_bytes < MB ? SEVERITY_NOTE : SEVERITY_WARNING;
+    struct finding *finding = add_finding(
+        context, KEY("jit-stall", seen->gpu->name, module_of(tally)), severity,
+        "the driver must compile %s for the %s at first use%s",
+        subject_name(context, tally->kernels->build), gpu_title(context->arena, seen->gpu),
+        is_slow ? ", which looks like a freeze" : "");
     if (tally->ptx_bytes >= MB)
-        add_evidence(
-            context, finding, "that is up to %.0f MB of PTX%s", (double)tally->ptx_bytes / MB,
-            is_slow ? "; waits of 15 to 30 minutes are reported for whole frameworks" : "");
+        add_evidence(context, finding,
+                     "it has only PTX for this GPU, a source form that the driver compiles: up to "
+                     "%.0f MB of it%s",
+                     (double)tally->ptx_bytes / MB,
+                     is_slow ? "; waits of 15 to 30 minutes are reported for whole frameworks"
+                             : "");
     else
         add_evidence(context, finding,
-                     "that is less than 1 MB of PTX, so the wait should be short");
+                     "it has only PTX for this GPU, which the driver compiles; that is less than 1 "
+                     "MB, so the wait should be short");
     if (is_slow && context->host->kind == HOST_WINDOWS)
         add_evidence(context, finding,
                      "the driver keeps the result in %%APPDATA%%\\NVIDIA\\ComputeCache; a virtual "
                      "environment plays no part in this");
     struct fix keep = {0};
     if (is_set_to_one(context, "CUDA_CACHE_DISABLE"))
-        keep = advise_variable(context, "let the driver keep what it compiles",
+        keep = advise_variable(context, CURE_TEXT(context, "enable-jit-cache"),
                                "CUDA_CACHE_DISABLE", NULL);
     else if (is_slow)
-        keep = advise_variable(
-            context, "let the driver keep all that it compiles, so that only the first start waits",
-            "CUDA_CACHE_MAXSIZE", "4294967296");
+        keep = advise_variable(context, CURE_TEXT(context, "enlarge-jit-cache"),
+                               "CUDA_CACHE_MAXSIZE", "4294967296");
     keep.only_softens = true;
     add_fix(context, finding, keep);
     return finding;
@@ -295,7 +323,7 @@ static void judge_code_of(struct rule_context *context, const struct build *buil
         some_gpu_fits |= is_judged && fit_of(&tally) != FIT_NONE;
         if (is_judged && !tally.total && build && !build->is_cpu_only && !build->is_general &&
             !build->lacks.count)
-            add_doubt(context, build->folder, "no device code was found in it");
+            add_doubt(context, build->folder, "no GPU code was found in it");
     }
     struct tally on_any = deciding_tally(context, build, (struct version){0});
     if (is_mostly_packed(&on_any) && fit_of(&on_any) == FIT_NONE)
@@ -314,6 +342,7 @@ static void judge_code_of(struct rule_context *context, const struct build *buil
                                       ? report_stall(context, seen, tally)
                                       : report_failing(context, seen, tally, some_gpu_fits);
         if (finding) {
+            finding->package = build;
             add_subject(context, finding, seen->gpu->name);
             note_targets(context, finding, tally);
             advise_native_build(context, finding, build, seen->gpu);

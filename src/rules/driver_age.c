@@ -98,28 +98,51 @@ static struct cuda_demand highest_demand(struct rule_context *context)
     return highest;
 }
 
+static const char *too_old_message(struct rule_context *context, const struct cuda_demand *demand,
+                                   const char *user_name)
+{
+    const struct driver *driver = &context->driver;
+    struct version needed = driver_to_start(demand->cuda, host_driver_system(context->host));
+    // The numbers of a Jetson's driver are not those of the table.
+    if (context->host->kind == HOST_JETSON || !version_below(driver->version, needed))
+        return RULE_TEXT(context,
+                         "%s is built with CUDA %s, and the NVIDIA driver runs only up to CUDA %s",
+                         user_name, demand->cuda.text, driver->cuda.text);
+    bool is_the_machines = !version_differs(driver->version, context->host->module);
+    return RULE_TEXT(context, "%s needs NVIDIA driver %s or newer, and %s %s", user_name,
+                     version_cut(needed, needed.part[0] > driver->version.part[0] ? 1 : 3).text,
+                     is_the_machines ? "this machine has" : "the one that loads is",
+                     driver->version.text);
+}
+
 static void report_too_old(struct rule_context *context, const struct cuda_demand *demand)
 {
     const struct driver *driver = &context->driver;
-    const char *name = version_known(driver->version)
-                           ? RULE_TEXT(context, "driver %s", driver->version.text)
-                           : "the driver";
+    const char *user_name = demand->library ? library_title(context->arena, demand->library)
+                                            : subject_name(context, demand->build);
     bool may_do =
         driver->cuda_is_lower_bound &&
         !(context->host->kind == HOST_LINUX &&
           version_below(driver_cuda_ceiling(driver->version), least_driver_cuda(demand->cuda)));
     struct finding *finding =
-        add_finding(context, "driver-too-old", may_do ? SEVERITY_WARNING : SEVERITY_ERROR,
-                    "%s runs CUDA up to %s, but %s needs CUDA %s", name, driver->cuda.text,
-                    demand->library ? library_title(context->arena, demand->library)
-                                    : subject_name(context, demand->build),
-                    demand->cuda.text);
-    add_evidence(context, finding, "%s", demand->evidence);
+        add_finding(context,
+                    KEY("driver-too-old", driver->version.text,
+                        RULE_TEXT(context, "%s %s", least_driver_cuda(demand->cuda).text,
+                                  demand->library ? demand->library->name : "")),
+                    may_do ? SEVERITY_WARNING : SEVERITY_ERROR, "%s",
+                    too_old_message(context, demand, user_name));
+    finding->package = demand->library ? NULL : demand->build;
+    add_evidence(
+        context, finding, "it is built with CUDA %s, and %s runs CUDA up to %s", demand->cuda.text,
+        version_known(driver->version) ? RULE_TEXT(context, "driver %s", driver->version.text)
+                                       : "the driver",
+        driver->cuda.text);
+    add_detail(context, finding, "%s", demand->evidence);
     if (demand->is_own)
         add_evidence(context, finding,
-                     "it brings that runtime along, so the system's toolkit and %s play no part",
+                     "it brings its own CUDA along, so the system's toolkit and %s play no part",
                      host_system(context->host) == SYSTEM_LINUX ? "gcc" : "compiler");
-    add_library_evidence(context, finding, driver->library);
+    add_library_detail(context, finding, driver->library);
     if (driver->cuda_is_lower_bound)
         add_evidence(context, finding,
                      "what this driver runs is not confirmed, and is taken from its neighbours");
@@ -137,14 +160,15 @@ static void report_too_old(struct rule_context *context, const struct cuda_deman
         add_fix(context, finding, advise_package(context, demand->library, (struct version){0}));
         return;
     }
-    bool any_minor = driver->cuda.part[0] >= 11;
+    const char *cuda = RULE_TEXT(context, "%s%s", least_driver_cuda(driver->cuda).text,
+                                 driver->cuda.part[0] >= 11 ? ".x" : "");
+    const struct build *build = demand->library ? user : demand->build;
+    const char *id = demand->library && demand->library->by_dlopen ? "older-cuda-libraries"
+                     : context->is_in_application                  ? "older-cuda-application"
+                                                                   : "older-cuda-build";
     add_fix(context, finding,
-            advise_another_build(
-                demand->library ? demand->library->build : demand->build,
-                RULE_TEXT(context, "use %s CUDA %s%s or older",
-                          demand->library && demand->library->by_dlopen ? "the libraries of"
-                                                                        : "a build for",
-                          least_driver_cuda(driver->cuda).text, any_minor ? ".x" : "")));
+            advise_another_build(build, CURE(context, id, "fitting_cuda", cuda, "package",
+                                             build ? build->title : NULL)));
 }
 
 // A program without a runtime talks to the driver itself, and may hand it what NVRTC compiles.
@@ -158,9 +182,10 @@ static void judge_driver_api(struct rule_context *context, const struct cuda_dem
     if (!library_is_loaded(nvrtc) || nvrtc->when == LOAD_OPTIONAL || driver->cuda_is_lower_bound ||
         !version_below(driver->cuda, version_cut(nvrtc->version, 1)))
         return;
-    struct finding *finding =
-        add_finding(context, "ptx-too-new", SEVERITY_WARNING,
-                    "the driver cannot load what NVRTC %s compiles", nvrtc->version.text);
+    struct finding *finding = add_finding(
+        context, KEY("ptx-too-new", driver->version.text, nvrtc->version.text), SEVERITY_WARNING,
+        "the driver cannot load what NVRTC %s, the compiler inside the program, produces",
+        nvrtc->version.text);
     add_library_evidence(context, finding, nvrtc);
     add_evidence(context, finding, "the driver runs CUDA up to %s", driver->cuda.text);
     advise_driver_upgrade(context, finding, version_cut(nvrtc->version, 2), true);
@@ -183,8 +208,8 @@ void judge_driver_age(struct rule_context *context)
                             "it is newer than the tables, and is taken to run at least CUDA %s",
                             driver->cuda.text));
     if (!version_known(driver->cuda))
-        add_doubt(context, driver->library->path ? driver->library->path : "the driver",
-                  "which CUDA it runs could not be read");
+        add_vital_doubt(context, driver->library->path ? driver->library->path : "the driver",
+                        "which CUDA it runs could not be read");
     bool runtime_unread = context->process->runtimes.count && !version_known(demand.cuda);
     if (!version_known(driver->cuda) || runtime_unread || (too_old && beyond_tables))
         context->is_undecided = true;

@@ -53,20 +53,17 @@ static void advise_leaving(struct rule_context *context, struct finding *finding
     if (library->is_activated) {
         add_evidence(context, finding,
                      "the container runtime puts it first, since it is the newer");
-        fix = (struct fix){"take the forward-compatibility driver out of the image",
-                           .effort = EFFORT_LINK, .then = "restart"};
+        fix = CURE(context, "remove-compat-from-image");
         VEC_PUSH(context->arena, fix.change.links,
                  (struct link_change){path_parent(context->arena, library->opened_as), NULL});
     }
     if (!fix.summary && library->misses_mount)
-        fix = advise_folders(context, "have the folder of GKE's driver searched first",
-                             (text_list){&(const char *){GKE_FOLDER}, 1, 1});
+        fix = advise_folders(
+            context, CURE_TEXT(context, "search-first", "what", "the folder of GKE's driver"),
+            (text_list){&(const char *){GKE_FOLDER}, 1, 1});
     if (!fix.summary && library->found_by == FOUND_BY_CACHE && !library->in_system_folder)
-        fix = (struct fix){
-            .summary = RULE_TEXT(context, "take `%s` out of /etc/ld.so.conf.d, and run ldconfig",
-                                 path_parent(context->arena, library->opened_as)),
-            .then = "restart",
-            .needs_root = true};
+        fix = CURE(context, "drop-from-cache", "folder",
+                   path_parent(context->arena, library->opened_as));
     add_fix(context, finding,
             fix.summary ? fix
                         : (struct fix){.summary = otherwise,
@@ -77,16 +74,16 @@ static void advise_leaving(struct rule_context *context, struct finding *finding
 static void report_stub(struct rule_context *context)
 {
     const struct library *library = context->driver.library;
-    struct finding *finding =
-        add_finding(context, "driver-stub", SEVERITY_ERROR,
-                    "`%s` is NVIDIA's stub for linking, not the driver", path_name(library->name));
+    struct finding *finding = add_finding(
+        context, KEY("driver-stub", library->path, NULL), SEVERITY_ERROR,
+        "the `%s` that loads is a placeholder from the CUDA toolkit (a stub), not the driver",
+        path_name(library->name));
     add_library_evidence(context, finding, library);
     add_evidence(
         context, finding,
         "every call into it fails, with error 34 or with \"driver version is insufficient\" (35)");
-    advise_leaving(
-        context, finding,
-        RULE_TEXT(context, "remove `%s`, so that the real driver is found", library->opened_as));
+    advise_leaving(context, finding,
+                   CURE_TEXT(context, "remove-stray-driver", "file", library->opened_as));
 }
 
 static bool is_consumer_card(const struct gpu *gpu)
@@ -129,23 +126,22 @@ static void judge_compat(struct rule_context *context)
     }
     if (!why)
         return;
-    struct finding *finding =
-        add_finding(context, "compat-unsupported", severity,
-                    "a forward-compatibility driver is loaded, and does not fit this machine");
+    struct finding *finding = add_finding(
+        context, KEY("compat-unsupported", driver->library->path, driver->version.text), severity,
+        "a forward-compatibility driver is loaded, and does not fit this machine");
     add_library_evidence(context, finding, driver->library);
     add_evidence(context, finding, "%s", why);
-    advise_leaving(context, finding,
-                   "remove the cuda-compat package, so that the machine's own driver is found");
+    advise_leaving(context, finding, CURE_TEXT(context, "drop-compat"));
 }
 
 static void report_mismatch(struct rule_context *context)
 {
     const struct library *library = context->driver.library;
-    struct finding *finding =
-        add_finding(context, "driver-kernel-mismatch", SEVERITY_ERROR,
-                    "the driver library is %s, but the %s is %s", library->version.text,
-                    context->host->kind == HOST_WINDOWS ? "installed driver" : "kernel module",
-                    context->host->module.text);
+    struct finding *finding = add_finding(
+        context, KEY("driver-kernel-mismatch", library->version.text, context->host->module.text),
+        SEVERITY_ERROR, "the driver library is %s, but the %s is %s", library->version.text,
+        context->host->kind == HOST_WINDOWS ? "installed driver" : "kernel module",
+        context->host->module.text);
     add_library_evidence(context, finding, library);
     add_evidence(context, finding, "the two must be exactly the same release");
     VEC_EACH (copy, library->copies) {
@@ -156,18 +152,15 @@ static void report_mismatch(struct rule_context *context)
         }
     }
     if (host_runs_container(context->host))
-        advise_leaving(
-            context, finding,
-            "take the driver out of the image; the container runtime supplies the host's");
+        advise_leaving(context, finding, CURE_TEXT(context, "remove-driver-from-image"));
     else if (library->path && !library->in_system_folder && library->found_by != FOUND_BY_CACHE)
         advise_leaving(context, finding,
-                       RULE_TEXT(context, "remove the stray copy `%s`", library->opened_as));
+                       CURE_TEXT(context, "remove-stray-driver", "file", library->opened_as));
     else
-        add_fix(context, finding,
-                (struct fix){.summary = "reboot: the driver was most likely upgraded while "
-                                        "the old module stayed loaded",
-                             .then = "reboot",
-                             .needs_root = true});
+        add_fix(
+            context, finding,
+            CURE(context, "reboot", "why",
+                 "since the driver was most likely upgraded while the old module stayed loaded"));
 }
 
 // Windows supplies WSL's driver as a plain libcuda.so.1; only a Linux package has the long name.
@@ -178,14 +171,12 @@ static void judge_wsl_driver(struct rule_context *context)
         text_contains(library->path, "/wsl/"))
         return;
     struct finding *finding =
-        add_finding(context, "driver-kernel-mismatch", SEVERITY_ERROR,
+        add_finding(context, KEY("driver-kernel-mismatch", library->path, "wsl"), SEVERITY_ERROR,
                     "a Linux driver hides the one that Windows supplies to WSL");
     add_library_evidence(context, finding, library);
     add_evidence(context, finding,
                  "under WSL only the driver in `/usr/lib/wsl/lib` can reach the GPU");
-    advise_leaving(
-        context, finding,
-        "remove the Linux driver package; the driver is installed and upgraded in Windows");
+    advise_leaving(context, finding, CURE_TEXT(context, "remove-linux-driver"));
 }
 
 void judge_driver_file(struct rule_context *context)

@@ -57,8 +57,9 @@ static struct finding *judge_cuda(struct rule_context *context, const struct bui
     if (!differs || !(lacks_runtime || (parts && !torch->is_cpu_only)))
         return NULL;
     struct finding *finding = add_finding(
-        context, "framework-mismatch", SEVERITY_ERROR, "%s is built for CUDA %s, and %s %s%s",
-        build_name(context->arena, build), build->cuda.text, build_name(context->arena, torch),
+        context, KEY("framework-mismatch", build->module, torch->cuda.text), SEVERITY_ERROR,
+        "%s is built for CUDA %s, but %s is built %s%s", build_name(context->arena, build),
+        build->cuda.text, build_name(context->arena, torch),
         torch->is_cpu_only ? "without CUDA" : "for CUDA ", torch->cuda.text);
     VEC_EACH (library, context->process->libraries) {
         if (is_lacked_cuda(library, build))
@@ -67,7 +68,7 @@ static struct finding *judge_cuda(struct rule_context *context, const struct bui
     }
     if (!lacks_runtime)
         add_evidence(context, finding, "its import compares the two, and refuses another %s",
-                     parts == 1 ? "major" : "release");
+                     parts == 1 ? "major version" : "release");
     return finding;
 }
 
@@ -82,9 +83,10 @@ static struct finding *judge_abi(struct rule_context *context, const struct buil
         return NULL;
     bool is_abi = fault && extension->has_other_abi;
     struct finding *finding = add_finding(
-        context, "extension-abi", fault || library ? SEVERITY_ERROR : SEVERITY_WARNING,
-        "%s is built for another %s than %s", build_name(context->arena, build),
-        is_abi && !is_pinned_elsewhere ? "C++ ABI" : "PyTorch", torch_name(context, torch));
+        context, KEY("extension-abi", build->module, torch->release),
+        fault || library ? SEVERITY_ERROR : SEVERITY_WARNING, "%s is built for another %s than %s",
+        build_name(context->arena, build), is_abi && !is_pinned_elsewhere ? "C++ ABI" : "PyTorch",
+        torch_name(context, torch));
     if (library)
         add_evidence(context, finding, "it needs `%s`, which this PyTorch does not have", library);
     else if (fault)
@@ -108,6 +110,7 @@ void judge_extensions(struct rule_context *context)
         finding = finding ? finding : judge_abi(context, build, torch);
         if (!finding)
             continue;
+        finding->package = build;
         // Where only its metadata objects, whatever else it lacks is another matter.
         VEC_EACH (path, build->extension.binaries) {
             if (finding->severity == SEVERITY_ERROR)
@@ -116,8 +119,7 @@ void judge_extensions(struct rule_context *context)
         add_fix(
             context, finding,
             advise_another_build(
-                build,
-                RULE_TEXT(context, "install the build of %s that is made for %s", build->module,
-                          torch->release ? build_name(context->arena, torch) : "this PyTorch")));
+                build, CURE(context, "extension-for-torch", "package", build->module, "torch_name",
+                            torch->release ? build_name(context->arena, torch) : NULL)));
     }
 }

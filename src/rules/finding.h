@@ -1,81 +1,71 @@
 // One cause of trouble, with its evidence and what to do. The codes are part of the JSON contract.
 #pragma once
 
-#include "model/change.h"
-#include "model/examination.h"
+#include "rules/fix.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 
-// The package that a fix asks for. Which build that is, is settled in fix/.
-struct wanted_package {
-    enum { WANTED_NOTHING, WANTED_LIBRARY, WANTED_REINSTALL, WANTED_FRAMEWORK, WANTED_COMPAT } kind;
-    const struct library *library;
-    const struct build *build;
-    struct version version; // the least that will do, of the library or of CUDA
-    const char *package;    // to reinstall
+// Two findings with equal keys are the same trouble, in whichever process or diagnosis they appear.
+// The parts are names and versions, and never a sentence, so that a message can be reworded freely.
+struct finding_key {
+    const char *code;
+    // The thing that is at fault, such as a library's path or a GPU's name.
+    const char *subject;
+    // What it does not fit, or what else sets this finding apart. It may be NULL.
+    const char *cause;
 };
 
-// From the least change to the greatest.
-enum effort {
-    EFFORT_UNSPECIFIC, // words alone; such a fix comes last
-    EFFORT_DROP,
-    EFFORT_REORDER,
-    EFFORT_ADD,
-    EFFORT_LINK,
-    EFFORT_PACKAGE,
-    EFFORT_PRELOAD,
-    EFFORT_FRAMEWORK,
-    EFFORT_DRIVER,
-};
-
-struct fix {
-    const char *summary;
-    struct change change;
-    struct wanted_package wanted;
-    enum effort effort;
-    const char *command; // a constant that is right in every shell; may be NULL
-    const char *then;    // "restart", "rebuild", "reboot" or NULL
-    bool needs_root;
-    bool only_softens; // the finding is meant to stay
-
-    // Set in fix/.
-    VEC(text_list) steps; // the words of the commands that come before the change
-    bool is_withheld;     // its packages would break others, and its words say so
-    bool is_proven;
-    bool is_plan;       // it fixes several findings, and each of them has it
-    size_t faults_left; // after a proven one
-    text_list commands;
-    const char *lasting; // how to keep its effect; may be NULL
-};
-
-typedef VEC(struct fix) fix_list;
+#define KEY(code, subject, cause) ((struct finding_key){code, subject, cause})
 
 // One of the things that may lie behind a message in a log.
 struct cause {
     const char *code;
-    const char *summary; // NULL for a further cure of the cause before it
+    // This is NULL for a further cure of the cause before it.
+    const char *summary;
     struct fix cure;
 };
 
+typedef VEC(struct finding *) finding_list;
+
 struct finding {
+    struct finding_key key;
     const char *process;
-    const char *code;
     enum severity severity;
     const char *message;
     text_list evidence;
+    // The part of the evidence that a short report shows.
+    text_list reasons;
     fix_list fixes;
-    text_list subjects;       // the libraries (by name or path) and GPUs that it is about
-    struct map subject_index; // the same, for finding_blames()
+    // The package that it is about, or NULL.
+    const struct build *package;
+    // The libraries, by name or path, and the GPUs that it is about.
+    text_list subjects;
+    struct map subject_index;
+    // The ids of the processes that it breaks, and the findings in the others that it stands for.
+    text_list affects;
+    finding_list duplicates;
     // The machine has no GPU or no driver. That is true of every build server, so it is said last.
     bool is_about_absence;
-    bool is_all;    // nothing else is worth saying of this machine
-    bool is_probed; // the real driver said so, and a copy of the world cannot be asked
+    // It follows from a step of the package's recipe, which a later release may have dropped.
+    bool rests_on_recipe;
+    // The real driver said so, and a simulated change cannot ask it again.
+    bool is_probed;
 
-    const struct symptoms_row *symptom; // the most direct that a log shows of it, or NULL
-    text_list quotes;                   // from that log
+    // The most direct sign of it in a log, or NULL.
+    const struct symptoms_row *symptom;
+    text_list quotes;
     VEC(size_t) quoted_lines;
-    VEC(struct cause) causes; // the likeliest first, where the log does not settle it
-    bool is_logged;           // the files show it, and so does the log
+    // Where the log does not settle the cause, these are the possible ones, most likely first.
+    VEC(struct cause) causes;
+    // The files show it, and so does the log.
+    bool is_logged;
+    // Nothing else is worth saying of this machine.
+    bool is_all;
 };
 
-typedef VEC(struct finding *) finding_list;
+// Returns whether it is an error or a warning.
+bool is_fault(const struct finding *finding);
+bool finding_is_about(const struct finding *finding, const char *subject);
+// Returns a text that is equal for equal keys.
+const char *finding_id(struct arena *arena, const struct finding *finding);
+bool findings_share_key(const struct finding *left, const struct finding *right);

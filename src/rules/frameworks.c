@@ -10,7 +10,7 @@ static void judge_floor(struct rule_context *context, const struct build *build,
         has_fault_about(context, library->name))
         return;
     struct finding *finding =
-        add_finding(context, "symbol-missing", SEVERITY_ERROR,
+        add_finding(context, KEY("symbol-missing", library->path, build->module), SEVERITY_ERROR,
                     "%s is too old for %s, which needs %s", library_title(context->arena, library),
                     build_name(context->arena, build), floor->version.text);
     add_library_evidence(context, finding, library);
@@ -26,11 +26,15 @@ static void report_lack(struct rule_context *context, const struct build *build,
                                         [LACKS_HOST_COMPILER] = "host-compiler",
                                         [LACKS_CUDA_TOOL] = "toolkit-missing",
                                         [LACKS_LIBRARY] = "library-missing"};
-    struct finding *finding = add_finding(
-        context, codes[lack->kind], build->is_newer_than_known ? SEVERITY_WARNING : SEVERITY_ERROR,
-        "%s finds no %s", build_name(context->arena, build), lack->what);
+    struct finding *finding =
+        add_finding(context, KEY(codes[lack->kind], build->module, lack->what), SEVERITY_ERROR,
+                    "%s finds no %s", build_name(context->arena, build), lack->what);
+    finding->package = build;
+    finding->rests_on_recipe = true;
     add_evidence(context, finding, "%s", lack->evidence);
-    add_fix(context, finding, (struct fix){.summary = lack->advice, .then = "restart"});
+    add_fix(context, finding,
+            CURE(context, lack->cure, "link", lack->name, "package", lack->name, "file",
+                 "libcuda.so.1"));
 }
 
 static void judge_taken_cuda(struct rule_context *context, const struct build *build)
@@ -47,20 +51,16 @@ static void judge_taken_cuda(struct rule_context *context, const struct build *b
             has_fault_about(context, library->name))
             continue;
         if (!finding) {
-            finding =
-                add_finding(context, "framework-mismatch", SEVERITY_WARNING,
-                            "%s is built for CUDA %s, and takes libraries of CUDA %d",
-                            build_name(context->arena, build), build->cuda.text, cuda.part[0]);
-            add_evidence(context, finding, "it opens the first that it finds, of whichever major");
+            finding = add_finding(
+                context, KEY("framework-mismatch", build->module, "libraries"), SEVERITY_WARNING,
+                "%s is built for CUDA %s, and takes libraries of CUDA %d",
+                build_name(context->arena, build), build->cuda.text, cuda.part[0]);
+            add_evidence(context, finding,
+                         "it opens the first libraries that it finds, of whichever CUDA");
             add_fix(context, finding, advise_dropping(context, library));
-            add_fix(
-                context, finding,
-                (struct fix){
-                    .summary = RULE_TEXT(
-                        context,
-                        "install its build for CUDA %d, or have it find only CUDA %d's libraries",
-                        cuda.part[0], build->cuda.part[0]),
-                    .then = "restart"});
+            add_fix(context, finding,
+                    CURE(context, "same-cuda-libraries", "have_cuda", version_cut(cuda, 1).text,
+                         "cuda", version_cut(build->cuda, 1).text));
         }
         add_library_evidence(context, finding, library);
     }
@@ -77,18 +77,16 @@ void judge_framework_demands(struct rule_context *context)
             judge_taken_cuda(context, build);
         if (!build->needs_call)
             continue;
-        struct finding *finding = add_finding(context, "library-missing", SEVERITY_WARNING,
-                                              "%s finds its CUDA libraries only after `%s`",
-                                              build_name(context->arena, build), build->needs_call);
-        add_evidence(context, finding,
-                     "they are in the `nvidia` wheels%s, which are on no search path; without that "
-                     "call it runs on the CPU",
-                     context->host->kind == HOST_WINDOWS ? " or PyTorch's folder" : "");
-        add_fix(
+        struct finding *finding =
+            add_finding(context, KEY("library-missing", build->module, build->needs_call),
+                        SEVERITY_WARNING, "%s finds its CUDA libraries only after `%s`",
+                        build_name(context->arena, build), build->needs_call);
+        add_evidence(
             context, finding,
-            (struct fix){.summary = RULE_TEXT(context, "call `%s` before the first model is loaded",
-                                              build->needs_call),
-                         .then = "restart"});
+            "they are in the `nvidia` wheels%s, which it does not search by itself; without that "
+            "call it runs on the CPU",
+            context->host->kind == HOST_WINDOWS ? " or PyTorch's folder" : "");
+        add_fix(context, finding, CURE(context, "make-call", "call", build->needs_call));
     }
 }
 
@@ -97,16 +95,12 @@ void judge_absent_modules(struct rule_context *context)
     const struct process *process = context->process;
     VEC_EACH (module, process->absent_modules) {
         struct finding *finding =
-            add_finding(context, "module-missing", SEVERITY_ERROR,
+            add_finding(context, KEY("module-missing", *module, NULL), SEVERITY_ERROR,
                         "`%s` imports `%s`, which is not installed", process->id, *module);
         add_evidence(context, finding,
                      "it is started with `%s`, and stops with ModuleNotFoundError",
                      process->program);
-        add_fix(context, finding,
-                (struct fix){.summary = RULE_TEXT(context,
-                                                  "activate the environment that has `%s`, "
-                                                  "or install it in this one",
-                                                  *module)});
+        add_fix(context, finding, CURE(context, "install-module", "module", *module));
     }
 }
 
@@ -128,20 +122,21 @@ void judge_cpu_only(struct rule_context *context, bool beside_cuda)
     VEC_EACH (build, context->process->builds) {
         if (!build->is_cpu_only)
             continue;
-        struct finding *finding =
-            add_finding(context, "cpu-only-build", cpu_only_severity(context, build, beside_cuda),
-                        "%s is built without CUDA", build_name(context->arena, build));
+        struct finding *finding = add_finding(context, KEY("cpu-only-build", build->module, NULL),
+                                              cpu_only_severity(context, build, beside_cuda),
+                                              "%s is built without CUDA, so it cannot use the GPU",
+                                              build_name(context->arena, build));
         add_evidence(context, finding,
                      "`%s` will never use an NVIDIA GPU, whatever else is installed",
                      build->folder ? build->folder : build->module);
-        const char *summary = RULE_TEXT(context, "install a CUDA build of %s", build->title);
+        finding->package = build;
+        struct fix fix = CURE(context, "cuda-build", "speaker", build->title);
         if (build->overwrote) {
             add_evidence(context, finding, "`%s` was installed over `%s`, into the same folder",
                          build->module, build->overwrote);
-            summary =
-                RULE_TEXT(context, "uninstall both, and then install only `%s`", build->overwrote);
+            fix = CURE(context, "keep-gpu-twin", "package", build->overwrote);
         }
-        add_fix(context, finding, advise_another_build(build, summary));
+        add_fix(context, finding, advise_another_build(build, fix));
     }
 }
 
@@ -153,7 +148,7 @@ static bool is_fault_of(const struct rule_context *context, const struct finding
             finding_is_about(finding, library->name))
             return true;
     }
-    return text_contains(finding->message, build_name(context->arena, build));
+    return finding->package == build;
 }
 
 void soften_dispensable(struct rule_context *context)

@@ -40,13 +40,12 @@ static bool judge_kind_of_driver(const struct candidate *gpu)
         const char *title;
         const char *first_cc;
         const char *last_cc;
-        const char *advice;
+        const char *cure;
     } kinds[] = {
-        {host->module_is_open, "the open kernel module", "7.5", NULL,
-         "install the proprietary kernel module"},
+        {host->module_is_open, "the open kernel module", "7.5", NULL, "closed-module"},
         {host->module_is_proprietary && !host->gpus_are_assumed, "the proprietary kernel module",
-         NULL, "9.0", "install the open kernel module"},
-        {host->kind == HOST_WSL, "WSL", "6.0", NULL, "run it in Windows or on Linux itself"},
+         NULL, "9.0", "open-module"},
+        {host->kind == HOST_WSL, "WSL", "6.0", NULL, "leave-wsl"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         bool too_old = version_below(gpu->seen->gpu->cc, version_parse(kinds[i].first_cc));
@@ -57,12 +56,13 @@ static bool judge_kind_of_driver(const struct candidate *gpu)
         enum severity severity =
             too_old ? gpu_severity(gpu->seen, gpu->another_is_newer) : SEVERITY_WARNING;
         struct finding *finding = about_gpu(
-            gpu, add_finding(gpu->context, too_old ? "gpu-too-old" : "gpu-too-new", severity,
-                             "%s does not support the %s", kinds[i].title, gpu->title));
+            gpu, add_finding(gpu->context,
+                             KEY(too_old ? "gpu-too-old" : "gpu-too-new", gpu->seen->gpu->name,
+                                 kinds[i].cure),
+                             severity, "%s does not support the %s", kinds[i].title, gpu->title));
         add_evidence(gpu->context, finding, "it supports compute capability %s and %s",
                      too_old ? kinds[i].first_cc : kinds[i].last_cc, too_old ? "later" : "earlier");
-        add_fix(gpu->context, finding,
-                (struct fix){.summary = kinds[i].advice, .then = "reboot", .needs_root = true});
+        add_fix(gpu->context, finding, CURE(gpu->context, kinds[i].cure));
         return true;
     }
     return false;
@@ -79,16 +79,12 @@ static void judge_driver(const struct candidate *gpu)
     if (version_below(last, version_cut(driver, 1)) &&
         (host->kind == HOST_LINUX || driver.part[0] >= last.part[0] + 10)) {
         struct finding *finding = about_gpu(
-            gpu, add_finding(context, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
+            gpu, add_finding(context, KEY("gpu-too-old", gpu->seen->gpu->name, driver.text),
+                             gpu_severity(gpu->seen, gpu->another_is_newer),
                              "driver %s no longer supports the %s", driver.text, gpu->title));
         add_evidence(context, finding, "the last driver branch for %s GPUs is %s",
                      gpu->row->generation, last.text);
-        add_fix(
-            context, finding,
-            (struct fix){.summary = RULE_TEXT(context, "install a driver of branch %s", last.text),
-                         .effort = EFFORT_DRIVER,
-                         .then = "reboot",
-                         .needs_root = true});
+        add_fix(context, finding, CURE(context, "last-driver-branch", "want", last.text));
         return;
     }
     if (judge_kind_of_driver(gpu))
@@ -101,8 +97,9 @@ static void judge_driver(const struct candidate *gpu)
         !table_confirms(gpu->row->source, "first_toolkit"))
         return;
     struct finding *finding =
-        about_gpu(gpu, add_finding(context, "gpu-too-new", gpu_severity(gpu->seen, false),
-                                   "driver %s is older than the %s", driver.text, gpu->title));
+        about_gpu(gpu, add_finding(context, KEY("gpu-too-new", gpu->seen->gpu->name, driver.text),
+                                   gpu_severity(gpu->seen, false), "driver %s is older than the %s",
+                                   driver.text, gpu->title));
     add_evidence(context, finding, "that GPU came with CUDA %s, and this driver knows CUDA %s",
                  first.text, support.cuda.text);
     advise_driver_upgrade(context, finding, first, true);
@@ -112,18 +109,22 @@ static void report_dropped(const struct candidate *gpu, const char *what, struct
                            const struct library *library)
 {
     struct rule_context *context = gpu->context;
-    struct finding *finding = about_gpu(
-        gpu, add_finding(context, "gpu-too-old", gpu_severity(gpu->seen, gpu->another_is_newer),
-                         "%s is built with CUDA %s, which has no code for the %s", what, cuda.text,
-                         gpu->title));
+    struct finding *finding =
+        about_gpu(gpu, add_finding(context, KEY("gpu-too-old", gpu->seen->gpu->name, cuda.text),
+                                   gpu_severity(gpu->seen, gpu->another_is_newer),
+                                   "%s is built with CUDA %s, which has no code for the %s", what,
+                                   cuda.text, gpu->title));
     add_evidence(context, finding, "the last CUDA for %s GPUs is %s", gpu->row->generation,
                  gpu->row->last_toolkit);
+    const struct build *build = library ? library->build : context->process->builds.items;
+    finding->package = library ? NULL : build;
     if (library)
         add_library_evidence(context, finding, library);
     add_fix(context, finding,
-            advise_another_build(
-                library ? library->build : context->process->builds.items,
-                RULE_TEXT(context, "use a build for CUDA %s or older", gpu->row->last_toolkit)));
+            advise_another_build(build, CURE(context, "build-for-old-gpu", "package",
+                                             build ? build->title : "the program", "the_gpu",
+                                             gpu->seen->gpu->name, "gpu_last_cuda",
+                                             gpu->row->last_toolkit)));
 }
 
 static bool judge_toolkit(const struct candidate *gpu)
@@ -167,8 +168,9 @@ static void judge_cudnn_range(const struct candidate *gpu, const struct library 
             table_confirms(row->source, "cc_min")
                 ? gpu_severity(gpu->seen, gpu->another_is_newer && !refuses_any)
                 : SEVERITY_WARNING;
-        finding = add_finding(context, "gpu-too-old", severity, "cuDNN %s does not support the %s",
-                              cudnn->version.text, gpu->title);
+        finding = add_finding(
+            context, KEY("gpu-too-old", gpu->seen->gpu->name, cudnn->version.text), severity,
+            "cuDNN %s does not support the %s", cudnn->version.text, gpu->title);
         add_evidence(
             context, finding,
             "it needs compute capability %s, and may fail as late as the first convolution",
@@ -176,27 +178,21 @@ static void judge_cudnn_range(const struct candidate *gpu, const struct library 
         const char *last = NULL;
         FOR_EACH_ROW (release, cudnn_releases)
             last = version_at_least(cc, version_parse(release->cc_min)) ? release->cudnn : last;
-        add_fix(
-            context, finding,
-            (struct fix){
-                .wanted = {last ? WANTED_LIBRARY : WANTED_NOTHING, .library = cudnn},
-                .summary =
-                    last ? RULE_TEXT(context,
-                                     "use cuDNN %s at the newest, and a program built for it", last)
-                         : "no release of cuDNN supports this GPU",
-                .then = "restart"});
+        add_fix(context, finding,
+                last ? fix_wanting(CURE(context, "older-cudnn", "want", last),
+                                   (struct wanted_package){WANTED_LIBRARY, .library = cudnn})
+                     : CURE(context, "newer-gpu"));
     } else if (exact && cudnn->version.part[0] < 9 &&
                version_below(version_cut(version_parse(row->cc_max), 1), cc)) {
-        finding = add_finding(context, "gpu-too-new", SEVERITY_WARNING,
-                              "cuDNN %s is older than the %s", cudnn->version.text, gpu->title);
+        finding = add_finding(
+            context, KEY("gpu-too-new", gpu->seen->gpu->name, cudnn->version.text),
+            SEVERITY_WARNING, "cuDNN %s is older than the %s", cudnn->version.text, gpu->title);
         add_evidence(context, finding,
                      "its code ends at compute capability %s, and before release 9 nothing is "
                      "promised beyond",
                      row->cc_max);
         add_fix(context, finding,
-                (struct fix){.summary = RULE_TEXT(context, "use a cuDNN for CUDA %s or newer",
-                                                  gpu->row->first_toolkit),
-                             .then = "restart"});
+                CURE(context, "cudnn-for-newer-cuda", "gpu_first_cuda", gpu->row->first_toolkit));
     }
     if (finding)
         add_library_evidence(context, about_gpu(gpu, finding), cudnn);
@@ -206,13 +202,14 @@ static void judge_against_driver(const struct candidate *gpu)
 {
     struct rule_context *context = gpu->context;
     bool is_known = version_known(gpu->seen->gpu->cc);
-    context->is_undecided |= !is_known;
     if (gpu->row)
         judge_driver(gpu);
-    else
+    else if (is_known)
         add_doubt(context, gpu->seen->gpu->name,
-                  is_known ? "it is not in the tables, and is judged by the general rules"
-                           : "its compute capability is not known; give it with --gpu");
+                  "it is not in the tables, and is judged by the general rules");
+    else
+        add_vital_doubt(context, gpu->seen->gpu->name,
+                        "its compute capability is not known; give it with --gpu");
 }
 
 static void judge_against_libraries(const struct candidate *gpu)

@@ -9,70 +9,55 @@ static const char *first_gpu(const struct rule_context *context)
 
 static void report_container(struct rule_context *context, const char *evidence)
 {
-    struct finding *finding = add_finding(context, "container-no-gpu", SEVERITY_ERROR,
-                                          "this container was started without the host's GPU");
+    struct finding *finding =
+        add_finding(context, KEY("container-no-gpu", "container", NULL), SEVERITY_ERROR,
+                    "this container was started without the host's GPU");
     finding->is_about_absence = true;
     add_subject(context, finding, context->driver.library->name);
     add_evidence(context, finding, "%s", evidence);
     if (version_known(context->host->module))
         add_evidence(context, finding, "the host has driver %s loaded", context->host->module.text);
-    add_fix(context, finding,
-            (struct fix){.summary = "start it with `--gpus all` (Docker), `--nv` (Apptainer) "
-                                    "or a limit on `nvidia.com/gpu` (Kubernetes)",
-                         .then = "restart"});
+    add_fix(context, finding, CURE(context, "pass-gpu"));
 }
 
 static void advise_installing_driver(struct rule_context *context, struct finding *finding)
 {
     const struct host *host = context->host;
-    const char *summary = "install NVIDIA's driver";
+    struct fix fix = CURE(context, "install-driver");
     if (host->kind == HOST_WSL)
-        summary = "install NVIDIA's driver in Windows, not in Linux, and restart WSL";
+        fix = CURE(context, "install-wsl-driver");
     else if (host->in_container)
-        summary = "run the container on a host with NVIDIA's driver, with `--gpus all`";
+        fix = CURE(context, "host-with-driver");
     else if (host->kind == HOST_MACOS)
-        summary = "reinstall NVIDIA's CUDA driver";
+        fix = CURE(context, "reinstall-driver", "which", "CUDA");
     else if (version_known(host->module) && host->kind != HOST_WINDOWS)
-        summary = RULE_TEXT(context,
-                            "install the libraries of driver %s (the package with `libcuda.so.1`)",
-                            host->module.text);
-    add_fix(context, finding,
-            (struct fix){.summary = summary,
-                         .then = version_known(host->module) || host->in_container ? "restart"
-                                                                                   : "reboot",
-                         .needs_root = true});
+        fix = CURE(context, "install-driver-libraries", "module", host->module.text);
+    add_fix(context, finding, fix);
     if (!host->gpus.count)
-        add_fix(context, finding,
-                (struct fix){
-                    .summary =
-                        "to judge this for another machine, add --driver VERSION and --gpu NAME"});
+        add_fix(context, finding, CURE(context, "assume-machine"));
 }
 
 static void note_module_state(struct rule_context *context, struct finding *finding)
 {
     const struct module_state *state = &context->host->unloaded;
-    struct fix fix = {.then = "reboot", .needs_root = true};
+    struct fix fix = {0};
     if (state->secure_boot && state->file) {
         add_evidence(context, finding,
                      state->is_unsigned
                          ? "Secure Boot is on, and `%s` is not signed"
                          : "Secure Boot is on, and refuses `%s` unless its key is enrolled",
                      state->file);
-        fix.summary = "sign the module and enrol its key with mokutil, or turn Secure Boot off";
+        fix = CURE(context, "sign-module");
     }
     if (state->other_kernel) {
         add_evidence(context, finding,
                      "there is a module for kernel %s, but DKMS has built none for the running %s",
                      state->other_kernel, state->kernel);
-        fix.summary = "install the running kernel's headers, and build the module for it";
-        fix.command = "sudo dkms autoinstall";
+        fix = CURE(context, "build-module");
     }
     if (state->disabled_by) {
         add_evidence(context, finding, "`%s` disables the module", state->disabled_by);
-        fix = (struct fix){.summary = RULE_TEXT(context, "take the entry for nvidia out of `%s`",
-                                                state->disabled_by),
-                           .then = "reboot",
-                           .needs_root = true};
+        fix = CURE(context, "enable-module", "file", state->disabled_by);
     }
     VEC_EACH (gpu, context->host->gpus) {
         bool is_nouveau = text_equal(gpu->bound_to, "nouveau");
@@ -80,10 +65,9 @@ static void note_module_state(struct rule_context *context, struct finding *find
             add_evidence(context, finding, "the %s is held by `%s`, which has no CUDA", gpu->name,
                          gpu->bound_to);
         if (text_equal(gpu->bound_to, "vfio-pci") && !fix.summary)
-            fix.summary =
-                "take the GPU out of vfio-pci's list, which reserves it for a virtual machine";
+            fix = CURE(context, "release-vfio");
         if (is_nouveau && !fix.summary && state->file)
-            fix.summary = "blacklist nouveau in /etc/modprobe.d, and rebuild the initramfs";
+            fix = CURE(context, "blacklist-driver", "what", "nouveau");
     }
     add_fix(context, finding, fix);
 }
@@ -108,18 +92,16 @@ static void report_unusable_library(struct rule_context *context)
 {
     const struct library *library = context->driver.library;
     struct finding *finding =
-        add_finding(context, "driver-missing", SEVERITY_ERROR,
-                    "the NVIDIA driver's `%s` cannot be loaded", library->name);
+        add_finding(context, KEY("driver-missing", library->name, library->opened_as),
+                    SEVERITY_ERROR, "the NVIDIA driver's `%s` cannot be loaded", library->name);
     add_subject(context, finding, library->name);
     add_evidence(context, finding, "`%s` %s, which ends the search", library->opened_as,
                  library->problem);
     add_fix(context, finding, advise_dropping(context, library));
-    const char *summary = library->in_system_folder
-                              ? "reinstall NVIDIA's driver"
-                              : RULE_TEXT(context, "remove `%s`", library->opened_as);
+
     add_fix(context, finding,
-            (struct fix){
-                .summary = summary, .then = "restart", .needs_root = library->in_system_folder});
+            library->in_system_folder ? CURE(context, "reinstall-driver")
+                                      : CURE(context, "remove-file", "file", library->opened_as));
 }
 
 static void report_missing_library(struct rule_context *context)
@@ -136,8 +118,9 @@ static void report_missing_library(struct rule_context *context)
                                         "the container runtime supplies");
         return;
     }
-    struct finding *finding = add_finding(context, "driver-missing", SEVERITY_ERROR,
-                                          "the NVIDIA driver's `%s` is not found", library->name);
+    struct finding *finding =
+        add_finding(context, KEY("driver-missing", library->name, NULL), SEVERITY_ERROR,
+                    "the NVIDIA driver is not found: there is no `%s`", library->name);
     finding->is_about_absence = !version_known(host->module);
     add_subject(context, finding, library->name);
     VEC_EACH (attempt, library->attempts) {
@@ -153,7 +136,7 @@ static void report_missing_library(struct rule_context *context)
     if (host->shows_gpus && !host->gpus.count)
         add_evidence(context, finding, "this machine shows no NVIDIA GPU either");
     add_evidence(context, finding,
-                 "a runtime reports this as \"CUDA driver version is insufficient\" (error 35)");
+                 "a program reports this as \"CUDA driver version is insufficient\" (error 35)");
     if (module_is_absent(host))
         note_module_state(context, finding);
     advise_installing_driver(context, finding);
@@ -162,8 +145,8 @@ static void report_missing_library(struct rule_context *context)
 static void report_missing_module(struct rule_context *context)
 {
     const struct host *host = context->host;
-    struct finding *finding = add_finding(context, "driver-missing", SEVERITY_ERROR,
-                                          "NVIDIA's kernel module is not loaded");
+    struct finding *finding = add_finding(context, KEY("driver-missing", "module", NULL),
+                                          SEVERITY_ERROR, "NVIDIA's kernel module is not loaded");
     add_subject(context, finding, context->driver.library->name);
     note_module_state(context, finding);
     bool nothing_in_the_way = !finding->evidence.count && host->unloaded.file;
@@ -176,19 +159,16 @@ static void report_missing_module(struct rule_context *context)
                      "`nvidia-modprobe` is installed, and may load it at the first use");
     }
     if (nothing_in_the_way)
-        add_fix(context, finding,
-                (struct fix){.summary = "load it; if that fails, `dmesg` says why",
-                             .command = "sudo modprobe nvidia",
-                             .then = "restart",
-                             .needs_root = true});
+        add_fix(context, finding, CURE(context, "load-module"));
     if (!finding->fixes.count)
         advise_installing_driver(context, finding);
 }
 
 static struct finding *report_invisible(struct rule_context *context, enum severity severity,
-                                        const char *message)
+                                        const char *subject, const char *message)
 {
-    struct finding *finding = add_finding(context, "gpu-not-visible", severity, "%s", message);
+    struct finding *finding =
+        add_finding(context, KEY("gpu-not-visible", subject, NULL), severity, "%s", message);
     VEC_EACH (seen, context->gpus)
         add_subject(context, finding, seen->gpu->name);
     return finding;
@@ -202,15 +182,16 @@ void judge_visibility(struct rule_context *context)
         hides_all &= seen->is_hidden;
     if (!hides_all)
         return;
-    struct finding *finding =
-        report_invisible(context, SEVERITY_ERROR, "CUDA_VISIBLE_DEVICES hides every GPU");
+    struct finding *finding = report_invisible(context, SEVERITY_ERROR, "CUDA_VISIBLE_DEVICES",
+                                               "CUDA_VISIBLE_DEVICES hides every GPU");
     add_evidence(context, finding,
                  "it is set to `%s`, and its first entry names no GPU that is here", list);
     if (context->gpus.count)
         add_evidence(context, finding, "there %s %zu, numbered from 0",
                      context->gpus.count == 1 ? "is" : "are", context->gpus.count);
-    add_fix(context, finding,
-            advise_variable(context, "show the GPUs again", "CUDA_VISIBLE_DEVICES", NULL));
+    add_fix(
+        context, finding,
+        advise_variable(context, CURE_TEXT(context, "show-gpus"), "CUDA_VISIBLE_DEVICES", NULL));
 }
 
 static void judge_nodes(struct rule_context *context)
@@ -221,14 +202,10 @@ static void judge_nodes(struct rule_context *context)
         add_doubt(context, "/dev/nvidia-uvm",
                   "this container lacks it, and CUDA is believed to need it");
     if (host->forbidden_node) {
-        struct finding *finding = report_invisible(context, SEVERITY_ERROR,
-                                                   "this user may not open the GPU's device nodes");
+        struct finding *finding = report_invisible(context, SEVERITY_ERROR, host->forbidden_node,
+                                                   "this user may not open the GPU's device files");
         add_evidence(context, finding, "`%s` must be readable and writable", host->forbidden_node);
-        add_fix(
-            context, finding,
-            (struct fix){.summary = "join the group that owns it, often `video`, and log in again",
-                         .then = "restart",
-                         .needs_root = true});
+        add_fix(context, finding, CURE(context, "join-group"));
     } else if (host->in_container && host->kind == HOST_LINUX && host->has_control_node &&
                !host->has_gpu_node) {
         report_container(context, "it has `/dev/nvidiactl`, but no `/dev/nvidia0` or the like");
@@ -242,15 +219,10 @@ static void judge_nodes(struct rule_context *context)
         // The driver makes the nodes itself when root uses it, so their absence is not proof.
         struct finding *finding =
             report_invisible(context, host->kind == HOST_WSL ? SEVERITY_ERROR : SEVERITY_WARNING,
-                             "the GPU has no device node");
+                             node, "the GPU has no device file in `/dev`");
         add_evidence(context, finding, "`%s` does not exist", node);
         add_fix(context, finding,
-                (struct fix){
-                    .summary = host->kind == HOST_WSL
-                                   ? "use WSL 2, with NVIDIA's driver installed in Windows"
-                                   : "install `nvidia-modprobe`, or run `nvidia-smi` once as root",
-                    .then = "restart",
-                    .needs_root = true});
+                CURE(context, host->kind == HOST_WSL ? "install-wsl-driver" : "create-nodes"));
     }
 }
 
@@ -259,19 +231,20 @@ static void judge_presence(struct rule_context *context)
     const struct host *host = context->host;
     bool is_what_if = version_known(host->assumed_driver);
     if (!host->gpus.count && (!host->shows_gpus || is_what_if)) {
-        add_doubt(context, "the GPU",
-                  host->kind == HOST_WSL
-                      ? "WSL's files do not name it; add --gpu NAME to judge the device code"
-                      : "none is shown; add --gpu NAME to judge the device code");
+        add_doubt(
+            context, "the GPU",
+            host->kind == HOST_WSL
+                ? "WSL's files do not name it; add --gpu NAME to check that the program has code "
+                  "for it"
+                : "none was found; add --gpu NAME to check that the program has code for yours");
     } else if (!host->gpus.count && library_is_loaded(context->driver.library)) {
         struct finding *finding =
-            report_invisible(context, SEVERITY_ERROR, "this machine has no NVIDIA GPU");
+            report_invisible(context, SEVERITY_ERROR, "machine", "this machine has no NVIDIA GPU");
         finding->is_about_absence = true;
         add_evidence(context, finding,
                      host->kind == HOST_WINDOWS ? "Windows' list of devices has none"
                                                 : "neither the driver nor the PCI bus lists one");
-        add_fix(context, finding,
-                (struct fix){.summary = "to judge this for another machine, add --gpu NAME"});
+        add_fix(context, finding, CURE(context, "assume-gpu"));
         return;
     }
     if (is_what_if || host->gpus_are_assumed || !library_is_loaded(context->driver.library))
@@ -284,7 +257,7 @@ static void judge_presence(struct rule_context *context)
         add_doubt(context, "the kernel module",
                   host->module_is_unreadable
                       ? "its version cannot be read"
-                      : "none is shown, so it is not compared with the driver library");
+                      : "none was found, so it is not compared with the driver's library");
 }
 
 void judge_host(struct rule_context *context)
@@ -295,7 +268,7 @@ void judge_host(struct rule_context *context)
         return;
     if (library->status == LOAD_UNKNOWN)
         add_doubt(context, "the driver",
-                  "the tree does not show it; add --driver VERSION to judge it");
+                  "these files do not show one; add --driver VERSION to check it");
     else if (library->status == LOAD_UNUSABLE)
         report_unusable_library(context);
     else if (library->status == LOAD_MISSING && !library->lacks_capability &&

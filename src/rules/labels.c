@@ -12,13 +12,16 @@ static void note_mxnet_advisory(struct rule_context *context, const struct build
                        version_parse(context->host->kind == HOST_WINDOWS ? "9.2" : "10.0")) ||
         text_equal(process_variable(context, "MXNET_CUDA_LIB_CHECKING"), "0"))
         return;
-    struct finding *finding = add_finding(context, "harmless-message", SEVERITY_NOTE,
-                                          "MXNet will advise an upgrade of CUDA, and go on");
+    struct finding *finding =
+        add_finding(context, KEY("harmless-message", build->module, "cuda"), SEVERITY_NOTE,
+                    "MXNet will advise an upgrade of CUDA, and go on");
     add_evidence(context, finding,
                  "that is about the CUDA it was built against, %s, and not about the one installed",
                  build->cuda.text);
     add_fix(context, finding,
-            advise_variable(context, "silence it", "MXNET_CUDA_LIB_CHECKING", "0"));
+            advise_variable(
+                context, CURE_TEXT(context, "silence-mxnet", "variable", "MXNET_CUDA_LIB_CHECKING"),
+                "MXNET_CUDA_LIB_CHECKING", "0"));
 }
 
 // Advice from the web leads people to copy Linux's cuDNN onto a Mac.
@@ -31,15 +34,15 @@ void judge_foreign_copies(struct rule_context *context)
                 !text_contains(path_name(copy->path), ".so"))
                 continue;
             if (!finding)
-                finding = add_finding(context, "wrong-platform", SEVERITY_NOTE,
-                                      "`%s` holds libraries for Linux", copy->folder);
+                finding =
+                    add_finding(context, KEY("wrong-platform", copy->folder, NULL), SEVERITY_NOTE,
+                                "`%s` holds libraries for Linux", copy->folder);
             add_evidence(context, finding, "`%s` can never load here, and does no harm",
                          copy->path);
         }
     }
     if (finding)
-        add_fix(context, finding,
-                (struct fix){.summary = "delete them; no reboot or rebuild is needed"});
+        add_fix(context, finding, CURE(context, "delete-foreign"));
 }
 
 void judge_labels(struct rule_context *context)
@@ -57,10 +60,11 @@ void judge_labels(struct rule_context *context)
              library->version_from != VERSION_FROM_LOG) ||
             !version_differs(label->says, library->version))
             continue;
-        struct finding *finding = add_finding(
-            context, "misleading-label", SEVERITY_NOTE, "%s says %s, but %s is what loads",
-            label->what, label->says.text, library_title(context->arena, library));
-        add_evidence(context, finding, "%s says %s; a label has no part in what the loader takes",
+        struct finding *finding =
+            add_finding(context, KEY("misleading-label", label->what, library->version.text),
+                        SEVERITY_NOTE, "%s says %s, but %s is what loads", label->what,
+                        label->says.text, library_title(context->arena, library));
+        add_evidence(context, finding, "%s says %s, and that is what counts",
                      library->path ? RULE_TEXT(context, "the code in `%s`", library->path)
                                    : "the log",
                      library->version.text);

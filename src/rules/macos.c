@@ -9,7 +9,7 @@ bool judge_mac_without_cuda(struct rule_context *context)
     const struct process *process = context->process;
     if (!context->host->mac.has_no_cuda || !(process->uses_cuda || process->builds.count))
         return false;
-    add_finding(context, "driver-missing", SEVERITY_ERROR,
+    add_finding(context, KEY("driver-missing", "macos", NULL), SEVERITY_ERROR,
                 "this Mac can have no CUDA: it runs macOS %s, and CUDA ended with 10.13",
                 context->host->mac.release.text)
         ->is_all = true;
@@ -19,20 +19,14 @@ bool judge_mac_without_cuda(struct rule_context *context)
 static struct fix advise_pair(struct rule_context *context)
 {
     const struct mac *mac = &context->host->mac;
-    const char *system =
-        mac->build ? RULE_TEXT(context, "macOS %s, build %s", mac->release.text, mac->build)
-                   : "this build of macOS";
-    return (struct fix){RULE_TEXT(context,
-                                  "install and select NVIDIA's web driver for %s, and the CUDA "
-                                  "driver that is made for that one",
-                                  system),
-                        .effort = EFFORT_DRIVER, .then = "reboot", .needs_root = true};
+
+    return CURE(context, "mac-driver-pair", "release", mac->release.text, "build", mac->build);
 }
 
 static void report_no_framework(struct rule_context *context)
 {
-    struct finding *finding =
-        add_finding(context, "driver-missing", SEVERITY_ERROR, "the CUDA driver is not installed");
+    struct finding *finding = add_finding(context, KEY("driver-missing", "CUDA.framework", NULL),
+                                          SEVERITY_ERROR, "the CUDA driver is not installed");
     finding->is_about_absence = true;
     add_subject(context, finding, context->driver.library->name);
     add_evidence(context, finding, "there is no `/Library/Frameworks/CUDA.framework`");
@@ -55,13 +49,13 @@ static void report_unfit(struct rule_context *context)
 {
     const struct mac *mac = &context->host->mac;
     struct finding *finding = add_finding(
-        context, "driver-kernel-mismatch",
+        context, KEY("driver-kernel-mismatch", context->host->module.text, mac->display),
         text_starts_with(mac->display, KNOWN_UNFIT) ? SEVERITY_ERROR : SEVERITY_WARNING,
-        "CUDA driver %s has no back end for the display driver, %s's %s",
+        "CUDA driver %s does not work with this Mac's display driver, %s's %s",
         context->host->module.text, mac->display_is_nvidias ? "NVIDIA" : "Apple", mac->display);
     add_subject(context, finding, context->driver.library->name);
     if (mac->back_ends.count)
-        add_evidence(context, finding, "`%s` has them for %s", mac->framework,
+        add_evidence(context, finding, "`%s` supports the display drivers %s", mac->framework,
                      text_join(context->arena, mac->back_ends, ", "));
     if (mac->web_driver_is_for)
         add_evidence(context, finding,
@@ -83,22 +77,20 @@ void judge_mac_drivers(struct rule_context *context)
     const struct mac *mac = &host->mac;
     VEC_EACH (seen, context->gpus) {
         if (version_at_least(seen->gpu->cc, version_parse("7.0"))) {
-            add_doubt(context, seen->gpu->name, "no driver for a Mac is known to run it");
-            context->is_undecided = true;
+            add_vital_doubt(context, seen->gpu->name, "no driver for a Mac is known to run it");
         }
     }
     if (!mac->framework) {
         report_no_framework(context);
     } else if (!version_known(mac->release)) {
-        add_doubt(context, "macOS", "its release could not be read, and CUDA ended with 10.13");
-        context->is_undecided = true;
+        add_vital_doubt(context, "macOS",
+                        "its release could not be read, and CUDA ended with 10.13");
     } else if (mac->display && !has_back_end(mac) &&
                (mac->back_ends.count || text_starts_with(mac->display, KNOWN_UNFIT))) {
         report_unfit(context);
     } else if (!mac->display || !mac->back_ends.count) {
-        add_doubt(context, "the display driver",
-                  "whether the CUDA driver has a back end for it could not be read");
-        context->is_undecided = true;
+        add_vital_doubt(context, "the display driver",
+                        "whether the CUDA driver works with it could not be read");
     } else if (mac->display_is_nvidias) {
         add_doubt(
             context, "the web driver",

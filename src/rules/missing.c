@@ -92,9 +92,7 @@ static void note_other_releases(struct rule_context *context, struct finding *fi
         add_evidence(context, finding,
                      context->host->kind == HOST_WINDOWS
                          ? "the disk has %s; another release cannot stand in, even if it is renamed"
-                     : context->host->kind == HOST_MACOS
-                         ? "the disk has %s; another release cannot stand in, even through a link"
-                         : "the disk has %s; another SONAME cannot stand in, even through a link",
+                         : "the disk has %s; another release cannot stand in, even through a link",
                      text_join(context->arena, sonames, ", "));
 }
 
@@ -130,38 +128,36 @@ static void advise_installing(struct rule_context *context, struct finding *find
 {
     const struct library *front = process_library(context->process, "cudnn");
     const struct build *build = library->build;
-    struct fix for_dll = advise_for_dll(library);
+    struct fix for_dll = advise_for_dll(context, library);
+    // The rule on packages advises reinstalling the wheel that has lost the file.
+    if (owner_is_wheel(&library->owner) && !library->identity.component)
+        return;
     if (for_dll.summary)
         add_fix(context, finding, for_dll);
     else if (library->identity.cudnn_part && lies_beside(context, library, front))
         add_evidence(context, finding,
                      "Windows does not look for a part beside the DLL that opens it");
     else if (library->is_interpreter || text_equal(library->name, "libc.so.6"))
-        add_fix(context, finding,
-                (struct fix){
-                    .summary = "run it on a system that has glibc, with its loader at that path"});
+        add_fix(context, finding, CURE(context, "needs-glibc"));
     else if (library->identity.cudnn_part && library_is_loaded(front) &&
              !cudnn_front_is_alone(front))
-        add_fix(
-            context, finding,
-            (struct fix){.summary = RULE_TEXT(context, "reinstall %s, with all its files, in `%s`",
-                                              library_title(context->arena, front),
-                                              path_parent(context->arena, front->path)),
-                         .wanted = {WANTED_REINSTALL, .library = front},
-                         .then = "restart"});
+        add_fix(context, finding,
+                fix_wanting(CURE(context, "reinstall-whole", "library",
+                                 library_title(context->arena, front), "folder",
+                                 path_parent(context->arena, front->path)),
+                            (struct wanted_package){WANTED_REINSTALL, .library = front}));
     else if (build && text_equal(build->module, "tensorflow") && build->finds_wheels &&
              library->identity.component && !build->owner.prefix)
-        add_fix(context, finding,
-                advise_another_build(
-                    build, "install TensorFlow's CUDA libraries, with its extra `and-cuda`"));
+        add_fix(context, finding, advise_another_build(build, CURE(context, "tensorflow-extra")));
     else if (among_others && library->identity.component)
         add_fix(context, finding,
-                (struct fix){.summary = RULE_TEXT(context, "install these libraries%s%s, and %s",
-                                                  build && build->cuda.count ? " for CUDA " : "",
-                                                  build ? build->cuda.text : "",
-                                                  how_to_offer(context, library, "their folder")),
-                             .wanted = {WANTED_LIBRARY, .library = library},
-                             .then = "restart"});
+                fix_wanting(
+                    CURE(context, "install-library", "library",
+                         build && build->cuda.count
+                             ? RULE_TEXT(context, "these libraries for CUDA %s", build->cuda.text)
+                             : "these libraries",
+                         "offer", how_to_offer(context, library, "their folder")),
+                    (struct wanted_package){WANTED_LIBRARY, .library = library}));
     else
         add_fix(context, finding,
                 advise_package(context, library,
@@ -169,7 +165,7 @@ static void advise_installing(struct rule_context *context, struct finding *find
                                                            : (struct version){0}));
 }
 
-// A release that no script was compared with may no longer ask for it, or may find the wheel.
+// A release that no recipe was compared with may no longer ask for it, or may find the wheel.
 static bool miss_is_presumed(const struct library *library)
 {
     if (!library->build || !library->build->is_newer_than_known || !library->identity.component ||
@@ -180,6 +176,21 @@ static bool miss_is_presumed(const struct library *library)
             return true;
     }
     return library->by_dlopen;
+}
+
+static const char *absent_message(struct rule_context *context, const struct library *first,
+                                  text_list names)
+{
+    enum { MAX_NAMED = 3 };
+    text_list named = {names.items, names.count > MAX_NAMED ? MAX_NAMED - 1 : names.count, 0};
+    const char *list =
+        text_join(context->arena, named, named.count == 2 && names.count == 2 ? " and " : ", ");
+    if (named.count < names.count)
+        list = RULE_TEXT(context, "%s and %zu more libraries", list, names.count - named.count);
+    if (!first->build && !context->process->program)
+        return RULE_TEXT(context, "%s %s not found", list, names.count == 1 ? "is" : "are");
+    return RULE_TEXT(context, "%s needs %s, which %s not found",
+                     subject_name(context, first->build), list, names.count == 1 ? "is" : "are");
 }
 
 static void report_absent(struct rule_context *context, library_list libraries,
@@ -193,8 +204,8 @@ static void report_absent(struct rule_context *context, library_list libraries,
         map_add_once(context->arena, &named, &names,
                      RULE_TEXT(context, "`%s`", usual_name(context, *library)));
     struct finding *finding =
-        add_finding(context, "library-missing", severity, "%s %s not found",
-                    text_join(context->arena, names, ", "), names.count == 1 ? "is" : "are");
+        add_finding(context, KEY("library-missing", text_join(context->arena, names, " "), NULL),
+                    severity, "%s", absent_message(context, libraries.items[0], names));
     VEC_EACH (library, libraries) {
         add_subject(context, finding, (*library)->name);
         bool same_user =
@@ -202,6 +213,8 @@ static void report_absent(struct rule_context *context, library_list libraries,
         if (finding->evidence.count < MAX_LISTED && !same_user)
             note_consequence(context, finding, *library);
     }
+    if (names.count > 3)
+        add_evidence(context, finding, "missing are %s", text_join(context->arena, names, ", "));
     note_windows_error(context, finding, libraries.items[0]);
     VEC_EACH (library, libraries)
         note_candidates(context, finding, *library);
@@ -209,10 +222,7 @@ static void report_absent(struct rule_context *context, library_list libraries,
     if (libraries.items[0]->is_only_foreseen)
         add_evidence(context, finding,
                      "the process has not asked for it yet; its first use of the GPU would");
-    if (miss_is_presumed(libraries.items[0]))
-        add_evidence(context, finding,
-                     "%s is newer than any known release, and may load in another way",
-                     build_name(context->arena, libraries.items[0]->build));
+    finding->rests_on_recipe = severity == SEVERITY_ERROR && miss_is_presumed(libraries.items[0]);
     advise_installing(context, finding, libraries.items[0], names.count > 1);
 }
 
@@ -220,7 +230,10 @@ static void report_unusable(struct rule_context *context, const struct library *
 {
     const char *foreign = foreign_candidate(library);
     struct finding *finding =
-        add_finding(context, foreign ? "wrong-platform" : "library-missing", SEVERITY_ERROR,
+        add_finding(context,
+                    KEY(foreign ? "wrong-platform" : "library-missing", library->name,
+                        library->path ? library->path : foreign),
+                    SEVERITY_ERROR,
                     foreign ? "`%s` is there only for another platform" : "`%s` cannot be loaded",
                     usual_name(context, library));
     add_subject(context, finding, library->name);
@@ -231,28 +244,26 @@ static void report_unusable(struct rule_context *context, const struct library *
     note_consequence(context, finding, library);
     note_windows_error(context, finding, library);
     if (library->path && library->found_by != FOUND_BY_PATH)
-        add_evidence(context, finding, "it is found %s, and the loader looks no further",
+        add_evidence(context, finding, "it is found %s, and the search stops there",
                      library_route(context->arena, library));
     note_candidates(context, finding, library);
+    if (owner_is_wheel(&library->owner))
+        return;
     bool is_of_windows = library->in_system_folder && is_of_visual_cpp(library);
     add_fix(context, finding,
-            is_of_windows
-                ? advise_for_dll(library)
-                : (struct fix){.summary = RULE_TEXT(
-                                   context, "replace `%s` with a sound copy for this system",
-                                   library->path ? library->opened_as : foreign),
-                               .then = "restart"});
+            is_of_windows ? advise_for_dll(context, library)
+                          : CURE(context, "replace-file", "file",
+                                 library->path ? library->opened_as : foreign));
 }
 
 static void report_preload(struct rule_context *context, const struct library *library)
 {
-    struct finding *finding = add_finding(context, "library-missing", SEVERITY_NOTE,
-                                          "the preload `%s` is ignored", library->name);
+    struct finding *finding =
+        add_finding(context, KEY("library-missing", library->name, "preload"), SEVERITY_NOTE,
+                    "the preload `%s` is ignored", library->name);
     add_evidence(context, finding, "it %s; the loader prints an error and goes on",
                  library->problem ? library->problem : "is not found");
-    add_fix(context, finding,
-            (struct fix){.summary = "take it out of LD_PRELOAD or /etc/ld.so.preload",
-                         .then = "restart"});
+    add_fix(context, finding, CURE(context, "drop-preload"));
 }
 
 static bool report_foreign_program(struct rule_context *context)
@@ -262,14 +273,14 @@ static bool report_foreign_program(struct rule_context *context)
         if (!process->foreign_machine || library->status != LOAD_MISSING || library->by_dlopen ||
             library->identity.component)
             continue;
-        struct finding *finding = add_finding(
-            context, "wrong-platform", SEVERITY_ERROR, "%s is built for %s, and this system is not",
-            subject_name(context, NULL), process->foreign_machine);
+        struct finding *finding =
+            add_finding(context, KEY("wrong-platform", process->foreign_machine, NULL),
+                        SEVERITY_ERROR, "%s is built for %s, and this system is not",
+                        subject_name(context, NULL), process->foreign_machine);
         add_evidence(context, finding, "there is no `%s` for %s here", library->name,
                      process->foreign_machine);
-        add_fix(context, finding,
-                (struct fix){.summary = "use a build for this processor, or give the other "
-                                        "system's files with --root"});
+        add_fix(context, finding, CURE(context, "build-for-system"));
+        add_fix(context, finding, CURE(context, "other-root"));
         return true;
     }
     return false;
@@ -311,6 +322,7 @@ void judge_missing_libraries(struct rule_context *context)
     library_list cuda = {0};
     library_list others = {0};
     library_list visual_cpp = {0};
+    library_list presumed = {0};
     library_list minor = {0};
     VEC_EACH (library, context->process->libraries) {
         bool failed = library->status == LOAD_MISSING || library->status == LOAD_UNUSABLE;
@@ -325,8 +337,9 @@ void judge_missing_libraries(struct rule_context *context)
             report_preload(context, library);
         else if (library->path || foreign_candidate(library))
             report_unusable(context, library);
-        else if (is_needed_by_few(library) || library->is_only_foreseen ||
-                 miss_is_presumed(library))
+        else if (miss_is_presumed(library) && !is_needed_by_few(library))
+            VEC_PUSH(context->arena, presumed, library);
+        else if (is_needed_by_few(library) || library->is_only_foreseen)
             VEC_PUSH(context->arena, minor, library);
         else if (library->identity.component)
             VEC_PUSH(context->arena, cuda, library);
@@ -338,5 +351,6 @@ void judge_missing_libraries(struct rule_context *context)
     report_absent(context, cuda, SEVERITY_ERROR);
     report_absent(context, visual_cpp, SEVERITY_ERROR);
     report_absent(context, others, SEVERITY_ERROR);
+    report_absent(context, presumed, SEVERITY_ERROR);
     report_absent(context, minor, SEVERITY_WARNING);
 }

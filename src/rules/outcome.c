@@ -40,9 +40,9 @@ static void judge_toolkit(struct rule_context *context, const struct toolkit *to
     if (context->process->is_machine ||
         !version_below(context->driver.cuda, version_cut(toolkit->version, 1)))
         return;
-    struct finding *finding =
-        add_finding(context, "toolkit-mismatch", SEVERITY_NOTE,
-                    "what the toolkit in `%s` builds will not run on this driver", toolkit->folder);
+    struct finding *finding = add_finding(
+        context, KEY("toolkit-mismatch", toolkit->folder, context->driver.cuda.text), SEVERITY_NOTE,
+        "what the toolkit in `%s` builds will not run on this driver", toolkit->folder);
     add_evidence(
         context, finding,
         "it is CUDA %s and the driver runs CUDA up to %s; that matters only if you compile",
@@ -69,7 +69,8 @@ struct outcome judge(struct arena *arena, const struct examination *examination,
                                        process->is_incomplete || doubts_are_vital(process->doubts),
                                    .arena = arena,
                                    .host = &examination->host,
-                                   .process = process};
+                                   .process = process,
+                                   .is_in_application = text_equal(examination->subject, "folder")};
     if (judge_mac_without_cuda(&context))
         return (struct outcome){context, .verdict = VERDICT_BROKEN};
     if (examination->wheel && process == examination->processes.items)
@@ -86,6 +87,8 @@ struct outcome judge(struct arena *arena, const struct examination *examination,
     }
     judge_cpu_only(&context, beside_cuda);
     judge_packages(&context);
+    judge_unmet_requirements(&context);
+    withhold_presumed(&context);
     soften_dispensable(&context);
     soften_ambiguous(&context);
     soften_replaced(&context);

@@ -17,11 +17,8 @@ static struct finding *finding_about(const struct rule_context *context,
 static struct fix advise_reinstalling(const struct rule_context *context,
                                       const struct library *library, const char *package)
 {
-    return (struct fix){
-        .summary = RULE_TEXT(
-            context, "reinstall `%s` at its present version, with --force-reinstall", package),
-        .wanted = {WANTED_REINSTALL, library, .package = package},
-        .then = "restart"};
+    return fix_wanting(CURE(context, "reinstall-package", "package", package),
+                       (struct wanted_package){WANTED_REINSTALL, library, .package = package});
 }
 
 // The wheels of cuDNN and NCCL for different CUDAs install to the same paths.
@@ -29,11 +26,14 @@ static void judge_overwritten(struct rule_context *context, const struct library
 {
     const struct owner *owner = &library->owner;
     struct finding *finding = finding_about(context, library);
-    if (!library->path && finding) {
-        add_evidence(
-            context, finding,
-            "`%s` lists it, but the file is gone, as after uninstalling a wheel that shared it",
-            owner->package);
+    if (!library_is_loaded(library) && finding) {
+        add_evidence(context, finding,
+                     library->path ? "it is a file of the package `%s`"
+                     : library->identity.component
+                         ? "`%s` lists it, but the file is gone, as after uninstalling a wheel "
+                           "that shared it"
+                         : "it is a file of the package `%s`, and is gone from its folder",
+                     owner->package);
         add_fix(context, finding, advise_reinstalling(context, library, owner->package));
     }
     struct version cuda =
@@ -45,9 +45,10 @@ static void judge_overwritten(struct rule_context *context, const struct library
         bool cannot_run =
             version_below(context->driver.cuda, cuda) && !context->driver.cuda_is_lower_bound;
         finding = add_finding(
-            context, "framework-mismatch", SEVERITY_WARNING,
-            "this %s is built for CUDA %s, and %s for CUDA %s", library->identity.component->title,
-            cuda.text, build_name(context->arena, library->build), library->build->cuda.text);
+            context, KEY("framework-mismatch", library->path, library->build->module),
+            SEVERITY_WARNING, "the %s that loads is built for CUDA %s, but %s is built for CUDA %s",
+            library->identity.component->title, cuda.text,
+            build_name(context->arena, library->build), library->build->cuda.text);
         add_library_evidence(context, finding, library);
         if (cannot_run)
             add_evidence(context, finding, "the driver cannot run it, so its first use fails");
@@ -74,29 +75,29 @@ static void judge_mix(struct rule_context *context, const struct build *build)
         return;
     const struct library *stray = build->owner.prefix ? from_wheel : from_conda;
     const char *said =
-        RULE_TEXT(context, "%s is %s's, and loads %s from %s's `%s`",
+        RULE_TEXT(context, "%s comes from %s, but loads %s from the %s package `%s`",
                   build_name(context->arena, build), build->owner.prefix ? "conda" : "pip",
                   library_title(context->arena, stray), stray->owner.manager, stray->owner.package);
     struct finding *finding = finding_about(context, stray);
     if (finding)
         add_evidence(context, finding, "%s", said);
     else
-        finding = add_finding(context, "packages-mixed", SEVERITY_NOTE, "%s", said);
-    add_fix(
-        context, finding,
-        (struct fix){.summary = RULE_TEXT(context, "remove `%s`, unless another package needs it",
-                                          stray->owner.package),
-                     .then = "restart"});
+        finding = add_finding(context, KEY("packages-mixed", stray->owner.package, build->module),
+                              SEVERITY_NOTE, "%s", said);
+    add_fix(context, finding,
+            CURE(context, "remove-package", "package", stray->owner.package, "it", "it"));
 }
 
 static void note_hidden(struct rule_context *context, const struct build *build)
 {
-    struct finding *finding = add_finding(context, "package-hidden", SEVERITY_NOTE,
-                                          "%s in the user site hides the environment's own",
-                                          build_name(context->arena, build));
+    struct finding *finding =
+        add_finding(context, KEY("package-hidden", build->folder, NULL), SEVERITY_NOTE,
+                    "%s from `pip install --user` hides the environment's own",
+                    build_name(context->arena, build));
     add_evidence(context, finding, "`%s` comes before `%s`", build->folder, build->hides);
-    add_fix(context, finding,
-            advise_variable(context, "leave the user site out", "PYTHONNOUSERSITE", "1"));
+    add_fix(
+        context, finding,
+        advise_variable(context, CURE_TEXT(context, "skip-user-site"), "PYTHONNOUSERSITE", "1"));
 }
 
 void judge_packages(struct rule_context *context)

@@ -6,51 +6,19 @@ static const struct answer {
     int status;
     const char *code;
     const char *meaning;
-    struct fix fix;
+    const char *cure;
 } ANSWERS[] = {
-    {34,
-     "driver-stub",
-     "it is a stub for linking",
-     {.summary = "take its folder off the search path", .then = "restart"}},
-    {100,
-     "gpu-not-visible",
-     "it sees no GPU",
-     {.summary = "see whether `nvidia-smi -L` lists one, and what CUDA_VISIBLE_DEVICES says"}},
-    {101,
-     "gpu-not-visible",
-     "a GPU that it was told to use is not valid",
-     {.summary = "see that CUDA_VISIBLE_DEVICES names each GPU once, as `nvidia-smi -L` lists it"}},
-    {802,
-     "fabric-manager",
-     "the system is not yet initialised",
-     {.summary =
-          "on a machine with NVSwitches, start the fabric manager of the driver's own version",
-      .command = "sudo systemctl start nvidia-fabricmanager",
-      .then = "restart",
-      .needs_root = true}},
-    {803,
-     "driver-kernel-mismatch",
-     "it does not fit the kernel module",
-     {.summary = "reboot if the driver was upgraded; otherwise remove this copy of it",
-      .then = "reboot",
-      .needs_root = true}},
-    {804,
-     "compat-unsupported",
-     "forward compatibility is not supported on this GPU",
-     {.summary = "remove the cuda-compat package, so that the machine's own driver is found",
-      .then = "restart",
-      .needs_root = true}},
-    {999,
-     "driver-wedged",
-     "an unknown error, which often follows a suspend or a crash of the GPU",
-     {.summary = "stop all that uses the GPU and reload its memory module; if that fails, reboot",
-      .command = "sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm",
-      .then = "restart",
-      .needs_root = true}},
+    {34, "driver-stub", "it is a stub for linking", "drop-stubs"},
+    {100, "gpu-not-visible", "it sees no GPU", "list-gpus"},
+    {101, "gpu-not-visible", "a GPU that it was told to use is not valid", "name-gpus-once"},
+    {802, "fabric-manager", "the system is not yet initialised", "start-fabric-manager"},
+    {803, "driver-kernel-mismatch", "it does not fit the kernel module", "reboot"},
+    {804, "compat-unsupported", "forward compatibility is not supported on this GPU",
+     "drop-compat"},
+    {999, "driver-wedged", "an unknown error, which often follows a suspend or a crash of the GPU",
+     "reload-memory-module"},
 };
-static const struct answer OTHER_ANSWER = {
-    .code = "driver-wedged",
-    .fix = {.summary = "see whether `nvidia-smi` works, and look for `NVRM` and `Xid` in `dmesg`"}};
+static const struct answer OTHER_ANSWER = {.code = "driver-wedged", .cure = "read-dmesg"};
 
 const struct probe *driver_probe(const struct rule_context *context)
 {
@@ -65,7 +33,7 @@ static struct finding *known_cause(const struct rule_context *context, const str
 {
     bool is_vague = answer->status == 100 || answer->status == 803 || answer == &OTHER_ANSWER;
     VEC_EACH (finding, context->findings) {
-        const char *code = (*finding)->code;
+        const char *code = (*finding)->key.code;
         bool stops_the_driver =
             text_equal(code, "container-no-gpu") || text_equal(code, "compat-unsupported") ||
             text_equal(code, "driver-missing") || text_equal(code, "driver-kernel-mismatch");
@@ -92,13 +60,19 @@ static void report_answer(struct rule_context *context, int status)
         return;
     }
     bool is_compat = status == 803 && context->driver.is_compat;
-    finding = add_finding(context, is_compat ? "compat-unsupported" : answer->code, SEVERITY_ERROR,
-                          "%s", said);
+    finding = add_finding(context,
+                          KEY(is_compat ? "compat-unsupported" : answer->code,
+                              context->driver.library->path, RULE_TEXT(context, "%d", status)),
+                          SEVERITY_ERROR, "%s", said);
     finding->is_probed = true;
     add_library_evidence(context, finding, context->driver.library);
     if (status == 34 || status == 804 || is_compat)
         add_fix(context, finding, advise_dropping(context, context->driver.library));
-    add_fix(context, finding, answer->fix);
+    add_fix(context, finding,
+            CURE(context, answer->cure, "why", "if the driver was upgraded since it started"));
+    if (status == 803 && !is_compat)
+        add_fix(context, finding,
+                CURE(context, "remove-stray-driver", "file", context->driver.library->path));
 }
 
 void judge_probe(struct rule_context *context)
@@ -111,19 +85,18 @@ void judge_probe(struct rule_context *context)
         return;
     }
     if (probe->problem) {
-        add_doubt(context, probe->driver,
-                  RULE_TEXT(context, "the probe failed: %s", probe->problem));
-        context->is_undecided = true;
+        add_vital_doubt(context, probe->driver,
+                        RULE_TEXT(context, "the probe failed: %s", probe->problem));
         return;
     }
     // Many GPUs without the persistence daemon are slow to start, so silence proves nothing.
     struct finding *finding =
         probe->end == PROBE_CRASHED
-            ? add_finding(context, "driver-wedged", SEVERITY_ERROR,
+            ? add_finding(context, KEY("driver-wedged", probe->driver, "crash"), SEVERITY_ERROR,
                           "the driver crashes the process that starts it")
-            : add_finding(context, "driver-wedged", SEVERITY_WARNING,
+            : add_finding(context, KEY("driver-wedged", probe->driver, "timeout"), SEVERITY_WARNING,
                           "the driver did not answer within %d seconds", PROBE_SECONDS);
     finding->is_probed = true;
     add_library_evidence(context, finding, context->driver.library);
-    add_fix(context, finding, OTHER_ANSWER.fix);
+    add_fix(context, finding, CURE(context, OTHER_ANSWER.cure));
 }

@@ -10,17 +10,16 @@ void judge_replaced_files(struct rule_context *context)
             if (!library->is_replaced || (library->identity.component != NULL) != is_cuda)
                 continue;
             if (!finding)
-                finding = add_finding(
-                    context, "library-replaced", is_cuda ? SEVERITY_WARNING : SEVERITY_NOTE,
-                    "`%s` has been replaced or deleted since the process loaded it",
-                    path_name(library->name));
+                finding =
+                    add_finding(context, KEY("library-replaced", library->path, NULL),
+                                is_cuda ? SEVERITY_WARNING : SEVERITY_NOTE,
+                                "`%s` has been replaced or deleted since the process loaded it",
+                                path_name(library->name));
             add_subject(context, finding, library->name);
             add_evidence(context, finding, "the process runs the old `%s`, which cannot be read",
                          library->path);
         }
         if (finding)
-            add_fix(context, finding,
-                    (struct fix){.summary = "restart it, so that all it loads is of one release",
-                                 .then = "restart"});
+            add_fix(context, finding, CURE(context, "restart-process"));
     }
 }

@@ -2,7 +2,7 @@
 // one has explained. docs/findings.md says what each reports.
 #pragma once
 
-#include "rules/context.h"
+#include "rules/cures.h"
 
 // These two report nothing: they settle the trial's `gpus` and `driver` for the others.
 void see_gpus(struct rule_context *context);
@@ -35,6 +35,10 @@ void judge_toolchain(struct rule_context *context, const struct examination *exa
 // How the process's device code would fare on such a GPU, with a new enough driver.
 enum gpu_fit device_code_fit(struct arena *arena, const struct process *process, struct version cc);
 void judge_packages(struct rule_context *context);
+void judge_unmet_requirements(struct rule_context *context);
+// A fault that follows from a recipe which is only presumed becomes a note, and the verdict
+// `unknown`.
+void withhold_presumed(struct rule_context *context);
 void judge_probe(struct rule_context *context);
 // What the process's own driver answered, or NULL if it was not asked.
 const struct probe *driver_probe(const struct rule_context *context);
@@ -49,7 +53,7 @@ void soften_ambiguous(struct rule_context *context);
 void note_windows_error(struct rule_context *context, struct finding *finding,
                         const struct library *library);
 bool is_of_visual_cpp(const struct library *library);
-struct fix advise_for_dll(const struct library *library);
+struct fix advise_for_dll(const struct rule_context *context, const struct library *library);
 void judge_labels(struct rule_context *context);
 void judge_cpu_only(struct rule_context *context, bool beside_cuda);
 

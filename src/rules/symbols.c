@@ -12,13 +12,12 @@ enum { MAX_FINDINGS = 8 };
 static const struct {
     const char *version_start;
     const char *title;
-    const char *advice;
+    const char *cure;
 } SYSTEM_LIBRARIES[] = {
-    {"GLIBC_", "glibc",
-     "use a build for an older system, or run it in a container with a newer one"},
-    {"GLIBCXX_", "libstdc++", "install a newer libstdc++, and have it found first"},
-    {"CXXABI_", "libstdc++", "install a newer libstdc++, and have it found first"},
-    {"GCC_", "libgcc", "install a newer libgcc_s, and have it found first"},
+    {"GLIBC_", "glibc", "build-for-older-system"},
+    {"GLIBCXX_", "libstdc++", "newer-system-library"},
+    {"CXXABI_", "libstdc++", "newer-system-library"},
+    {"GCC_", "libgcc", "newer-system-library"},
 };
 
 static void note_fault(struct rule_context *context, struct finding *finding,
@@ -81,10 +80,10 @@ static void advise_preloading(struct rule_context *context, struct finding *find
     add_evidence(context, finding, "`%s` is new enough", fault->newer);
     if (!strpbrk(fault->newer, " :"))
         add_fix(context, finding,
-                advise_variable(context, "load the newer one first", "LD_PRELOAD",
-                                text_is_set(preloads)
-                                    ? RULE_TEXT(context, "%s:%s", fault->newer, preloads)
-                                    : fault->newer));
+                advise_variable(
+                    context, CURE_TEXT(context, "preload", "file", fault->newer), "LD_PRELOAD",
+                    text_is_set(preloads) ? RULE_TEXT(context, "%s:%s", fault->newer, preloads)
+                                          : fault->newer));
 }
 
 static void report_fault(struct rule_context *context, const struct symbol_fault *fault)
@@ -94,21 +93,16 @@ static void report_fault(struct rule_context *context, const struct symbol_fault
     const char *code = "symbol-missing";
     const char *title = provider ? library_title(context->arena, provider) : NULL;
     const char *user = file_title(context->arena, fault->user ? path_name(fault->user) : NULL);
-    const char *advice =
-        provider
-            ? RULE_TEXT(context,
-                        "install the release of `%s` that %s was built against, or a newer one",
-                        path_name(provider->name), user)
-            : RULE_TEXT(context, "use the libraries that %s was built against, or rebuild it",
-                        user);
+    const char *advice = provider ? CURE_TEXT(context, "install-newer-library", "library",
+                                              path_name(provider->name), "user_file", user)
+                                  : CURE_TEXT(context, "matching-libraries", "user_file", user);
     if (text_starts_with(fault->symbol, "Py") || text_starts_with(fault->symbol, "_Py"))
-        advice = "it was built for another release of Python; install it with this interpreter's "
-                 "own pip";
+        advice = CURE_TEXT(context, "install-with-own-pip");
     for (size_t i = 0; provider && i < COUNT_OF(SYSTEM_LIBRARIES); i++) {
         if (text_starts_with(fault->version, SYSTEM_LIBRARIES[i].version_start)) {
             code = "libc-too-old";
             title = SYSTEM_LIBRARIES[i].title;
-            advice = SYSTEM_LIBRARIES[i].advice;
+            advice = CURE_TEXT(context, SYSTEM_LIBRARIES[i].cure, "library", title);
         }
     }
     if (provider && is_of_visual_cpp(provider)) {
@@ -116,18 +110,22 @@ static void report_fault(struct rule_context *context, const struct symbol_fault
         title = "the Visual C++ runtime";
         advice = provider->in_system_folder
                      ? NULL
-                     : RULE_TEXT(context, "replace `%s` with a current one", provider->path);
+                     : CURE_TEXT(context, "replace-file", "file", provider->path);
     }
     struct finding *finding =
-        provider ? add_finding(context, code, severity, "%s is too old for %s", title, user)
-                 : add_finding(context, code, severity, "no library defines `%s`",
+        provider ? add_finding(context,
+                               KEY(code, provider->path ? provider->path : provider->name,
+                                   fault->version ? fault->version : fault->symbol),
+                               severity, "%s is too old for %s", title, user)
+                 : add_finding(context, KEY(code, fault->symbol, NULL), severity,
+                               "%s needs `%s`, which no library that loads has", user,
                                demangle(context->arena, fault->symbol));
     note_fault(context, finding, fault);
     if (provider) {
         add_library_evidence(context, finding, provider);
         advise_newer(context, finding, provider);
         if (provider->in_system_folder)
-            add_fix(context, finding, advise_for_dll(provider));
+            add_fix(context, finding, advise_for_dll(context, provider));
     }
     if (provider && fault->newer)
         advise_preloading(context, finding, fault);

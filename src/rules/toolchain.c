@@ -29,7 +29,8 @@ static const char *objection_to(const struct site *site, struct version nvcc)
     struct rule_context *context = site->context;
     if (site->torch && version_differs(version_cut(nvcc, 1), site->torch->cuda))
         return RULE_TEXT(
-            context, "%s is built for CUDA %s, and refuses to build extensions with another major",
+            context,
+            "%s is built for CUDA %s, and refuses to build extensions with another major version",
             build_name(context->arena, site->torch), site->torch->cuda.text);
     VEC_EACH (seen, context->gpus) {
         const struct architectures_row *row =
@@ -61,21 +62,13 @@ static void advise_toolkit(const struct site *site, struct finding *finding)
     if (!best) {
         const char *cuda =
             site->torch && version_known(site->torch->cuda) ? site->torch->cuda.text : NULL;
-        add_fix(
-            context, finding,
-            (struct fix){cuda ? RULE_TEXT(context,
-                                          "to compile, install the CUDA %s compiler, which "
-                                          "conda-forge has as `cuda-nvcc`, and set CUDA_HOME",
-                                          cuda)
-                              : "to compile, install a CUDA compiler that fits the driver and the "
-                                "GPU; conda-forge has it as `cuda-nvcc`",
-                         .then = "rebuild"});
+        add_fix(context, finding, CURE(context, "install-nvcc", "cuda", cuda));
         return;
     }
     const char *folder = path_parent(context->arena, best->path);
     const char *path = process_variable(context, "PATH");
     struct fix fix =
-        advise_variable(context, RULE_TEXT(context, "build with nvcc %s", best->version.text),
+        advise_variable(context, CURE_TEXT(context, "choose-nvcc", "version", best->version.text),
                         "CUDA_HOME", path_parent(context->arena, folder));
     if (!text_equal(best->path, site->toolchain->nvcc_on_path.path))
         VEC_PUSH(context->arena, fix.change.variables,
@@ -108,11 +101,14 @@ static void judge_nvcc(const struct site *site)
     if (!objection && !is_split)
         return;
     struct finding *finding =
-        objection ? add_finding(context, "toolkit-mismatch", at_most(site, SEVERITY_ERROR),
-                                "nvcc %s does not fit%s", nvcc->version.text, aside(site))
-                  : add_finding(context, "toolkit-mismatch", at_most(site, SEVERITY_WARNING),
-                                "a build takes nvcc %s, and the one on PATH is %s",
-                                nvcc->version.text, on_path->version.text);
+        objection
+            ? add_finding(context, KEY("toolkit-mismatch", nvcc->path, nvcc->version.text),
+                          at_most(site, SEVERITY_ERROR), "nvcc %s cannot build for this setup%s",
+                          nvcc->version.text, aside(site))
+            : add_finding(context, KEY("toolkit-mismatch", nvcc->path, on_path->path),
+                          at_most(site, SEVERITY_WARNING),
+                          "a build takes nvcc %s, and the one on PATH is %s", nvcc->version.text,
+                          on_path->version.text);
     add_subject(context, finding, "nvcc");
     note_choice(context, finding, nvcc);
     if (objection)
@@ -130,25 +126,16 @@ static void advise_host(const struct site *site, struct finding *finding)
             (!best || version_below(best->version, host->version)))
             best = host;
     }
-    const char *limit = version_known(toolchain->newest_host) && !toolchain->host.is_clang
-                            ? RULE_TEXT(context, " %s or older", toolchain->newest_host.text)
-                            : "";
-    add_fix(context, finding,
-            (struct fix){
-                RULE_TEXT(context, "to compile, install g++%s; conda-forge has it as `gxx`", limit),
-                .then = "rebuild"});
+    const char *limit = toolchain->host.is_clang ? NULL : toolchain->newest_host.text;
+    add_fix(context, finding, CURE(context, "install-gxx", "gcc_limit", limit));
     if (text_starts_with(toolchain->host.chosen_by, "NVCC_"))
         add_fix(context, finding,
-                (struct fix){RULE_TEXT(context, "name a compiler that nvcc accepts in %s",
-                                       toolchain->host.chosen_by),
-                             .effort = EFFORT_PACKAGE, .then = "rebuild"});
+                CURE(context, "name-host-compiler", "variable", toolchain->host.chosen_by));
     if (!best)
         return;
     // PyTorch hands CC to nvcc, and CMake CUDAHOSTCXX.
     struct fix fix =
-        advise_variable(context,
-                        RULE_TEXT(context, "build with g++ %s; a bare nvcc takes it with -ccbin",
-                                  best->version.text),
+        advise_variable(context, CURE_TEXT(context, "choose-gxx", "version", best->version.text),
                         "CUDAHOSTCXX", best->path);
     const char *gcc = text_join(context->arena, text_words(context->arena, best->path, "+"), "cc");
     VEC_PUSH(context->arena, fix.change.variables, (struct variable_change){"CC", gcc});
@@ -165,11 +152,12 @@ static void judge_host_compiler(const struct site *site)
     const char *kind = host->is_clang ? "clang" : "gcc";
     struct finding *finding = NULL;
     if (!host->path && !context->process->is_logged) {
-        finding = add_finding(context, "host-compiler", at_most(site, SEVERITY_ERROR),
+        finding = add_finding(context, KEY("host-compiler", host->chosen_by, NULL),
+                              at_most(site, SEVERITY_ERROR),
                               "nvcc finds no C++ compiler through %s", host->chosen_by);
     } else if (version_below(toolchain->newest_host, host->version)) {
         finding = add_finding(
-            context, "host-compiler",
+            context, KEY("host-compiler", host->path, toolchain->nvcc.version.text),
             at_most(site, toolchain->allows_any_host ? SEVERITY_WARNING : SEVERITY_ERROR),
             "nvcc %s accepts %s up to %s, and this one is %s", toolchain->nvcc.version.text, kind,
             toolchain->newest_host.text, host->version.text);
@@ -193,26 +181,22 @@ static void judge_cudnn_header(const struct site *site)
         !(version_differs(version_cut(toolchain->cudnn, 1), site->cudnn->version) ||
           version_below(site->cudnn->version, version_cut(toolchain->cudnn, 2))))
         return;
-    struct finding *finding =
-        add_finding(site->context, "toolkit-mismatch", SEVERITY_WARNING,
-                    "a build takes the headers of cuDNN %s, and cuDNN %s is what loads",
-                    toolchain->cudnn.text, site->cudnn->version.text);
+    struct finding *finding = add_finding(
+        site->context, KEY("toolkit-mismatch", toolchain->cudnn_header, site->cudnn->version.text),
+        SEVERITY_WARNING, "a build takes the headers of cuDNN %s, and cuDNN %s is what loads",
+        toolchain->cudnn.text, site->cudnn->version.text);
     add_evidence(site->context, finding,
                  "it takes `%s`; that matters only for code that calls cuDNN",
                  toolchain->cudnn_header);
     add_subject(site->context, finding, "cudnn.h");
     const char *root =
         path_parent(site->context->arena, path_parent(site->context->arena, site->cudnn->path));
-    struct fix fix =
-        advise_variable(site->context, "build against the cuDNN that loads", "CUDNN_PATH", root);
+    struct fix fix = advise_variable(
+        site->context, CURE_TEXT(site->context, "choose-cudnn-headers"), "CUDNN_PATH", root);
     fix.then = "rebuild";
     add_fix(site->context, finding, fix);
     add_fix(site->context, finding,
-            (struct fix){
-                RULE_TEXT(site->context,
-                          "install the headers of cuDNN %s, and name their prefix in CUDNN_PATH",
-                          site->cudnn->version.text),
-                .then = "rebuild"});
+            CURE(site->context, "install-cudnn-headers", "version", site->cudnn->version.text));
 }
 
 void judge_toolchain(struct rule_context *context, const struct examination *examination)
@@ -231,8 +215,7 @@ void judge_toolchain(struct rule_context *context, const struct examination *exa
     }
     const struct compiler *nvcc = &site.toolchain->nvcc;
     if (nvcc->path && !version_known(nvcc->version) && site.toolchain->must_work) {
-        add_doubt(context, nvcc->path, "its version could not be read");
-        context->is_undecided = true;
+        add_vital_doubt(context, nvcc->path, "its version could not be read");
     } else if (version_known(nvcc->version)) {
         judge_nvcc(&site);
         judge_host_compiler(&site);
@@ -240,8 +223,8 @@ void judge_toolchain(struct rule_context *context, const struct examination *exa
     } else if (!nvcc->path && !context->process->is_logged &&
                (site.toolchain->must_work || nvcc->chosen_by)) {
         struct finding *finding =
-            add_finding(context, "toolkit-missing", at_most(&site, SEVERITY_ERROR),
-                        "a build finds no nvcc%s", aside(&site));
+            add_finding(context, KEY("toolkit-missing", "nvcc", NULL),
+                        at_most(&site, SEVERITY_ERROR), "a build finds no nvcc%s", aside(&site));
         if (nvcc->chosen_by)
             add_evidence(context, finding, "%s is set, and leads to none", nvcc->chosen_by);
         else

@@ -9,7 +9,7 @@ static void report_missing_link(struct rule_context *context, const struct libra
     const struct library *target =
         process_library(context->process, link->identity.component->component);
     struct finding *finding =
-        add_finding(context, "library-missing", SEVERITY_WARNING,
+        add_finding(context, KEY("library-missing", link->name, NULL), SEVERITY_WARNING,
                     "`%s` is not found, so the first convolution will abort", link->name);
     add_subject(context, finding, link->name);
     add_evidence(context, finding, "`%s` opens it by that name, without a version",
@@ -20,11 +20,7 @@ static void report_missing_link(struct rule_context *context, const struct libra
     }
     if (library_is_loaded(target))
         add_fix(context, finding,
-                (struct fix){
-                    .summary = RULE_TEXT(context,
-                                         "in a folder on LD_LIBRARY_PATH, make `%s` a link to `%s`",
-                                         link->name, target->opened_as),
-                    .then = "restart"});
+                CURE(context, "make-link", "link", link->name, "file", target->opened_as));
     else
         add_fix(context, finding, advise_package(context, link, (struct version){0}));
 }
@@ -36,10 +32,11 @@ static void judge_builtins(struct rule_context *context, const struct library *b
             !version_differs(version_cut(nvrtc->version, 2), builtins->version))
             continue;
         bool is_vital = builtins->build && builtins->build->compiles_its_kernels;
-        struct finding *finding =
-            add_finding(context, "library-missing", is_vital ? SEVERITY_ERROR : SEVERITY_WARNING,
-                        "NVRTC %s will load the builtins of %s, and then compiles nothing",
-                        nvrtc->version.text, builtins->version.text);
+        struct finding *finding = add_finding(
+            context, KEY("library-missing", nvrtc->path, builtins->path),
+            is_vital ? SEVERITY_ERROR : SEVERITY_WARNING,
+            "NVRTC %s will load its helper library from release %s, and can then compile nothing",
+            nvrtc->version.text, builtins->version.text);
         add_library_evidence(context, finding, builtins);
         add_fix(context, finding, advise_dropping(context, builtins));
         add_fix(context, finding, advise_package(context, nvrtc, nvrtc->version));

@@ -10,22 +10,14 @@ bool is_of_visual_cpp(const struct library *library)
     return row && text_equal(row->kind, "visual-c++");
 }
 
-struct fix advise_for_dll(const struct library *library)
+struct fix advise_for_dll(const struct rule_context *context, const struct library *library)
 {
     if (is_of_visual_cpp(library))
-        return (struct fix){"install Microsoft's current Visual C++ Redistributable, for x64",
-                            .effort = EFFORT_PACKAGE,
-                            .command = "winget install Microsoft.VCRedist.2015+.x64",
-                            .then = "restart", .needs_root = true};
+        return CURE(context, "visual-cpp");
     if (text_equal_any_case(library->name, "zlibwapi.dll"))
-        return (struct fix){
-            "use cuDNN 8.9.5 or a later 8.x, which does without it; or put a 64-bit "
-            "`zlibwapi.dll`, such as conda-forge's `libzlib-wapi`, in a folder on PATH",
-            .then = "restart"};
+        return CURE(context, "zlibwapi");
     if (text_matches_glob(library->name, "python[23]?*.dll"))
-        return (struct fix){"it was built for another release of Python; install it with this "
-                            "interpreter's own pip",
-                            .then = "restart"};
+        return CURE(context, "install-with-own-pip");
     return (struct fix){0};
 }
 
@@ -35,7 +27,8 @@ void note_windows_error(struct rule_context *context, struct finding *finding,
     if (library->system != SYSTEM_WINDOWS || !library->needed_by)
         return;
     bool is_at_start = library->when == LOAD_AT_START && !library->build;
-    bool is_bad = library->status == LOAD_UNUSABLE || text_equal(finding->code, "wrong-platform");
+    bool is_bad =
+        library->status == LOAD_UNUSABLE || text_equal(finding->key.code, "wrong-platform");
     if (is_at_start)
         add_evidence(context, finding, "the program does not start, and has the status %s",
                      is_bad ? "0xc000007b or the like" : "0xc0000135");

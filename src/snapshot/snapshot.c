@@ -28,7 +28,7 @@ static const char *outline(struct arena *arena, const struct diagnosis *diagnosi
                                  library->version.text));
     }
     VEC_EACH (finding, diagnosis->findings) {
-        VEC_PUSH(arena, parts, (*finding)->code);
+        VEC_PUSH(arena, parts, (*finding)->key.code);
         VEC_EACH (fix, (*finding)->fixes)
             VEC_PUSH(arena, parts, text_format(arena, "%d %d", fix->effort, fix->is_proven));
     }

@@ -22,7 +22,7 @@ static const struct {
 static bool has_fault_coded(const struct diagnosis *diagnosis, const char *code)
 {
     VEC_EACH (finding, diagnosis->findings) {
-        if (is_fault(*finding) && text_equal((*finding)->code, code))
+        if (is_fault(*finding) && text_equal((*finding)->key.code, code))
             return true;
     }
     return false;
@@ -36,7 +36,8 @@ static bool is_same_fault(const struct finding *one, const struct finding *other
         VEC_EACH (others, other->subjects)
             shares_subject |= text_equal(path_name(*subject), path_name(*others));
     }
-    return text_equal(one->code, other->code) && one->severity == other->severity && shares_subject;
+    return text_equal(one->key.code, other->key.code) && one->severity == other->severity &&
+           shares_subject;
 }
 
 static bool is_own_fault(const struct side sides[2], int side, const struct finding *finding)
@@ -54,7 +55,7 @@ static bool is_about(const struct finding *finding, const struct contrast *contr
     for (size_t i = 0; i < COUNT_OF(BEARINGS); i++) {
         if (BEARINGS[i].kind == contrast->kind &&
             text_matches_glob(contrast->what, BEARINGS[i].what) &&
-            text_contains(BEARINGS[i].codes, finding->code))
+            text_contains(BEARINGS[i].codes, finding->key.code))
             return true;
     }
     for (size_t i = 0; trait && i < trait->subjects.count; i++) {
@@ -98,8 +99,8 @@ static bool has_third_fault(const struct side sides[2], const struct diagnosis *
 {
     VEC_EACH (finding, after->findings) {
         if ((*finding)->severity == SEVERITY_ERROR &&
-            !has_fault_coded(&sides[0].diagnosis, (*finding)->code) &&
-            !has_fault_coded(&sides[1].diagnosis, (*finding)->code))
+            !has_fault_coded(&sides[0].diagnosis, (*finding)->key.code) &&
+            !has_fault_coded(&sides[1].diagnosis, (*finding)->key.code))
             return true;
     }
     return false;
@@ -113,10 +114,10 @@ static void tie_to_faults(const struct side sides[2], int side, const struct tra
                     diagnose_with_others(sides, side, contrast, &after) &&
                     !has_third_fault(sides, &after);
     VEC_EACH (finding, sides[side].diagnosis.findings) {
-        enum tie tie = !is_own_fault(sides, side, *finding)                     ? TIE_NONE
-                       : is_tried && !has_fault_coded(&after, (*finding)->code) ? TIE_PROVEN
-                       : is_about(*finding, contrast, trait)                    ? TIE_NAMED
-                                                                                : TIE_NONE;
+        enum tie tie = !is_own_fault(sides, side, *finding)                         ? TIE_NONE
+                       : is_tried && !has_fault_coded(&after, (*finding)->key.code) ? TIE_PROVEN
+                       : is_about(*finding, contrast, trait)                        ? TIE_NAMED
+                                                                                    : TIE_NONE;
         if (tie < contrast->tie) {
             contrast->tie = tie;
             contrast->explains = *finding;
@@ -184,9 +185,10 @@ static void add_unexplained(const struct side sides[2], int side, contrast_list 
     VEC_EACH (finding, sides[side].diagnosis.findings) {
         bool is_explained = !is_own_fault(sides, side, *finding);
         VEC_EACH (contrast, *contrasts)
-            is_explained |=
-                contrast->explains && text_equal(contrast->explains->code, (*finding)->code);
-        struct contrast contrast = {TRAIT_FINDING, (*finding)->code, .tie = TIE_NAMED, *finding};
+            is_explained |= contrast->explains &&
+                            text_equal(contrast->explains->key.code, (*finding)->key.code);
+        struct contrast contrast = {TRAIT_FINDING, (*finding)->key.code, .tie = TIE_NAMED,
+                                    *finding};
         contrast.values[side] = (*finding)->message;
         if (!is_explained)
             VEC_PUSH(sides[0].world.arena, *contrasts, contrast);

@@ -152,10 +152,10 @@ def test_the_gate_stops_a_job_only_on_an_error(job):
     assert (status, "status 3" in said) == (0, True)
     frameworks.torch(job.inside, site)
     status, said = gate()
-    assert (status, "\nok: " in said) == (0, True), said
+    assert (status, "ok: " in said) == (0, True), said
     job.container("cudawhy")["env"] = []
     status, said = gate()
-    assert (status, "error[driver-missing]" in said) == (1, True)
+    assert (status, "[driver-missing]" in said) == (1, True)
 
 
 def test_the_jobs_preload_is_judged_and_not_run(job):
@@ -164,7 +164,7 @@ def test_the_jobs_preload_is_judged_and_not_run(job):
     job.container("cudawhy")["env"].append({"name": "LD_PRELOAD", "value": "/stubs/libcuda.so.1"})
     result = job.run("cudawhy", "/cudawhy/bin/gate-job", app)
     assert (result.returncode, result.stderr) == (1, "")
-    assert "error[driver-stub]" in result.stdout
+    assert "[driver-stub]" in result.stdout
 
 
 def test_a_cudawhy_that_cannot_start_stops_no_job(job):

@@ -18,7 +18,7 @@ EXAMPLE = ["--snapshot", REPOSITORY / "examples/lying-container.json"]
 
 
 def assert_answers(*command, **options):
-    assert "error[cudnn-mismatch]" in output_of(*command, *EXAMPLE, statuses=(1,), **options)
+    assert "[cudnn-mismatch]" in output_of(*command, *EXAMPLE, statuses=(1,), **options)
 
 
 def test_the_checksums_cover_every_file():
@@ -90,5 +90,5 @@ def test_the_image_runs_alone_and_is_set_up_as_the_containerfile_says(tmp_path):
     inside = ["unshare", "--map-root-user", f"--root={tmp_path}/bundle/rootfs"]
     snapshot = EXAMPLE[1].read_text()
     said = output_of(*inside, *settings["Entrypoint"], "--snapshot=-", input=snapshot, statuses=[1])
-    assert "error[cudnn-mismatch]" in said
+    assert "[cudnn-mismatch]" in said
     assert output_of(*inside, "/cudawhy/bin/sh", "-c", "echo $((6 * 7))") == "42\n"

@@ -101,7 +101,7 @@ def test_check_judges_the_calling_interpreter(installed):
     assert ask_module(installed, "report.verdict", *HOST) == "ok"
     answer = "[report.verdict, report.findings[0]['code'], str(report)]"
     verdict, code, text = ask_module(installed, answer, *OLD_DRIVER)
-    assert (verdict, code) == ("broken", "driver-too-old") and "error[driver-too-old]" in text
+    assert (verdict, code) == ("broken", "driver-too-old") and "[driver-too-old]" in text
 
 
 def test_check_heeds_the_library_path_that_the_interpreter_started_with(installed):
@@ -127,7 +127,7 @@ def test_a_failure_is_an_unknown_verdict(installed):
 def test_a_framework_prints_the_cause_when_its_import_fails(installed):
     guard = "try:\n import torch._C\nexcept ImportError:\n import cudawhy\n"
     script = write(installed.home / "guard.py", f"{guard} print(cudawhy.check(*{OLD_DRIVER}))")
-    assert "error[driver-too-old]" in installed.run(installed.python, script)
+    assert "[driver-too-old]" in installed.run(installed.python, script)
 
 
 def test_the_module_is_typed(installed):

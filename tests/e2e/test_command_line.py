@@ -123,7 +123,7 @@ def test_a_wrapped_command_can_still_be_pasted(workstation):
     workstation.write("/stubs/libcuda.so.1", vendor.stub())
     kept = ":".join(["/a" * 70, "/b" * 20, "/c"])
     text = workstation.text(workstation.app(), LD_LIBRARY_PATH=f"/stubs:{kept}")
-    command = text[text.index("export ") : text.index("\n        proven")]
+    command = text[text.index("export ") : text.index("\n  Then")]
     script = command + '\nprintf %s "$LD_LIBRARY_PATH"'
     assert "\n" in command and subprocess.check_output(["sh", "-c", script], text=True) == kept
 

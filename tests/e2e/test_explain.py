@@ -120,7 +120,7 @@ def test_facts_from_different_parts_settle_error_35(packages):
     assert result.codes == ["error driver-too-old"] and not result.first["causes"]
     assert "driver 535.183.01 runs CUDA up to 12.2" in result.said and "CUDA 13.0" in result.said
     assert result.first["quotes"] == [ERROR_35.strip()]
-    assert "upgrade the driver to 580.65.06 or newer" in result.said
+    assert "upgrade the NVIDIA driver to 580.65.06 or newer" in result.said
     fitting = explain(ERROR_35 + packages + smi("580.65.06", "13.0"))
     assert causes(fitting) == ["container-no-gpu", "driver-stub"]
 
@@ -287,7 +287,7 @@ def test_an_assumed_driver_replaces_the_logs():
 )
 def test_the_system_that_a_log_is_of(log, kind):
     assert explain(log)["host"]["kind"] == kind
-    assert report.run("explain", input=log).stdout.startswith("log")
+    assert report.run("explain", input=log).stdout.startswith(explain(log)["verdict"])
 
 
 def test_no_advice_that_the_machine_cannot_follow():

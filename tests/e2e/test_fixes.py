@@ -95,7 +95,7 @@ def test_several_faults_get_one_plan(workstation):
         "LD_LIBRARY_PATH": "/usr/local/cuda/lib64",
         "CUDA_VISIBLE_DEVICES": None,
     }
-    assert workstation.text(app, **env).count("plan:") == 1
+    assert workstation.text(app, **env).count("unset CUDA_VISIBLE_DEVICES\n") == 1
 
 
 def test_a_fix_for_one_framework_may_not_break_another(workstation):
@@ -146,7 +146,7 @@ def test_the_printed_commands_mend_a_real_program(tmp_path, shell, name):
     if "mkdir" not in text:  # this locale cannot print the name, and csh has no escapes
         assert SHELLS[shell] == "csh" and name in ("a\nb", "\u00e9")
         return
-    printed = text[text.index("        mkdir") : text.index("        proven:")]
+    printed = text[text.index("  mkdir") : text.index("  Then restart")]
     for script in ("\n".join(fix["commands"]) + "\n", printed):
         file = write(tmp_path / "script", f"{script}{app}\n")
         ran = subprocess.run(

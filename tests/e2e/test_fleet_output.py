@@ -143,8 +143,8 @@ def test_markdown_keeps_names_in_code(fleet):
         node("g", "550.120", "T4", labels={"nvidia.com/gpu.product": "a|b` <i>\n# c"}),
     )
     text = fleet(listing, "--format=markdown", how=nodes.tell).stdout
-    heading, *rest = [line for line in text.splitlines() if line and not line.startswith("    ")]
-    assert re.fullmatch(r"### [\w .:(),]+", heading) and len(rest) == 4
+    heading, *rest, _ = [line for line in text.splitlines() if line and not line.startswith("    ")]
+    assert re.fullmatch(r"### ok: `[^`]+`", heading) and len(rest) == 4
     assert all(re.fullmatch(r"\| `[^`|]+` \| \d+ ok \|", row) for row in rest[2:])
     assert "@team" in text
 

@@ -16,6 +16,7 @@ def test_a_healthy_environment_among_other_toolkits(workstation):
     result = workstation.check("/venv", **env)
     assert (result["verdict"], result["findings"], len(result["unused"])) == ("ok", [], 2)
     assert_golden("healthy", workstation.text("/venv", **env))
+    assert_golden("healthy_verbose", workstation.details("/venv", **env))
 
 
 def test_torch_preloads_wheels_from_another_site_after_a_failure(workstation):

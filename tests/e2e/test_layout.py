@@ -3,6 +3,7 @@
 import re
 
 from support.report import REPOSITORY
+from support.tables import rows
 
 LAYERS = [
     "probe",
@@ -53,21 +54,11 @@ def test_each_header_says_what_its_module_is_for():
 
 
 def test_the_documented_codes_are_those_of_the_rules():
-    rules = "".join(
+    source = "".join(
         path.read_text() for path in SOURCES if path.parent.name in ("rules", "diagnose")
     )
-    causes = (REPOSITORY / "data/symptom_causes.tsv").read_text().splitlines()[1:]
-    codes = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', rules)) | {c.split()[1] for c in causes}
-    other_words = {
-        "nvrtc-builtins",
-        "vfio-pci",
-        "library-not-found",
-        "torch-speaks",
-        "nvidia-smi",
-        "kernel-module",
-        "gpu-works",
-        "back-end-found",
-        "module-not-loaded",
+    codes = set(re.findall(r'KEY\(\s*"([-a-z]+)"', source)) | {
+        row["code"] for row in rows("symptom_causes")
     }
     manual = (REPOSITORY / "docs/findings.md").read_text()
-    assert codes - other_words == set(re.findall(r"^### `(.*)`", manual, re.M))
+    assert codes == set(re.findall(r"^### `(.*)`", manual, re.M))

@@ -82,7 +82,10 @@ def test_a_missing_library_gets_a_proven_fix(mac):
     folder = mac.toolkit("9.1")
     app = mac.write("/app/run", MachO(needed=[RUNTIME]))
     result = mac.check(app, GPU)
-    assert result.first["message"] == f"`{NAME}` is not found" and result.fix["proven"]
+    assert (
+        result.first["message"].endswith(f"needs `{NAME}`, which is not found")
+        and result.fix["proven"]
+    )
     assert result.fix["commands"][0].startswith("export DYLD_LIBRARY_PATH=")
     assert "~/.bash_profile" in result.fix["lasting"]
     assert mac.check(app, GPU, DYLD_LIBRARY_PATH=folder)["findings"] == []

@@ -1,5 +1,7 @@
 """A report for a bug tracker, as a real Markdown parser reads it."""
 
+import re
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -26,8 +28,16 @@ def test_a_check_without_private_names(workstation):
 def test_names_stay_in_blocks_of_code(workstation, words):
     tokens = MarkdownIt().parse(stage(workstation, HOSTILE, *words))
     outside = [token.content.strip() for token in tokens if token.type != "code_block"]
-    own = ("### ", "cudawhy 0.", "<details><summary>Libraries and variables</summary>")
-    assert tokens and all(text in ("", "</details>") or text.startswith(own) for text in outside)
+    outside = [re.sub("`[^`]*`", "", text) for text in outside]
+    own = (
+        "",
+        "broken:",
+        "</details>",
+        "<details><summary>Versions, libraries and variables</summary>",
+    )
+    assert tokens and all(
+        text.strip() in own or text.startswith("<sub>cudawhy 0.") for text in outside
+    )
 
 
 def test_a_check_goes_to_a_file_only_when_it_is_whole(workstation, tmp_path):
@@ -36,4 +46,4 @@ def test_a_check_goes_to_a_file_only_when_it_is_whole(workstation, tmp_path):
     assert report.run(workstation.app("13.0"), *words).returncode == 1
     assert report.run("/absent", *words).returncode == 2
     (path,) = (tmp_path / "out").iterdir()
-    assert "`driver-too-old`" in path.read_text()
+    assert "[driver-too-old]" in path.read_text()

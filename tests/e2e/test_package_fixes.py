@@ -39,6 +39,13 @@ def test_a_framework_for_this_driver_and_gpu(machine, driver, gpu, command):
     assert (fix["commands"], fix["proven"], fix["needs_root"]) == ([command], False, False)
 
 
+def test_a_release_that_is_only_a_row_is_named(machine):
+    site = machine.venv()
+    frameworks.torch(machine, site, None)
+    machine.write(f"{site}/torch/version.py", "__version__ = '2.15.0+cpu'\ncuda = None\n")
+    assert machine.check("/venv", "--driver=580", "--gpu=a100").commands.endswith("torch==2.15.0")
+
+
 def test_no_named_build_is_unfit(machine):
     new_torch(machine, machine.venv(), "uv")
     builds = {
@@ -69,7 +76,7 @@ def test_no_named_build_is_unfit(machine):
 def test_where_no_release_can_serve_it_says_so(machine):
     new_torch(machine, machine.python(version="3.14"))
     result = machine.check("python", "--driver=470", "--gpu=K80")
-    assert "no build of PyTorch" in result.said and "no driver for CUDA 13.0" in result.said
+    assert "no release of PyTorch" in result.said and "no driver for CUDA 13.0" in result.said
     assert result.commands == "" and "upgrade" not in result.said
 
 

@@ -79,7 +79,8 @@ def test_numba_looks_for_nvvm_only_in_the_first_root_that_is_set(workstation, si
     assert workstation.check("/venv")["verdict"] == "ok"
     result = workstation.check("/venv", CUDA_HOME="/elsewhere")
     assert (
-        result.codes == ["error library-missing"] and "`libnvvm.so`, `libcudart.so`" in result.said
+        result.codes == ["error library-missing"]
+        and "`libnvvm.so` and `libcudart.so`" in result.said
     )
 
 

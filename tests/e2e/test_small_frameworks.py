@@ -1,4 +1,4 @@
-"""bitsandbytes, Triton, TensorRT and PaddlePaddle."""
+"""bitsandbytes, Triton, TensorRT, PaddlePaddle and Taichi."""
 
 import pytest
 
@@ -104,4 +104,13 @@ def test_paddle_needs_the_links_that_have_no_version(workstation, site):
 def test_a_paddle_that_was_never_examined_makes_no_error(workstation, site):
     paddle(workstation, site, "3.1.0")
     result = workstation.check("/venv")
-    assert result.codes == ["warning library-missing"] and "newer than" in result.unchecked
+    assert result["verdict"] == "unknown" and "newer than" in result.unchecked
+
+
+def test_taichi_needs_the_drivers_name_without_a_version(workstation, site):
+    files = {"taichi/__init__.py": "", "taichi/_lib/core/taichi_python.so": Elf()}
+    frameworks.wheel(workstation, site, "taichi-1.7.4", files)
+    result = workstation.check("/venv")
+    assert result.codes == ["error library-missing"] and "`libcuda.so`" in result.first["message"]
+    workstation.link(f"{LIB}/libcuda.so", "libcuda.so.1")
+    assert workstation.check("/venv")["verdict"] == "ok"

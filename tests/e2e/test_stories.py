@@ -16,6 +16,7 @@ def test_a_closed_application_with_its_own_cuda(tmp_path):
         "app-dir",
         "8.0",
     )
+    assert "rebuild" not in [fix["then"] for fix in result.first["fixes"]]
     assert_golden("closed_application", machine.text(APP, **env))
     assert_golden("closed_application_needs", machine.tell("needs", APP, **env))
     assert_golden("closed_application_why", machine.tell("why", "cudart", APP, **env))
@@ -43,6 +44,7 @@ def test_a_container_whose_variables_lie(tmp_path):
         "version_from": "bytes",
     }
     assert_golden("lying_container", machine.text("python", **env))
+    assert_golden("lying_container_verbose", machine.details("python", **env))
     assert_golden("lying_container_why", machine.tell("why", "cudnn", "python", **env))
     assert_golden("lying_container_list", machine.tell("list", PATH="/usr/bin", **env))
     mended = machine.check("python", **env | result.first["fixes"][0]["env"])
@@ -56,6 +58,7 @@ def test_conda_wins_through_rpath(tmp_path):
     assert result.codes == ["error cudnn-mismatch"]
     assert result.library("libcudnn.so.5")["found_by"] == "rpath"
     assert not any(fix["env"] for fix in result.first["fixes"])
+    assert result.fix["commands"] == ["conda install --prefix /conda cudnn=5.1"]
     assert_golden("conda_rpath", conda.text("/conda", **env))
     assert_golden("conda_rpath_why", conda.tell("why", "cudnn", "/conda", **env))
     conda.write("/usr/local/cuda-7.5/include/cudnn.h", vendor.cudnn_header("5.1.3"))

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from support import manual
+from support.report import REPOSITORY
 from support.tables import DATA, rows
 
 VERSION = r"\d+(\.\d+){0,3}"
@@ -17,7 +19,8 @@ FORMS = {
     "wording|cue|regex|message|cause|cure|text|tell|command|prefix": r"\S(.*\S)?",
     "library|user|symbol|symbol_version|provider": r"\S+",
     "sign|symptom|becomes|code|field|fact|form|runtime_name|driver_name|mark": r"[-\w#]+",
-    "when|also_after": r"!?[-\w]+( !?[-\w]+)*",
+    "effort": "drop|reorder|link|package|framework|driver|-",
+    "when|also_after|codes": r"!?[-\w]+( !?[-\w]+)*",
     "severity": "error|warning|note",
     "stage": "start|run|build|open|-",
     "then": "restart|rebuild|reboot|-",
@@ -88,3 +91,36 @@ def test_each_toolkits_driver_runs_that_toolkit():
     for row in rows("toolkits"):
         if row["linux_driver_full"] != "?":
             assert runs[row["linux_driver_full"].split(".")[0]] == number(row["toolkit"])[:2], row
+
+
+def test_the_log_tables_name_only_what_the_others_define():
+    symptoms = {row["symptom"] for row in rows("symptoms")}
+    fields = {row["field"] for row in rows("log_fields")}
+    used = {f for row in rows("log_wordings") for f in re.findall(r"\{([\w#]+)\}", row["wording"])}
+    assert used == fields
+    for row in rows("log_wordings"):
+        assert re.fullmatch(r"(<>)*", re.sub(r"\\.|[^<>]", "", row["wording"])), row
+    assert {row["symptom"] for row in rows("symptom_causes")} == symptoms
+    signs = {row["sign"] for row in rows("log_wordings")}
+    reached = signs | {row["becomes"] for row in rows("log_names")}
+    reached |= {row["symptom"] for row in rows("cuda_errors")}
+    assert symptoms - reached == {"gpu-beyond-build", "newer-minor"}  # by derive.c
+    traits = {"-", "gpu-out-of-range", "same-minor-only", "visibility-set"}
+    traits |= {"gpu-works", "back-end-found", "configured", "offline"}
+    assert {sign for sign in reached - symptoms if not sign.startswith("in-")} == traits
+
+
+def test_each_cure_is_used_and_each_that_is_used_exists():
+    source = "".join(path.read_text() for path in (REPOSITORY / "src").rglob("*.c"))
+    ids = [row["cure"] for row in rows("cures")]
+    for_logs = {row["cure"].split()[0] for row in rows("symptom_causes")} - {"-"}
+    named = set(re.findall(r'CURE(?:_TEXT)?\(\s*[-\w>&.]+,\s*"([-\w]+)"', source))
+    assert len(set(ids)) == len(ids) == len({row["text"] for row in rows("cures")})
+    assert for_logs | named <= set(ids)
+    assert [cure for cure in ids if cure not in for_logs and f'"{cure}"' not in source] == []
+
+
+def test_the_manual_has_the_cures_of_the_table():
+    text = manual.MANUAL.read_text()
+    assert text == manual.with_cures(text), "run scripts/write-cures"
+    assert not re.search(r"\{\w+\}", text)

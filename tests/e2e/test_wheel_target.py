@@ -2,16 +2,16 @@
 
 import random
 import re
-import zipfile
 
 import pytest
+from packaging import tags
 from packaging.requirements import Requirement
 
 from support import frameworks, vendor
 from support.elf import Elf, program
 from support.machine import LIB, Folder
+from support.wheels import pack
 
-TAGS = "cp311-cp311-manylinux_2_17_x86_64.manylinux2014_x86_64"
 RPATH = "$ORIGIN/../nvidia/cuda_runtime/lib"
 
 
@@ -24,21 +24,6 @@ def site(workstation):
 
 def ask(machine, wheel, *words):
     return machine.ask("check", wheel, *words, PATH="/venv/bin")
-
-
-def pack(machine, files, name="kernels-1.0", tags=TAGS, requires=()):
-    path = f"/{name}-{tags}.whl"
-    files = {key: bytes(value) for key, value in files.items()}
-    record = "".join(f"{key},,{len(value)}\n" for key, value in files.items())
-    metadata = "".join(f"Requires-Dist: {line}\n" for line in requires)
-    with zipfile.ZipFile(machine.at(path), "w", zipfile.ZIP_DEFLATED) as archive:
-        for key, value in files.items():
-            info = zipfile.ZipInfo(key)
-            info.external_attr = 0o100755 << 16
-            archive.writestr(info, value, zipfile.ZIP_DEFLATED)
-        archive.writestr(f"{name}.dist-info/RECORD", record)
-        archive.writestr(f"{name}.dist-info/METADATA", metadata)
-    return path
 
 
 def kernels(cuda="12.2", **more):
@@ -77,7 +62,7 @@ def test_what_it_requires_is_assumed(workstation, site):
     assert "nvidia-cuda-runtime-cu12" in result.unchecked
     assert ask(workstation, wheel, "--driver=470").codes == ["error driver-too-old"]
     assert "pip would install it" in workstation.tell("why", "cudart", wheel, "--python=/venv")
-    assert "\nok: " in workstation.text(wheel, "--python=/venv")
+    assert workstation.text(wheel, "--python=/venv").startswith("ok: ")
     runtime = {"nvidia/cuda_runtime/lib/libcudart.so.12": vendor.cudart("12.4")}
     frameworks.wheel(workstation, site, "nvidia_cuda_runtime_cu12-12.4.127", runtime)
     assert ask(workstation, wheel).library("libcudart.so.12")["version"] == "12.4"
@@ -250,3 +235,21 @@ def test_requirements_are_read_as_packaging_reads_them(workstation, site, seed):
     pending = ask(workstation, pack(workstation, kernels(), requires=lines)).unchecked
     found = set(re.findall(r"\b[Pp][-_.](\d+)", pending))
     assert len(unmet) > 100 and [lines[int(number)] for number in found ^ unmet] == []
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_tags_are_read_as_packaging_reads_them(workstation, site, seed):
+    chance = random.Random(seed)
+    # The staged machine has this system's own loader, and so its glibc.
+    platforms = list(tags.platform_tags())
+    accepted = {*tags.cpython_tags((3, 11), ["cp311"], platforms)}
+    accepted |= {*tags.compatible_tags((3, 11), "cp311", platforms)}
+    pythons = ["py3-none", "py2.py3-none", "py2-none", "py39-none", "py312-none", "cp311-none"]
+    pythons += [f"cp3{minor}-{abi}" for minor in (9, 11, 12) for abi in ("abi3", f"cp3{minor}")]
+    systems = ["linux", "manylinux1", "manylinux2014", "manylinux_2_28", "manylinux_2_99"]
+    names = [f"{system}_{cpu}" for system in systems for cpu in ("x86_64", "x86_64", "aarch64")]
+    names += ["musllinux_1_2_x86_64", "win_amd64", "macosx_11_0_x86_64"]
+    for _ in range(40):
+        tag = f"{chance.choice(pythons)}-{'.'.join(chance.sample(names, chance.choice([1, 2])))}"
+        result = ask(workstation, pack(workstation, kernels(), tags=tag), "--python=/venv")
+        assert (result.codes == []) == bool(accepted & tags.parse_tag(tag)), tag

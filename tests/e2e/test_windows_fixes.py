@@ -122,7 +122,7 @@ def test_a_long_command_stays_on_one_line(pc):
     pc.install(folder, windows.cudart("12.4"))
     pc.install(r"C:\old", {RUNTIME: "damaged"})
     text = pc.text(pc.app(RUNTIME), GPU, PATH=rf"C:\old;{folder}")
-    assert f'        set "PATH={folder};%PATH%"' in text.splitlines()
+    assert f'  set "PATH={folder};%PATH%"' in text.splitlines()
 
 
 def test_build_tools_are_not_judged(pc):

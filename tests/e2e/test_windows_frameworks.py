@@ -29,7 +29,7 @@ def test_pytorch_takes_its_own_dlls_whatever_path_says(pc, site):
 def test_pytorchs_error_126_and_its_second_try_with_path(pc, site):
     frameworks.torch(pc, site, "libomp140.x86_64.dll")
     result = pc.check(PYTHON, GPU)
-    assert result.first["message"] == "`libomp140.x86_64.dll` is not found"
+    assert result.first["message"].endswith("needs `libomp140.x86_64.dll`, which is not found")
     assert "names only `torch_cpu.dll`" in result.said and "not search PATH" not in result.said
     pc.write(r"C:\omp\libomp140.x86_64.dll", Pe())
     assert pc.check(PYTHON, GPU, PATH=r"C:\omp")["findings"] == []
@@ -94,7 +94,7 @@ def test_onnx_runtime_finds_its_libraries_on_path(pc, site):
     frameworks.onnxruntime(pc, site, can_preload=False)
     folder = pc.toolkit("12.4")
     result = pc.check(PYTHON, GPU, PATH=folder)
-    assert result.first["message"] == "`cudnn64_9.dll` is not found"
+    assert result.first["message"].endswith("needs `cudnn64_9.dll`, which is not found")
     assert "runs on the CPU" in result.said and "error 126" in result.said
     assert "nvidia-cudnn-cu12==" in result.commands and r"nvidia\cudnn\bin;" in result.commands
     pc.install(folder, windows.cudnn("9.1.0", "12.4"))

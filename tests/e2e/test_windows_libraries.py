@@ -109,7 +109,7 @@ def test_cudnn_with_a_part_lost(pc):
     pc.install(r"C:\app", windows.cudnn("8.9.5", "12.4"))
     pc.remove(r"C:\app\cudnn_cnn_infer64_8.dll")
     result = pc.check(pc.app("cudnn64_8.dll"), GPU)
-    assert result.first["message"] == "`cudnn_cnn_infer64_8.dll` is not found"
+    assert result.first["message"].endswith("needs `cudnn_cnn_infer64_8.dll`, which is not found")
     assert "reinstall cuDNN 8.9.5" in result.said
 
 
@@ -126,7 +126,10 @@ def test_zlibwapi(pc):
     pc.install(r"C:\app", files)
     app = pc.app("cudnn64_8.dll", cuda="11.8")
     result = pc.check(app, GPU)
-    assert result.first["message"] == "`zlibwapi.dll` is not found" and "8.9.5" in result.said
+    assert (
+        result.first["message"].endswith("needs `zlibwapi.dll`, which is not found")
+        and "8.9.5" in result.said
+    )
     assert "error 126, and names only `cudnn_cnn_infer64_8.dll`" in result.said
     pc.write(r"C:\zlib\zlibwapi.dll", Pe())
     assert pc.check(app, GPU, PATH=r"C:\zlib")["findings"] == []
@@ -136,7 +139,7 @@ def test_the_visual_cpp_runtime_is_missing(pc):
     names = ["MSVCP140.dll", "VCRUNTIME140_1.dll"]
     result = pc.check(pc.app(*names), GPU)
     assert result.codes == ["error library-missing"] and "Redistributable" in result.fix["summary"]
-    assert "(as administrator)" in " ".join(pc.text(pc.app(*names), GPU).split())
+    assert "Fix, as administrator" in " ".join(pc.text(pc.app(*names), GPU).split())
     pc.install(SYSTEM, {name.lower(): Pe() for name in names})
     assert pc.check(pc.app(*names), GPU)["findings"] == []
 

@@ -26,7 +26,7 @@ def test_from_3_8_path_is_not_searched(pc):
     result = pc.check(PYTHON, GPU, PATH=folder)
     assert result.codes == ["error library-missing"] and "does not search PATH" in result.said
     assert result.fix["proven"] and f"`{folder}` to `os.add_dll_directory()`" in result.said
-    assert f'\n        os.add_dll_directory(r"{folder}")' in pc.text(PYTHON, GPU, PATH=folder)
+    assert f'\n  os.add_dll_directory(r"{folder}")' in pc.text(PYTHON, GPU, PATH=folder)
     assert "PATH" not in result.commands
 
 
@@ -53,7 +53,7 @@ def test_error_126_names_the_module_and_not_the_missing_dll(pc):
     package = extension(pc, pc.python())
     pc.install(package, windows.stamped(RUNTIME, "12.4.89", needed=["cublas64_12.dll"]))
     result = pc.check(PYTHON, GPU)
-    assert result.first["message"] == "`cublas64_12.dll` is not found"
+    assert result.first["message"].endswith("needs `cublas64_12.dll`, which is not found")
     assert "error 126, and names only `_C.pyd`" in result.said
 
 

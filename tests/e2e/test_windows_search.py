@@ -71,7 +71,7 @@ def test_a_missing_dll_is_traced_through_those_that_are_there(pc):
     pc.install(r"C:\app", {"engine.dll": Pe(["helper.dll"]), "helper.dll": Pe([RUNTIME])})
     folder = pc.toolkit("12.4")
     result = pc.check(pc.app("engine.dll"), GPU)
-    assert result.first["message"] == f"`{RUNTIME}` is not found"
+    assert result.first["message"].endswith(f"needs `{RUNTIME}`, which is not found")
     assert r"`C:\app\helper.dll` needs" in result.said and "0xc0000135" in result.said
     assert result.fix["proven"] and result.fix["env"] == {"PATH": folder}
     assert pc.check(pc.app("engine.dll"), GPU, PATH=folder)["findings"] == []
@@ -159,7 +159,7 @@ def test_an_applications_folder_supplies_its_own_dlls(pc):
     pc.install(r"C:\Game\lib", windows.cudart("12.4"))
     result = pc.check(r"C:\Game", GPU)
     assert (result.codes, result.library(RUNTIME)["status"]) == ([], "assumed")
-    text = pc.text(r"C:\Game", GPU)
+    text = pc.details(r"C:\Game", GPU)
     assert r"  bin\game.exe" in text and "beside the program" not in text
 
 

@@ -1,6 +1,7 @@
 """`pip install torch` against its real import. CI runs this file, so it needs PyPI alone."""
 
 import random
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support import packages, real, report
+from support import logs, packages, real, report
+from support.machine import write
 
 HOST = ("--driver=580", "--gpu=a100")
 # PyTorch opens this at the first call of torch.linalg on a GPU.
@@ -55,3 +57,63 @@ def test_no_file_that_the_import_maps_can_be_lost_unnoticed(copy):
             _, others = real.assert_same_cuda_libraries(copy, USE_LINALG, *HOST)
             assert size is None and any(stem in path for path in others - mapped), file
         shutil.move(whole, file)
+
+
+@pytest.mark.parametrize(
+    ("driver", "first", "most"),
+    [("580", "ok: PyTorch 2.16", 12), ("570", "broken: PyTorch 2.16", 25)],
+)
+def test_the_report_answers_in_line_1(prefix, driver, first, most):
+    lines = report.run(prefix, "--driver", driver, "--gpu=a100").stdout.splitlines()
+    assert lines[0].startswith(first) and driver in lines[0] and len(lines) <= most
+
+
+def test_a_lost_file_of_its_own_is_reinstalled_and_its_real_error_explained(copy):
+    (lost,) = copy.glob("lib/*/site-packages/torch/lib/libtorch_cpu.so")
+    lost.unlink()
+    failed = real.run_python(copy, "import torch")
+    result = report.check(copy, *HOST)
+    assert lost.name in failed.stderr and lost.name in result.first["message"]
+    assert re.search(r"--force-reinstall --no-deps torch==2\.16\.\d$", result.fix["commands"][0])
+    assert lost.name in logs.explain(failed.stderr).said
+
+
+def test_a_renamed_table_gives_no_error_where_the_real_import_works(copy):
+    (site,) = copy.glob("lib/*/site-packages")
+    (copy / "elsewhere").mkdir()
+    (site / "nvidia").rename(copy / "elsewhere/nvidia")
+    env = {"PYTHONPATH": copy / "elsewhere"}
+    script = site / "torch/__init__.py"
+    write(script, script.read_text().replace("cuda_libs", "cuda_library_table"))
+    assert real.run_python(copy, "import torch", env).returncode == 0
+    result = report.check(copy, *HOST, env=env)
+    assert (result["verdict"], result.codes) == ("unknown", []) and "cuda_libs" in result.unchecked
+
+
+def test_its_real_error_without_a_driver_is_explained(prefix):
+    failed = real.run_python(prefix, "import torch; torch.ones(1).cuda()")
+    if not failed.returncode:
+        pytest.skip("did not run: this machine has a GPU")
+    assert logs.explain(failed.stderr).codes == ["error driver-missing"]
+
+
+def test_each_error_of_the_real_runtime_by_number_name_and_text(prefix):
+    (runtime,) = prefix.glob("lib/*/site-packages/nvidia/*/lib/libcudart.so.*")
+    code = f"""
+import ctypes
+runtime = ctypes.CDLL("{runtime}")
+runtime.cudaGetErrorName.restype = runtime.cudaGetErrorString.restype = ctypes.c_char_p
+for n in range(1, 1000):
+    print(n, runtime.cudaGetErrorName(n).decode(), runtime.cudaGetErrorString(n).decode())
+"""
+    errors = re.findall(r"(\d+) (cudaError\w+) (.*)", real.run_python(prefix, code).stdout)
+    assert len(errors) > 100
+    for number, name, text in errors[::2]:
+        page = report.Report("explain", number)["page"]
+        assert page["cuda_error"]["name"] == name
+        for form in (f"CUDA error: {text}", f"CUDARuntimeError: {name}"):
+            assert logs.explain(form).first["code"] == page["code"], form
+
+
+def test_its_metadata_is_read_as_packaging_reads_it(prefix, tmp_path):
+    real.assert_requirements_read_as_packaging_does(prefix, tmp_path)

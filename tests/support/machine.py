@@ -87,6 +87,9 @@ class Folder:
     def text(self, target, *options, **env):
         return self.tell("check", target, *options, **env)
 
+    def details(self, target, *options, **env):
+        return self.text(target, "--verbose", *options, **env)
+
 
 class Machine(Folder):
     """Has this system's own loader, and at first nothing else."""

@@ -1,12 +1,17 @@
 """Runs real processes, to compare them with what cudawhy predicts."""
 
+import importlib.metadata
 import os
 import re
 import shlex
 import subprocess
 from pathlib import Path
 
-from support import packages, report
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from support import packages, report, wheels
+from support.machine import Folder
 
 HEALTHY_HOST = ("--driver=550.54.14", "--gpu=RTX 3080")
 USE_TORCH = """
@@ -80,3 +85,30 @@ def run_mended(fix, *command, env=None):
     """Runs the fix's commands in a real shell, and then the command in that shell."""
     script = "\n".join(["set -e", *fix["commands"], shlex.join(map(str, command))])
     return run("/bin/sh", "-c", script, env={"PATH": os.defpath} | (env or {}))
+
+
+def assert_requirements_read_as_packaging_does(prefix, folder):
+    """Each requirement of each installed package, as if it were one of a wheel to install."""
+    (site,) = prefix.glob("lib/*/site-packages")
+    installed = list(importlib.metadata.distributions(path=[str(site)]))
+    versions = {canonicalize_name(each.name): each.version for each in installed}
+    setting = {"python_version": site.parent.name.removeprefix("python")}
+    # Most are optional, so the marker's other conditions are tried with the extra `test` asked for.
+    lines = {line for each in installed for line in each.requires or [] if " @ " not in line}
+    lines = sorted(re.sub(r"""extra == ['"]test['"]""", 'os_name == "posix"', x) for x in lines)
+    assert len(lines) > 100
+    for at in range(0, len(lines), 400):
+        expected = []
+        for line in lines[at : at + 400]:
+            wanted = Requirement(line)
+            version = versions.get(canonicalize_name(wanted.name))
+            is_met = version and wanted.specifier.contains(version, prereleases=True)
+            if not is_met and (
+                not wanted.marker or wanted.marker.evaluate(setting | {"extra": ""})
+            ):
+                expected.append(line.split(";")[0].strip())
+        files = {"probe.py": b""}
+        wheel = wheels.pack(Folder(folder), files, "probe-1", "py3-none-any", lines[at : at + 400])
+        result = report.check(f"{folder}{wheel}", "--python", prefix)
+        said = {item["what"]: item["reason"] for item in result["unchecked"]}
+        assert said.get("what pip would install with it", "") == ", ".join(expected)

@@ -1,0 +1,67 @@
+// Commands for a release that the environment itself names: the installed one, or the required one.
+#include "base/regex.h"
+#include "fix/harm.h"
+#include "knowledge/gpus.h"
+
+// Returns whether it harms nothing. Otherwise the fix is withheld.
+static bool is_harmless(const struct package_search *search, struct fix *fix, const char *package,
+                        const char *release)
+{
+    struct package_change change = {normal_package_name(search->world->arena, package), release,
+                                    .brings_cuda = 0};
+    const char *harm = harm_of(search, (package_change_list){&change, 1, 1});
+    if (harm)
+        withhold(search, fix, harm);
+    return !harm;
+}
+
+static void add_step(const struct package_search *search, struct fix *fix, text_list words,
+                     const char *package)
+{
+    VEC_PUSH(search->world->arena, words, package);
+    VEC_PUSH(search->world->arena, fix->steps, words);
+    fix->effort = EFFORT_PACKAGE;
+}
+
+void choose_reinstall(const struct package_search *search, struct fix *fix)
+{
+    struct arena *arena = search->world->arena;
+    const struct owner *owner = &fix->wanted.library->owner;
+    const char *package = fix->wanted.package ? fix->wanted.package : owner->package;
+    if (choose_system_package(search, fix, "sudo apt install --reinstall", "sudo dnf reinstall") ||
+        !(owner->prefix || (owner_is_wheel(owner) && search->diagnosis->examination.python)))
+        return;
+    text_list words = installer_words(search, owner, "install");
+    add_words(arena, &words, "--force-reinstall --no-deps");
+    if (owner->prefix) {
+        add_step(search, fix, words, package);
+        return;
+    }
+
+    // An index may hold a stranger's package under a private one's name, and has no local build.
+    const char *release =
+        text_equal(package, owner->rival) ? owner->rival_version.text : owner->release;
+    const char *variant = text_starts_with(package, "torch")
+                              ? regex_first(arena, "\\A[\\d.]+\\+(cu\\d+)\\z", release)
+                              : NULL;
+    bool is_public = variant || regex_first(arena, "\\A([\\d.]+)(?:\\.post\\d+)?\\z", release);
+    if (!is_public || !is_gpu_package(normal_package_name(arena, package)))
+        return;
+    // A release that is put back in its own place changes nothing for the others.
+    if (text_equal(package, owner->rival) && !is_harmless(search, fix, package, release))
+        return;
+    add_torch_index(arena, &words, owner, variant);
+    add_step(search, fix, words, text_format(arena, "%s==%s", package, release));
+}
+
+void choose_required(const struct package_search *search, struct fix *fix)
+{
+    struct arena *arena = search->world->arena;
+    struct requirement requirement = requirement_parse(arena, fix->wanted.package);
+    const char *release = regex_first(arena, "\\A([\\d.]*\\d)(?:\\.\\*)?\\z",
+                                      requirement_bound(arena, &requirement, "=="));
+    const struct build *build = search->context->process->builds.items;
+    if (release && build && is_harmless(search, fix, requirement.name, release))
+        add_step(search, fix, installer_words(search, &build->owner, "install"),
+                 text_format(arena, "%s%s", requirement.name, requirement.specifiers));
+}

@@ -1,0 +1,95 @@
+#include "report/headline.h"
+
+#include "base/path.h"
+
+const char *some_of(struct arena *arena, text_list names, size_t most)
+{
+    if (names.count <= most)
+        return text_join(arena, names, ", ");
+    return text_format(arena, "%s and %zu more",
+                       text_join(arena, (text_list){names.items, most, most}, ", "),
+                       names.count - most);
+}
+
+const char *doubt_sentence(struct arena *arena, const struct doubt *doubt)
+{
+    const char *what =
+        text_starts_with(doubt->what, "/") ? file_title(arena, doubt->what) : doubt->what;
+    return text_starts_with(doubt->reason, "it ")
+               ? text_format(arena, "%s %s", what, text_after(doubt->reason, "it "))
+               : text_format(arena, "%s: %s", what, doubt->reason);
+}
+
+static const char *name_of(struct arena *arena, const struct process *process)
+{
+    if (process->builds.count)
+        return build_name(arena, &process->builds.items[process->builds.count - 1]);
+    return process->is_build     ? "a build from source"
+           : process->is_machine ? "CUDA programs"
+                                 : file_title(arena, path_name(process->id));
+}
+
+static const char *what_works(struct arena *arena, const struct diagnosis *diagnosis)
+{
+    const struct process *first = NULL;
+    size_t others = 0;
+    VEC_EACH (outcome, diagnosis->outcomes) {
+        const struct process *process = outcome->context.process;
+        if (outcome->is_set_aside || !process->uses_cuda || (first && process->is_machine))
+            continue;
+        others += first && !process->is_build;
+        first = first && !process->is_build ? first : process;
+    }
+    if (!first || first->is_build || !others)
+        return first ? name_of(arena, first) : "it";
+    return text_format(arena, "%s and %zu more %s%s", name_of(arena, first), others,
+                       first->builds.count ? "package" : "program", others > 1 ? "s" : "");
+}
+
+static const char *ok_sentence(struct arena *arena, const struct diagnosis *diagnosis)
+{
+    text_list gpus = {0};
+    VEC_EACH (gpu, diagnosis->examination.host.gpus) {
+        const char *name = text_after(gpu->name, "NVIDIA ");
+        text_list_add_once(arena, &gpus,
+                           text_starts_with(name, "sm_") ? text_format(arena, "%s GPU", name)
+                                                         : name);
+    }
+    const char *what = what_works(arena, diagnosis);
+    const char *driver = version_known(diagnosis->driver)
+                             ? text_format(arena, "driver %s", diagnosis->driver.text)
+                         : version_known(diagnosis->driver_cuda) ? "this driver"
+                                                                 : NULL;
+    if (gpus.count && driver)
+        return text_format(arena, "%s should work on the %s with %s", what, some_of(arena, gpus, 2),
+                           driver);
+    if (gpus.count || driver)
+        return text_format(arena, "%s should work with %s%s, but there was no %s to check", what,
+                           driver ? "" : "the ", driver ? driver : some_of(arena, gpus, 2),
+                           driver ? "GPU" : "driver");
+    return text_format(arena, "%s should load, but there was no GPU and no driver to check", what);
+}
+
+const struct finding *headline_finding(const struct diagnosis *diagnosis)
+{
+    bool is_log =
+        diagnosis->outcomes.count && diagnosis->outcomes.items[0].context.process->is_logged;
+    if (!diagnosis->findings.count || diagnosis->verdict == VERDICT_UNKNOWN)
+        return NULL;
+    return is_log || diagnosis_has_faults(diagnosis) ? diagnosis->findings.items[0] : NULL;
+}
+
+const char *headline_of(struct arena *arena, const struct diagnosis *diagnosis)
+{
+    const struct finding *finding = headline_finding(diagnosis);
+    if (finding)
+        return finding->message;
+    if (diagnosis->verdict == VERDICT_OK)
+        return ok_sentence(arena, diagnosis);
+    const struct doubt *doubt = diagnosis_main_doubt(diagnosis);
+    // A build without CUDA on a machine without a GPU leaves nothing to doubt, and nothing to
+    // judge.
+    return doubt                       ? doubt_sentence(arena, doubt)
+           : diagnosis->findings.count ? diagnosis->findings.items[0]->message
+                                       : "nothing here uses CUDA";
+}
