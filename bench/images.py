@@ -14,10 +14,11 @@ SYSTEM_LIBRARIES = ["ld-*", "lib[cm].so*", "libdl*", "libpthread*", "librt.*", "
 SYSTEM_LIBRARIES += ["libgcc_s*", "libstdc++*", "libz.*"]
 
 
-def write_manifest(folder: Path, suffix: str, venv: Path) -> None:
-    folder.mkdir(exist_ok=True)
+def write_manifest(folder: Path, suffix: str, venv: Path, digests: list[str]) -> None:
     start = {"Env": [f"PATH={venv}/bin"], "Cmd": ["python"]}
-    (folder / "config.json").write_text(json.dumps({"config": start}))
+    (folder / "config.json").write_text(
+        json.dumps({"config": start, "rootfs": {"diff_ids": digests}})
+    )
     layers = [f"{number}.tar{suffix}" for number in range(3)]
     (folder / "manifest.json").write_text(json.dumps([{"Config": "config.json", "Layers": layers}]))
 
@@ -31,8 +32,10 @@ def build(folder: Path) -> None:
     python = (venv / "bin/python").resolve().parents[1]
     layers = [[*SYSTEM, "usr/lib64", *libraries], [str(python)], [str(venv)]]
     folder.mkdir()
-    for name, suffix in {"plain": "", "gzip": ".gz", "zstd": ".zst"}.items():
-        write_manifest(folder / name, suffix, venv)
+    suffixes = {"plain": "", "gzip": ".gz", "zstd": ".zst"}
+    for name in suffixes:
+        (folder / name).mkdir()
+    digests: list[str] = []
     for number, paths in enumerate(layers):
         layer = folder / f"plain/{number}.tar"
         words = [path.lstrip("/") for path in paths]
@@ -40,6 +43,9 @@ def build(folder: Path) -> None:
         subprocess.run(["zstd", "-q", layer, "-o", folder / f"zstd/{number}.tar.zst"], check=True)
         with (folder / f"gzip/{number}.tar.gz").open("wb") as out:
             subprocess.run(["gzip", "-1", "-c", layer], stdout=out, check=True)
+        digests.append("sha256:" + subprocess.check_output(["sha256sum", layer], text=True)[:64])
+    for name, suffix in suffixes.items():
+        write_manifest(folder / name, suffix, venv, digests)
     save: list[str | Path] = [
         "tar",
         "-C",
@@ -52,10 +58,10 @@ def build(folder: Path) -> None:
 
 
 def race_images(cudawhy: str) -> bool:
-    folder: Path = packages.cached("images/torch-2.5.1", build)
+    folder: Path = packages.cached("images/torch-2.5.1-with-digests", build)
     saved = str(folder / "saved.tar")
     races = [
-        ("`docker save`, against cat", saved, f"cat {saved}", 4),
+        ("`docker save`, against openssl's SHA-256", saved, f"openssl sha256 {saved}", 1 / 1.5),
         ("gzip layers, against gzip -d", f"{folder}/gzip", f"gzip -dc {folder}/gzip/*.gz", 1 / 1.5),
         (
             "zstd layers, against zstd -d",
@@ -67,10 +73,9 @@ def race_images(cudawhy: str) -> bool:
     results: list[bool] = []
     for title, image, peer, least in races:
         ours = [cudawhy, "check", "--image", image, "--driver=550.54.14", "--gpu=RTX 3080"]
-        runs, rounds = (5, 9) if least > 1 else (1, 3)
         results += [
             subprocess.run(ours, capture_output=True).stdout.startswith(b"ok: "),
-            race(title, ours, ["sh", "-c", f"{peer} >/dev/null"], least, runs, rounds),
+            race(title, ours, ["sh", "-c", f"{peer} >/dev/null"], least, 1, 3),
             peak_megabytes(ours) <= MOST_MEGABYTES,
         ]
     return all(results)

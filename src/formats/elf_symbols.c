@@ -237,21 +237,19 @@ bool elf_satisfies(const struct elf_symbols *symbols, const struct elf_import *i
     return look_up(symbols, import, &ignored);
 }
 
+uint64_t elf_names_size(const struct elf_symbols *symbols)
+{
+    uint64_t names = symbols->elf->tables.stated_strings_size;
+    return names > UINT32_MAX ? names : names + symbols->count * sizeof(Elf64_Sym);
+}
+
 void elf_hold_names(struct arena *arena, struct elf_symbols *symbols)
 {
-    enum { MOST_HELD_BYTES = 12 << 20 };
     const struct elf *elf = symbols->elf;
     struct extent table = {elf->tables.symbols, symbols->count * sizeof(Elf64_Sym)};
     struct extent names = {elf->tables.strings.offset, elf->tables.stated_strings_size};
-    if (symbols->held_table.size || names.size > MOST_HELD_BYTES || table.size > MOST_HELD_BYTES)
-        return;
     symbols->held_table = source_load(arena, elf->source, table);
     symbols->held_names = source_load(arena, elf->source, names);
-}
-
-void elf_drop_names(struct elf_symbols *symbols)
-{
-    symbols->held_table = symbols->held_names = (struct cursor){0};
 }
 
 bool elf_find_export(const struct elf_symbols *symbols, const char *name,

@@ -32,7 +32,8 @@ struct elf_symbols {
     struct cursor buckets;
     struct cursor chains;
     struct cursor versions;
-    struct cursor held_table; // these two only between elf_hold_names() and elf_drop_names()
+    // These two are empty until elf_hold_names() is called.
+    struct cursor held_table;
     struct cursor held_names;
 };
 
@@ -46,9 +47,9 @@ uint32_t elf_name_hash(const char *name);
 // Whether glibc would bind the import to this file (check_match in elf/dl-lookup.c).
 bool elf_satisfies(const struct elf_symbols *symbols, const struct elf_import *import);
 // For thousands of look-ups, which would each read the file twice: loads the symbols and their
-// names whole. They must be dropped before the arena is.
+// names whole. That takes elf_names_size() bytes.
 void elf_hold_names(struct arena *arena, struct elf_symbols *symbols);
-void elf_drop_names(struct elf_symbols *symbols);
+uint64_t elf_names_size(const struct elf_symbols *symbols);
 // Finds `name` as dlsym() would.
 bool elf_find_export(const struct elf_symbols *symbols, const char *name,
                      struct symbol_place *found);

@@ -175,21 +175,27 @@ static bool is_recorded_definer(struct binary *binary, const struct elf_import *
     return false;
 }
 
+// Each match reads a symbol and its name from the file. Once a library has had enough of them to
+// pay for it, its tables are read whole and kept, as far as the memory for that lasts.
+static void count_match(struct binary *binary)
+{
+    enum { BYTES_PAID_BY_A_MATCH = 32 << 10, LEAST_MATCHES = 16, MOST_HELD_BYTES = 12 << 20 };
+    uint64_t size = elf_names_size(&binary->symbols);
+    if (++binary->matches != LEAST_MATCHES + size / BYTES_PAID_BY_A_MATCH ||
+        size > MOST_HELD_BYTES - binary->tree->held_bytes)
+        return;
+    binary->tree->held_bytes += size;
+    elf_hold_names(binary->tree->arena, &binary->symbols);
+}
+
 bool binary_satisfies(struct binary *binary, const struct elf_import *import)
 {
-    return binary->is_recorded ? is_recorded_definer(binary, import)
-                               : elf_satisfies(symbols_of(binary), import);
-}
-
-void binary_hold_names(struct arena *arena, struct binary *binary)
-{
-    if (!binary->is_recorded && symbols_of(binary)->count)
-        elf_hold_names(arena, &binary->symbols);
-}
-
-void binary_drop_names(struct binary *binary)
-{
-    elf_drop_names(&binary->symbols);
+    if (binary->is_recorded)
+        return is_recorded_definer(binary, import);
+    if (!elf_satisfies(symbols_of(binary), import))
+        return false;
+    count_match(binary);
+    return true;
 }
 
 struct binary **binary_definers(struct binary *binary)

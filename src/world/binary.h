@@ -32,9 +32,6 @@ bool binary_imports_part(struct binary *binary, const char *part);
 bool binary_exports(struct binary *binary, const char *name);
 // `import` is one of those that binary_imports() gives, of any file.
 bool binary_satisfies(struct binary *binary, const struct elf_import *import);
-// As elf_hold_names() and elf_drop_names().
-void binary_hold_names(struct arena *arena, struct binary *binary);
-void binary_drop_names(struct binary *binary);
 // For each import, room to note a file that satisfies it, so that another process need not ask.
 struct binary **binary_definers(struct binary *binary);
 enum elf_binding binary_binding(struct binary *binary, const struct elf_import *import);

@@ -42,6 +42,8 @@ struct binary {
     struct executable file;
     const char *shebang;
     struct elf_symbols symbols;
+    // How many imports of other files it has satisfied.
+    size_t matches;
     section_list sections;
     elf_import_list imports;
     const uint8_t *bindings;

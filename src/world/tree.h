@@ -16,6 +16,8 @@ struct tree {
     struct map memos;   // see tree_memos()
     bool ignores_case;  // a node's path is then spelled as its folders hold it
     text_list gaps;     // see tree_gaps()
+    // How much memory the symbol tables of its binaries take.
+    size_t held_bytes;
 };
 
 enum {

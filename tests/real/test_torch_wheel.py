@@ -108,7 +108,8 @@ for n in range(1, 1000):
 """
     errors = re.findall(r"(\d+) (cudaError\w+) (.*)", real.run_python(prefix, code).stdout)
     assert len(errors) > 100
-    for number, name, text in errors[::2]:
+    # Up to CUDA 10.0, number 10 was an invalid GPU, which is what it means in nearly every log.
+    for number, name, text in [error for error in errors if error[0] != "10"][::2]:
         page = report.Report("explain", number)["page"]
         assert page["cuda_error"]["name"] == name
         for form in (f"CUDA error: {text}", f"CUDARuntimeError: {name}"):

@@ -8,10 +8,6 @@ struct scope {
     bool is_whole;      // no library in it is missing, assumed or damaged
     bool lacks_driver;  // but for the driver's
     bool binds_now;
-    // A framework's large files take thousands of names from one another.
-    struct arena held;
-    const struct object *last_definer;
-    size_t in_a_row;
 };
 
 // A provider that defines no versions at all earns only a warning from the loader.
@@ -47,33 +43,20 @@ static bool is_in_scope(const struct scope *scope, const struct binary *binary)
     return false;
 }
 
-static bool defines(struct scope *scope, const struct object *definer,
-                    const struct elf_import *import)
-{
-    enum { MANY_IN_A_ROW = 100 };
-    if (!binary_satisfies(definer->binary, import))
-        return false;
-    scope->in_a_row = definer == scope->last_definer ? scope->in_a_row + 1 : 0;
-    scope->last_definer = definer;
-    if (scope->in_a_row == MANY_IN_A_ROW)
-        binary_hold_names(&scope->held, definer->binary);
-    return true;
-}
-
 // Which object defines a symbol does not matter here, so the likeliest is asked first.
-static const struct object *find_definer(struct scope *scope, const struct object *user,
+static const struct object *find_definer(const struct scope *scope, const struct object *user,
                                          const struct elf_import *import,
                                          const struct object *likeliest)
 {
-    if (likeliest && defines(scope, likeliest, import))
+    if (likeliest && binary_satisfies(likeliest->binary, import))
         return likeliest;
     // What a loaded object needs is in the scope of the call that loaded it.
     VEC_EACH (need, user->needs) {
-        if (*need != user && defines(scope, *need, import))
+        if (*need != user && binary_satisfies((*need)->binary, import))
             return *need;
     }
     VEC_EACH (object, scope->objects) {
-        if (!(import->copied && *object == user) && defines(scope, *object, import))
+        if (!(import->copied && *object == user) && binary_satisfies((*object)->binary, import))
             return *object;
     }
     return NULL;
@@ -93,7 +76,8 @@ static void add_symbol_fault(struct loader *loader, size_t first_fault, struct l
     VEC_PUSH(loader->world->arena, loader->map.link_faults, fault);
 }
 
-static void check_symbols(struct loader *loader, struct scope *scope, const struct object *user)
+static void check_symbols(struct loader *loader, const struct scope *scope,
+                          const struct object *user)
 {
     size_t first_fault = loader->map.link_faults.count;
     const struct object *likeliest = NULL;
@@ -171,7 +155,4 @@ void link_objects(struct loader *loader, struct object *root, size_t first_objec
         if (versions_are_defined(loader, loader->map.objects.items[i]))
             check_symbols(loader, &scope, loader->map.objects.items[i]);
     }
-    VEC_EACH (object, loader->map.objects)
-        binary_drop_names((*object)->binary);
-    arena_deinit(&scope.held);
 }

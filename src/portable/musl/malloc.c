@@ -1,5 +1,6 @@
-// In place of musl's allocator, which maps and unmaps memory for most scratch arenas. Only the main
-// thread allocates, so there are no locks.
+// In place of musl's allocator, which maps and unmaps memory for most scratch arenas. With musl's,
+// a check of PyTorch or vLLM takes a fifth longer. Only the main thread allocates, so there are no
+// locks.
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>

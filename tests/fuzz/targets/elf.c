@@ -21,12 +21,9 @@ static void link_with_itself(struct arena *arena, struct binary *binary)
     binary_exports(binary, "Py_Initialize");
     elf_import_list imports = binary_imports(binary);
     VEC_EACH (import, imports) {
-        binary_drop_names(binary);
-        binary_satisfies(binary, import);
-        if (import == imports.items) {
-            binary_hold_names(arena, binary);
+        // After enough matches its tables are held, and are then read in another way.
+        for (int i = 0; i < (import == imports.items ? 20 : 1); i++)
             binary_satisfies(binary, import);
-        }
         binary_binding(binary, import);
     }
     if (imports.count)
