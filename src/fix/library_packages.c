@@ -294,6 +294,13 @@ static bool write_install(const struct package_search *search, struct fix *fix,
             return false;
         const char *name = text_format(arena, "%s%s%s", release.row->package,
                                        is_conda ? "=" : "==", release.version.text);
+        // pip takes a wheel that has lost its files to be installed already.
+        if (to.owner && !is_conda && !release.is_installed && !has_copy_in_wheel(library) &&
+            !text_equal(library->owner.package, release.row->package) &&
+            text_equal(installed_version(search, release.row->package), release.version.text)) {
+            text_list_add_once(arena, &words, "--force-reinstall");
+            text_list_add_once(arena, &words, "--no-deps");
+        }
         if (!release.is_installed) {
             text_list_add_once(arena, &words, name);
             text_list_add_once(arena, &names, text_format(arena, "`%s`", release.row->package));

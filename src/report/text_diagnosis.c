@@ -231,9 +231,9 @@ static void print_body(struct terminal *terminal, const struct diagnosis *diagno
                 text_print_differences(terminal, process);
         }
     }
-    // Beside a fault, what was merely assumed would only distract.
+    // Beside a fault, what was not checked would only distract.
     if (!terminal->is_verbose && diagnosis_has_faults(diagnosis) &&
-        !doubts_are_vital(diagnosis->unchecked))
+        diagnosis->verdict != VERDICT_UNKNOWN)
         detail.doubts = 0;
     print_doubts(terminal, diagnosis->unchecked,
                  diagnosis->verdict == VERDICT_UNKNOWN ? diagnosis_main_doubt(diagnosis) : NULL,
@@ -272,6 +272,7 @@ void text_print_body(struct terminal *terminal, const struct diagnosis *diagnosi
 
 void text_print_diagnosis(struct terminal *terminal, const struct diagnosis *diagnosis)
 {
-    text_print_headline(terminal, diagnosis->verdict, headline_of(terminal->arena, diagnosis));
+    text_print_headline(terminal, diagnosis->verdict,
+                        with_short_paths(terminal, headline_of(terminal->arena, diagnosis)));
     text_print_body(terminal, diagnosis);
 }

@@ -169,8 +169,10 @@ void text_print_finding(struct terminal *terminal, const struct diagnosis *diagn
     print_evidence(terminal, diagnosis, finding, detail);
     print_causes(terminal, diagnosis, finding, detail);
     const struct fix *first = finding->fixes.count ? finding->fixes.items : NULL;
-    const char *change =
-        first && first->is_proven ? change_key(terminal->arena, &first->change) : NULL;
+    const char *change = !first                  ? NULL
+                         : first->commands.count ? text_join(terminal->arena, first->commands, "\n")
+                         : first->is_proven      ? change_key(terminal->arena, &first->change)
+                                                 : NULL;
     if (change && map_get(shown_fixes, change)) {
         print_item(terminal, 2, "", CYAN, "The fix above takes care of this too.");
         return;

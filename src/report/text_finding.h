@@ -13,7 +13,7 @@ struct detail {
     size_t doubts;
 };
 
-// `shown_fixes` holds the proven fixes that earlier findings have shown, which are not repeated.
+// `shown_fixes` holds the fixes that earlier findings have shown, which are not repeated.
 void text_print_finding(struct terminal *terminal, const struct diagnosis *diagnosis,
                         const struct finding *finding, struct detail detail,
                         struct map *shown_fixes);

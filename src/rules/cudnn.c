@@ -268,8 +268,9 @@ static void judge_cuda_of(struct rule_context *context, const struct build *buil
     finding->package = build;
     const char *last = minor_counts ? last_cudnn_for(build->cuda) : NULL;
     add_fix(context, finding,
-            CURE(context, "cudnn-for-cuda", "want", last, "cuda",
-                 last ? build->cuda.text : version_cut(build->cuda, 1).text));
+            fix_wanting(CURE(context, "cudnn-for-cuda", "want", last, "cuda",
+                             last ? build->cuda.text : version_cut(build->cuda, 1).text),
+                        (struct wanted_package){WANTED_LIBRARY, .library = front}));
     if (minor_counts)
         add_fix(context, finding,
                 CURE(context, "rebuild-framework", "package", build->title, "cuda",

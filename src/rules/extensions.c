@@ -90,8 +90,10 @@ static struct finding *judge_abi(struct rule_context *context, const struct buil
     if (library)
         add_evidence(context, finding, "it needs `%s`, which this PyTorch does not have", library);
     else if (fault)
-        add_evidence(context, finding, "`%s` needs `%s` (`%s`), which this PyTorch does not have",
-                     fault->user, demangle(context->arena, fault->symbol), fault->symbol);
+        add_evidence(context, finding, "`%s` needs `%s`, which this PyTorch does not have",
+                     fault->user, demangle(context->arena, fault->symbol));
+    if (fault && !library)
+        add_detail(context, finding, "the loader calls that `%s`", fault->symbol);
     if (is_abi)
         add_evidence(context, finding,
                      "the two were compiled with different values of _GLIBCXX_USE_CXX11_ABI");

@@ -185,10 +185,12 @@ void judge_visibility(struct rule_context *context)
     struct finding *finding = report_invisible(context, SEVERITY_ERROR, "CUDA_VISIBLE_DEVICES",
                                                "CUDA_VISIBLE_DEVICES hides every GPU");
     add_evidence(context, finding,
-                 "it is set to `%s`, and its first entry names no GPU that is here", list);
+                 *list ? "it is set to `%s`, and its first entry names no GPU that is here"
+                       : "it is set, and is empty%s",
+                 list);
     if (context->gpus.count)
-        add_evidence(context, finding, "there %s %zu, numbered from 0",
-                     context->gpus.count == 1 ? "is" : "are", context->gpus.count);
+        add_evidence(context, finding, "this machine has %zu GPU%s, and the first has the number 0",
+                     context->gpus.count, context->gpus.count == 1 ? "" : "s");
     add_fix(
         context, finding,
         advise_variable(context, CURE_TEXT(context, "show-gpus"), "CUDA_VISIBLE_DEVICES", NULL));

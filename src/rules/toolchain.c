@@ -49,6 +49,15 @@ static const char *objection_to(const struct site *site, struct version nvcc)
     return NULL;
 }
 
+static const char *objector(const struct site *site, struct version nvcc)
+{
+    if (site->torch && version_differs(version_cut(nvcc, 1), site->torch->cuda))
+        return build_name(site->context->arena, site->torch);
+    struct site without_driver = *site;
+    without_driver.driver_cuda = (struct version){0};
+    return objection_to(&without_driver, nvcc) ? "the GPU" : "the driver";
+}
+
 static void advise_toolkit(const struct site *site, struct finding *finding)
 {
     struct rule_context *context = site->context;
@@ -101,18 +110,17 @@ static void judge_nvcc(const struct site *site)
     if (!objection && !is_split)
         return;
     struct finding *finding =
-        objection
-            ? add_finding(context, KEY("toolkit-mismatch", nvcc->path, nvcc->version.text),
-                          at_most(site, SEVERITY_ERROR), "nvcc %s cannot build for this setup%s",
-                          nvcc->version.text, aside(site))
-            : add_finding(context, KEY("toolkit-mismatch", nvcc->path, on_path->path),
-                          at_most(site, SEVERITY_WARNING),
-                          "a build takes nvcc %s, and the one on PATH is %s", nvcc->version.text,
-                          on_path->version.text);
+        objection ? add_finding(context, KEY("toolkit-mismatch", nvcc->path, nvcc->version.text),
+                                at_most(site, SEVERITY_ERROR), "nvcc %s does not fit %s%s",
+                                nvcc->version.text, objector(site, nvcc->version), aside(site))
+                  : add_finding(context, KEY("toolkit-mismatch", nvcc->path, on_path->path),
+                                at_most(site, SEVERITY_WARNING),
+                                "a build takes nvcc %s, and the one on PATH is %s",
+                                nvcc->version.text, on_path->version.text);
     add_subject(context, finding, "nvcc");
-    note_choice(context, finding, nvcc);
     if (objection)
         add_evidence(context, finding, "%s", objection);
+    note_choice(context, finding, nvcc);
     advise_toolkit(site, finding);
 }
 

@@ -69,3 +69,10 @@ def test_a_message_means_the_same_in_the_middle_of_a_long_log(tmp_path, part):
         message = message_of(row["wording"]) + "\n"
         alone = answer(explain(message))
         assert alone and answer(explain_bytes(tmp_path, head + message + tail)) == alone, message
+
+
+def test_a_line_as_wide_as_its_neighbours_is_not_joined_to_a_dated_one():
+    message = "run: undefined symbol: cublasFoo, version libcublas.so.12"
+    steps = [f"2026-03-01 12:00:0{n} loss".ljust(len(message), str(n)) for n in range(5)]
+    log = "\n".join([*steps[:4], message, steps[4]]) + "\n"
+    assert answer(explain(log)) == answer(explain(message))

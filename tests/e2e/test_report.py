@@ -132,3 +132,9 @@ def test_help_on_all_and_on_a_typo():
     assert report.run("help").stdout == report.run("--help").stdout
     typo = report.run("help", "explian")
     assert typo.returncode == 2 and "`explain`" in typo.stderr
+
+
+def test_a_command_for_two_faults_is_shown_once(machine):
+    frameworks.torch(machine, machine.venv())
+    text = machine.text("/venv", "--driver=470", "--gpu=k80")
+    assert "error[gpu-too-old]" in text and text.count("pip install") == 1

@@ -1,9 +1,12 @@
 """What GPU packages require of one another, and the files that a package has lost."""
 
+import shutil
+
 import pytest
 
 from support import frameworks, vendor
 from support.elf import Elf
+from support.machine import LIB
 
 PIP = "/venv/bin/python -m pip install"
 
@@ -101,3 +104,12 @@ def test_a_packages_own_file_is_reinstalled(workstation, name, release, words, c
     assert result.codes == ["error library-missing"] and "LD_LIBRARY_PATH" not in result.said
     assert result.fix["summary"].startswith(f"reinstall `{name}`")
     assert result.commands == (f"{PIP} --force-reinstall --no-deps {words}" if words else "")
+
+
+def test_a_lost_wheel_behind_the_systems_copy_is_reinstalled(workstation, site):
+    declare(workstation, site, "nvidia_cudnn_cu12-9.1.0.70")
+    shutil.rmtree(workstation.at(f"{site}/nvidia/cudnn"))
+    workstation.install(LIB, vendor.cudnn("9.19.0", "13.1"))
+    result = workstation.check("/venv")
+    assert result.codes == ["error framework-mismatch"]
+    assert f"{PIP} --force-reinstall --no-deps nvidia-cudnn-cu12==9.1.0.70" in result.commands
