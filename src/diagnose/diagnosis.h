@@ -15,15 +15,20 @@ struct share {
 struct diagnosis {
     struct examination examination;
     enum verdict verdict;
-    struct version driver; // the machine's own, whichever copy a process loads
+    // The machine's own driver, whichever copy a process loads.
+    struct version driver;
     struct version driver_cuda;
-    outcome_list outcomes; // one for each process
-    finding_list findings; // root cause first
+    // There is one for each process.
+    outcome_list outcomes;
+    // There is one for each cause, with the root cause first.
+    finding_list findings;
     VEC(const struct copy *) unused;
     doubt_list unchecked;
     struct logged_names logged_names;
-    struct map shares; // see diagnosis_share()
-    enum shell shell;  // that the fixes' commands are for
+    // diagnosis_share() reads this.
+    struct map shares;
+    // The shell that the fixes' commands are written for.
+    enum shell shell;
 };
 
 // Returns NULL, or one line that says why the target cannot be examined.

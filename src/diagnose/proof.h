@@ -8,18 +8,24 @@ struct prover {
     const struct world *world;
     const struct question *question;
     const struct diagnosis *before;
-    struct map tried;   // diagnoses, by their change
-    struct map effects; // of those against `before`, by their address
-    size_t processes;   // simulated for them
+    // This maps each change that was tried to its diagnosis.
+    struct map tried;
+    // This maps the address of such a diagnosis to how it compares with `before`.
+    struct map effects;
+    // How many processes have been simulated for them.
+    size_t processes;
 };
 
 // Each try is a diagnosis, and a check has to stay quick.
 bool prover_is_spent(const struct prover *prover);
 
 enum proof {
-    PROOF_REFUTED, // the finding stays
-    PROOF_HARMS,   // it goes, and another fault appears
-    PROOF_OPEN,    // it goes, and something is left unchecked
+    // The finding stays.
+    PROOF_REFUTED,
+    // The finding goes, and another fault appears.
+    PROOF_HARMS,
+    // The finding goes, but something is left unchecked.
+    PROOF_OPEN,
     PROOF_HOLDS,
 };
 

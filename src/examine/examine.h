@@ -5,15 +5,23 @@
 #include "world/world.h"
 
 struct question {
-    const char *target;            // NULL for this shell's Python and the machine itself
-    text_list imports;             // Python modules for one process; empty for each framework alone
-    observation_list observations; // real processes, in place of a target
-    variable_change_list changes;  // made last, so that they override a kernel's own variables
-    text_list dll_folders;         // that a Python on Windows adds before its imports
+    // NULL stands for this shell's Python and the machine itself.
+    const char *target;
+    // These modules are imported into one process. Without any, each package gets its own.
+    text_list imports;
+    // These real processes take the place of a target.
+    observation_list observations;
+    // These are made last, so that they override a notebook kernel's own variables.
+    variable_change_list changes;
+    // The folders that a Python on Windows adds before its imports.
+    text_list dll_folders;
     struct sought sought;
-    bool is_build;   // whether compiling has to work too
-    bool is_host;    // the driver and the GPUs alone, in place of a target
-    bool is_what_if; // leaves out the notes on compiling and on other starts
+    // Compiling has to work too.
+    bool is_build;
+    // The driver and the GPUs alone take the place of a target.
+    bool is_host;
+    // This is the proof of a change, which needs no notes on compiling or on other starts.
+    bool is_what_if;
 };
 
 // Returns NULL, or one line that says why the target cannot be examined.

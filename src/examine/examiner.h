@@ -9,10 +9,12 @@ struct examiner {
     const struct world *world;
     struct owners *owners;
     struct examination *examination;
-    const struct observation *observation; // NULL unless the process is a real one
+    // This is NULL unless the process is a real one.
+    const struct observation *observation;
     struct sought sought;
     text_list dll_folders;
-    bool names_imports; // the user does, and so says what comes first
+    // The user has named the imports, and so has said what comes first.
+    bool names_imports;
 };
 
 struct simulation *examiner_simulate(struct examiner *examiner, const struct app_folder *app);

@@ -4,11 +4,14 @@
 #include "world/world.h"
 
 struct inspection {
-    const char *path; // as it was named
+    // The path as the user named it.
+    const char *path;
     const char *resolved;
     const struct executable *header;
-    struct version file_version; // of a Windows file
-    text_list processors;        // more than one in a universal file
+    // The version in the resource of a Windows file.
+    struct version file_version;
+    // A universal file has more than one.
+    text_list processors;
     struct identity identity;
     struct static_cudart static_cudart;
     struct version built_against_cudnn;

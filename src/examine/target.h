@@ -9,9 +9,12 @@ struct target {
     enum target_kind kind;
     const char *path;
     struct python_start python;
-    const char *kernel;             // its kernel.json, or NULL
-    struct environment environment; // the world's, with what a kernel adds
-    bool is_absent;                 // there is no such command or file at all
+    // Its kernel.json, or NULL.
+    const char *kernel;
+    // These are the world's variables, with those that a kernel adds.
+    struct environment environment;
+    // There is no such command or file at all.
+    bool is_absent;
     doubt_list doubts;
 };
 

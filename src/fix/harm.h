@@ -4,9 +4,12 @@
 #include "fix/packages.h"
 
 struct package_change {
-    const char *name;    // its normal one
-    const char *version; // NULL for a removal
-    int brings_cuda;     // the major of the NVIDIA wheels that come with it; 0 for none
+    // This is the package's normal name.
+    const char *name;
+    // This is NULL for a removal.
+    const char *version;
+    // The CUDA major of the NVIDIA wheels that come with it, or 0 if none do.
+    int brings_cuda;
 };
 
 typedef VEC(struct package_change) package_change_list;

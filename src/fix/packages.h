@@ -10,7 +10,8 @@ struct package_search {
     const struct diagnosis *diagnosis;
     struct rule_context *context;
     struct finding *finding;
-    bool is_fixed; // by a proven fix, so that the lack of a package is no news
+    // The finding already has a proven fix, so the lack of a package is no news.
+    bool is_fixed;
 };
 
 // Returns whether the fix is worth printing. Without a fitting build it keeps its words, and the

@@ -86,7 +86,7 @@ static void use_cupy(const struct import *import)
         import_open(import, opener, 0);
         loader_open(&simulation->loader, import->ctypes, nvrtc, 0, LOAD_AT_USE);
     } else {
-        simulation_doubt(simulation, build->folder, "which NVRTC it opens is not known");
+        simulation_give_up(simulation, build->folder, "which NVRTC it opens is not known");
     }
     for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++) {
         const char *module = find_module(import, LIBRARIES[i].module);

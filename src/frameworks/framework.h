@@ -10,8 +10,10 @@ struct import {
     struct simulation *simulation;
     const struct python *python;
     const struct packages *packages;
-    struct object *ctypes; // the caller of dlopen() for ctypes.CDLL
-    struct build *build;   // has `module`, `title` and `folder`; the recipe fills in the rest
+    // The object that calls dlopen() for ctypes.CDLL.
+    struct object *ctypes;
+    // This has its `module`, `title` and `folder`, and the recipe fills in the rest.
+    struct build *build;
 };
 
 // A piece of the framework's source that the recipe follows. If a release lacks it, upstream has

@@ -271,14 +271,17 @@ static struct object *open_main(const struct import *import, binary_list binarie
     const char *main = choose_main(import, binaries);
     size_t start = strlen(path_parent(arena, import->build->folder));
     const char *family = back_end_family(arena, main + start);
-    text_list builds = {0};
+    struct loader *loader = &import->simulation->loader;
     VEC_EACH (file, binaries) {
-        if (family && text_equal(back_end_family(arena, file->path + start), family))
-            VEC_PUSH(arena, builds, file->path);
+        if (!family || !text_equal(back_end_family(arena, file->path + start), family))
+            continue;
+        // A build is not unfit for a symbol that another installed library supplies.
+        if (!binary_extends_torch(binary_at(import->simulation->world->tree, file->path)))
+            load_definers(import, file->path);
+        if (loader_try_open(loader, import->ctypes, file->path, 0, LOAD_AT_START))
+            return loader_find(loader, file->path);
     }
-    struct object *object =
-        import_open_first(import, import->ctypes, builds, NULL, 0, LOAD_AT_START);
-    return object ? object : open_linked(import, main);
+    return open_linked(import, main);
 }
 
 // Which folders a script adds is not worked out; these are the customary ones.

@@ -63,7 +63,7 @@ static void open_checked_libraries(const struct import *import, struct object *c
         if (name)
             import_open_later(import, checker, name, checks ? LOAD_AT_USE : LOAD_OPTIONAL);
         else
-            simulation_doubt(
+            simulation_give_up(
                 import->simulation, build->folder,
                 text_format(world->arena, "which `%s` it opens is not known", CHECKED[i].stem));
         if (!checks || !CHECKED[i].checked_as)

@@ -126,8 +126,8 @@ static void open_by_name(const struct installed *installed, bool names_are_read)
     build->falls_back_to_cpu = version_at_least(release, version_parse("1.14"));
     names_are_read &= version_known(build->version);
     if (!names_are_read)
-        simulation_doubt(simulation, build->folder,
-                         "it does not say which libraries it opens; the usual ones are tried");
+        simulation_give_up(simulation, build->folder,
+                           "it does not say which libraries it opens; the usual ones are tried");
     // Which names it tries on a Mac differs from release to release.
     if (simulation->world->system != SYSTEM_MACOS)
         import_open_later(installed->import, installed->opener,

@@ -48,10 +48,19 @@ static bool load_definer(const struct import *import, const char *symbol)
 
 const char *load_definers(const struct import *import, const char *path)
 {
+    struct simulation *simulation = import->simulation;
     const char *symbol = first_undefined(import, path);
+    size_t gaps = tree_gaps(simulation->world->tree).count;
     for (int i = 0; symbol && i < MAX_DEFINERS && load_definer(import, symbol); i++)
         symbol = first_undefined(import, path);
-    return symbol;
+    // A snapshot of an earlier release did not ask who defines it, and keeps the answer that it
+    // had.
+    if (!tree_excuse_gaps(simulation->world->tree, gaps))
+        return symbol;
+    simulation_doubt(simulation, path,
+                     "the snapshot is too old to say which library has its symbols");
+    simulation->root->lacks_a_need = true;
+    return NULL;
 }
 
 bool package_may_supply_symbols(const struct import *import)

@@ -9,7 +9,7 @@
 void examine_log(struct arena *arena, struct log_facts *log, const struct host *assumed,
                  struct examination *examination);
 
-// For examine_log(). The first also adds the traits of the GPUs to the testimony.
+// For examine_log(). The first also adds the traits of the GPUs to the log's facts.
 void examine_logged_host(struct arena *arena, struct log_facts *log, const struct host *assumed,
                          struct host *host);
 void examine_logged_libraries(struct arena *arena, const struct log_facts *log,

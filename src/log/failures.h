@@ -5,7 +5,8 @@
 
 struct failure_patterns {
     struct regex *any;
-    struct regex *final; // those after which no program goes on
+    // This matches the failures after which no program goes on.
+    struct regex *final;
     struct regex *chatter;
 };
 

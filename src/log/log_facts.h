@@ -6,21 +6,27 @@
 #include "model/doubt.h"
 
 struct fact {
-    const char *name; // a `fact` of data/log_fields.tsv, or one that derive.c adds
+    // This is a `fact` of data/log_fields.tsv, or one that derive.c adds.
+    const char *name;
     const char *value;
 };
 
 struct clue {
-    const char *sign;      // a row of data/symptoms.tsv, or a trait such as "windows"; may be NULL
-    const char *framework; // the module that speaks; may be NULL
+    // This is a row of data/symptoms.tsv, a trait such as "in-windows", or NULL.
+    const char *sign;
+    // The module that wrote the message, or NULL.
+    const char *framework;
     VEC(struct fact) facts;
-    const char *quote; // the line that shows it; NULL for what is derived
-    size_t line;       // tells that line from others
+    // The line that shows it. It is NULL for what is derived.
+    const char *quote;
+    // This number tells that line from others.
+    size_t line;
 };
 
 struct log_facts {
     VEC(struct clue *) clues;
-    const char *failure; // the first line that shows one, and is no known message; may be NULL
+    // The first line that shows a failure and is no known message, or NULL.
+    const char *failure;
     struct logged_names names;
     doubt_list doubts;
 };

@@ -9,8 +9,10 @@ struct log_file {
     struct text_stream stream;
     char *text;
     size_t size;
-    uint64_t dropped; // bytes that came before `text`
-    size_t open_line; // the length of the line that has not ended yet
+    // How many bytes came before `text`.
+    uint64_t dropped;
+    // The length of the line that has not ended yet.
+    size_t open_line;
     bool has_ended;
 };
 

@@ -5,9 +5,12 @@
 #include "knowledge/table.h"
 
 struct page {
-    const struct cuda_errors_row *error; // NULL for a finding's code
-    const char *code;                    // of an error, that of its likeliest cause
-    const char *text;                    // Markdown: its section of docs/findings.md
+    // This is NULL on the page of a finding's code.
+    const struct cuda_errors_row *error;
+    // For an error of CUDA's, this is the code of its likeliest cause.
+    const char *code;
+    // Its section of docs/findings.md, in Markdown.
+    const char *text;
 };
 
 // Takes a code, or an error's name or number. Returns false for any other word.

@@ -15,11 +15,15 @@ struct cue {
 typedef VEC(struct cue) cue_list;
 
 struct prefilter {
-    unsigned wanted;      // the kinds of cue that are still looked for
+    // The kinds of cue that are still looked for.
+    unsigned wanted;
     uint8_t letters[256]; // 0 for a byte that does not count
-    uint32_t *moves;      // for each state and letter, the next state and the cues that end in it
-    struct shape *shapes; // of the lines that have had a cue
-    uint64_t dense_until; // the position in the log up to which cues come often
+    // For each state and letter, this has the next state and the cues that end in it.
+    uint32_t *moves;
+    // The shapes of the lines that have had a cue.
+    struct shape *shapes;
+    // Up to this position in the log, cues come often.
+    uint64_t dense_until;
 };
 
 // Only a cue's letters count, in either case, so spaces, line ends and colour codes cannot hide it.

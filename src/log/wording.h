@@ -6,10 +6,14 @@
 
 struct wording {
     const struct log_wordings_row *row;
-    text_list cues; // the longest stretch of plain text in each of its forms
-    text_list keys; // the same, squeezed
-    VEC(const struct log_fields_row *) fields; // one for each group
-    struct regex *regex;                       // NULL until it is first needed
+    // The longest stretch of plain text in each of its forms.
+    text_list cues;
+    // The cues, with only their letters and digits.
+    text_list keys;
+    // There is one for each group of the regular expression.
+    VEC(const struct log_fields_row *) fields;
+    // This is NULL until it is first needed.
+    struct regex *regex;
     size_t clues;
 };
 

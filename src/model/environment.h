@@ -4,8 +4,10 @@
 #include "base/text.h"
 
 struct environment {
-    text_list assignments; // NAME=VALUE
-    bool ignores_case;     // of names, as Windows does
+    // Each has the form NAME=VALUE.
+    text_list assignments;
+    // Windows takes a name in any case.
+    bool ignores_case;
 };
 
 // Of NAME=VALUE.
@@ -18,7 +20,8 @@ struct environment environment_with(struct arena *arena, struct environment envi
 
 struct variable_change {
     const char *name;
-    const char *value; // NULL unsets
+    // NULL unsets the variable.
+    const char *value;
 };
 
 typedef VEC(struct variable_change) variable_change_list;

@@ -7,11 +7,14 @@
 
 struct gpu {
     const char *name;
-    struct version cc; // compute capability
+    // This is its compute capability.
+    struct version cc;
     bool cc_is_doubtful;
     const char *uuid;
-    const char *bound_to; // the kernel driver that holds it: "nvidia", "nouveau", "vfio-pci"
-    int minor;            // the N of /dev/nvidiaN, or -1
+    // The kernel driver that holds it, such as "nvidia", "nouveau" or "vfio-pci".
+    const char *bound_to;
+    // This is the N of /dev/nvidiaN, or -1.
+    int minor;
     bool has_node;
 };
 
@@ -34,10 +37,14 @@ enum container_runtime {
 
 // Why no module is loaded; read only when there is a GPU and no module.
 struct module_state {
-    const char *kernel;       // the running release
-    const char *file;         // the module for that release
-    const char *other_kernel; // a release that does have one, where the running one has none
-    const char *disabled_by;  // the file that blacklists it
+    // The release of the running kernel.
+    const char *kernel;
+    // The module that is built for that release, or NULL.
+    const char *file;
+    // A release that does have a module, where the running one has none.
+    const char *other_kernel;
+    // The file that blacklists the module.
+    const char *disabled_by;
     bool secure_boot;
     bool is_unsigned;
 };
@@ -46,47 +53,66 @@ struct module_state {
 struct mac {
     struct version release;
     const char *build;
-    bool has_no_cuda;              // the system is too new for any CUDA driver
-    const char *framework;         // the CUDA driver's folder; NULL if it is not installed
-    text_list back_ends;           // the display drivers that it names: "387.10.10.10"
-    const char *display;           // the version of the display driver that can load, or NULL
-    bool display_is_nvidias;       // the "web driver", rather than Apple's own
-    const char *web_driver_is_for; // another build, which keeps an installed one from loading
+    // The system is too new for any CUDA driver.
+    bool has_no_cuda;
+    // The CUDA driver's folder, or NULL if that is not installed.
+    const char *framework;
+    // The versions of the display drivers that it works with, such as "387.10.10.10".
+    text_list back_ends;
+    // The version of the display driver that can load, or NULL.
+    const char *display;
+    // That is NVIDIA's "web driver", and not Apple's own.
+    bool display_is_nvidias;
+    // The installed web driver is for this other build of macOS, and so does not load.
+    const char *web_driver_is_for;
 };
 
 struct host {
     enum host_kind kind;
     bool kind_is_presumed;
-    bool shows_kernel; // otherwise the tree says nothing of the module
-    bool shows_gpus;   // otherwise an empty list does not mean that there is none
+    // Without this, the files say nothing of the kernel module.
+    bool shows_kernel;
+    // Without this, an empty list does not mean that there is no GPU.
+    bool shows_gpus;
     bool in_container;
-    enum container_runtime runtime; // of an image, which has not been started
+    // This is set for an image, which has not been started.
+    enum container_runtime runtime;
 
-    struct version module; // the one that is loaded; on Windows, the driver in System32
+    // The version of the loaded kernel module. On Windows it is that of the driver in System32.
+    struct version module;
     bool module_is_open;
-    bool module_is_proprietary; // both are false where the kernel does not say
+    // This and `module_is_open` are both false where the kernel does not say.
+    bool module_is_proprietary;
     bool module_is_unreadable;
     struct module_state unloaded;
-    struct version l4t; // Jetson Linux
+    // The release of Jetson Linux.
+    struct version l4t;
     struct mac mac;
 
     gpu_list gpus;
     bool shows_devices;
     bool has_gpu_node;
-    bool has_memory_node;  // /dev/nvidia-uvm
-    bool has_control_node; // /dev/nvidiactl, or /dev/dxg under WSL
-    const char
-        *untaken_gpu; // the address of one that no driver holds, beside those that the module does
-    const char *forbidden_node; // one that this user may not open
-    bool can_create_nodes;      // nvidia-modprobe is installed
+    // There is a /dev/nvidia-uvm.
+    bool has_memory_node;
+    // There is a /dev/nvidiactl or, under WSL, a /dev/dxg.
+    bool has_control_node;
+    // The address of a GPU that no driver holds, beside those that the module does hold.
+    const char *untaken_gpu;
+    // A device file that this user may not open.
+    const char *forbidden_node;
+    // nvidia-modprobe is installed, and makes the device files on demand.
+    bool can_create_nodes;
 
     struct version assumed_driver;
-    struct version replaced_driver; // the module that was read, before one was assumed
+    // The module that was read, before the user named another.
+    struct version replaced_driver;
     bool gpus_are_assumed;
-    bool is_partly_logged; // a log has supplied what is assumed
+    // A log has supplied the driver or the GPUs that are assumed.
+    bool is_partly_logged;
 
     VEC(const struct probe *) probes;
-    bool gpus_are_probed; // so they are the visible ones alone
+    // The driver itself has listed the GPUs, so they are only the visible ones.
+    bool gpus_are_probed;
 };
 
 // Fills in the compute capability, and the name if it has none.

@@ -7,15 +7,19 @@
 
 enum file_state {
     FILE_AS_MAPPED,
-    FILE_REWRITTEN, // in place, after the process started; that may have been before it was mapped
-    FILE_REPLACED,  // or deleted: the path no longer leads to what is mapped
+    // It was written in place after the process started, perhaps before it was mapped.
+    FILE_REWRITTEN,
+    // It was replaced or deleted, so the path no longer leads to what is mapped.
+    FILE_REPLACED,
 };
 
 struct mapped_file {
     const char *path;
     enum file_state state;
-    bool is_kept;      // otherwise it was unloaded again, as after a dlopen() that failed
-    const char *stamp; // tells this file from a later one at its path; NULL if it was not taken
+    // Without this it was unloaded again, as after a dlopen() that failed.
+    bool is_kept;
+    // This tells the file from a later one at its path. It is NULL if it was not taken.
+    const char *stamp;
 };
 
 // One program, from its exec() on, with the copies that it forks.
@@ -25,14 +29,20 @@ struct observation {
     text_list arguments;
     const char *working_folder;
     struct environment environment;
-    VEC(struct mapped_file) files; // in the order of loading, as far as that is known
-    text_list missed;              // the names that its loader looked for in vain
-    bool has_failed;               // it ended by a signal, or with a status other than 0
-    int signal;                    // that ended it; else 0
+    // These are in the order of loading, as far as that is known.
+    VEC(struct mapped_file) files;
+    // The names that its loader looked for in vain.
+    text_list missed;
+    // It ended by a signal, or with a status other than 0.
+    bool has_failed;
+    // The signal that ended it, or 0.
+    int signal;
     int status;
-    bool is_running; // it was read as it is now, and nothing of its past is known
+    // It was read as it is now, and nothing of its past is known.
+    bool is_running;
     bool is_another_users;
-    const char *gap; // why a watched process may have loaded more than `files`, or NULL
+    // Why a watched process may have loaded more than `files`, or NULL.
+    const char *gap;
 };
 
 typedef VEC(struct observation *) observation_list;
@@ -40,13 +50,18 @@ typedef VEC(struct observation *) observation_list;
 enum probe_end { PROBE_ANSWERED, PROBE_NOT_LOADED, PROBE_CRASHED, PROBE_TIMED_OUT, PROBE_NOT_RUN };
 
 struct probe {
-    const char *driver;  // the file that was asked
-    const char *visible; // its CUDA_VISIBLE_DEVICES
+    // The file of the driver that was asked.
+    const char *driver;
+    // The value of CUDA_VISIBLE_DEVICES with which it was asked.
+    const char *visible;
     enum probe_end end;
-    const char *problem; // for PROBE_NOT_LOADED and PROBE_NOT_RUN
+    // What went wrong, for PROBE_NOT_LOADED and PROBE_NOT_RUN.
+    const char *problem;
     struct version cuda;
-    int status;    // of cuInit()
-    gpu_list gpus; // those that CUDA_VISIBLE_DEVICES shows
+    // What cuInit() returned.
+    int status;
+    // These are the GPUs that CUDA_VISIBLE_DEVICES shows.
+    gpu_list gpus;
 };
 
 enum { PROBE_SECONDS = 15 };

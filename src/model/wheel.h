@@ -5,12 +5,18 @@
 
 struct wheel {
     const char *name;
-    const char *folder;  // where its files lie: among the Python's packages, or at its own path
-    const char *python;  // NULL if no Python takes it, so that it is judged as a folder
-    text_list tops;      // its names in `folder`
-    text_list data;      // its files that pip would put under the prefix, and not there
-    text_list pending;   // what it requires and is not installed, as its metadata says it
-    text_list replacing; // in words, each GPU package that pip would replace for those
+    // Its files lie here: among the Python's packages, or else at the wheel's own path.
+    const char *folder;
+    // This is NULL if no Python takes the wheel, which is then judged as a folder.
+    const char *python;
+    // The names that it has in `folder`.
+    text_list tops;
+    // Its files that pip would put under the prefix, and not in `folder`.
+    text_list data;
+    // Its requirements that are not installed, as its metadata writes them.
+    text_list pending;
+    // A sentence for each GPU package that pip would replace to meet those.
+    text_list replacing;
 
     // Why pip would refuse it; NULL if it would not.
     const char *refusal;

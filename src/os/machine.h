@@ -24,8 +24,10 @@ const char *machine_user_name(struct arena *arena);
 const char *machine_name(struct arena *arena);
 
 struct device {
-    const char *id;   // the PCI device's, in four lowercase hex digits
-    const char *name; // may be NULL
+    // The PCI device id, in four lowercase hex digits.
+    const char *id;
+    // This may be NULL.
+    const char *name;
 };
 
 typedef VEC(struct device) device_list;

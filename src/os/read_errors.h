@@ -7,11 +7,13 @@
 
 struct read_error {
     const char *path;
-    const char *problem; // in words that follow its name: "vanished while it was being read"
+    // These words follow the file's name: "vanished while it was being read".
+    const char *problem;
 };
 
 struct read_errors {
-    struct arena *arena; // the storage's, which outlives any one diagnosis
+    // This is the storage's arena, which outlives any one diagnosis.
+    struct arena *arena;
     VEC(struct read_error) list;
     struct map by_path;
 };

@@ -9,10 +9,13 @@
 enum presence {
     PRESENT,
     ABSENT,
-    UNREADABLE, // permission was denied on the way, or the device failed
+    // Permission was denied on the way, or the device failed.
+    UNREADABLE,
     LINK_LOOP,
-    NOT_A_FOLDER, // the path goes on after a file
-    UNRECORDED,   // a snapshot does not say
+    // The path goes on after a file.
+    NOT_A_FOLDER,
+    // A snapshot does not say whether it is there.
+    UNRECORDED,
 };
 
 enum node_kind { NODE_FILE, NODE_FOLDER, NODE_LINK, NODE_SPECIAL };
@@ -20,27 +23,36 @@ enum node_kind { NODE_FILE, NODE_FOLDER, NODE_LINK, NODE_SPECIAL };
 struct node {
     enum presence presence;
     enum node_kind kind;
-    const char *path; // with every symlink resolved
+    // Every symlink in this is resolved.
+    const char *path;
     const char *link_target;
     uint64_t device;
     uint64_t inode;
     bool executable;
-    bool raises_privileges;      // set-user-ID or set-group-ID, to someone other than this user
-    const char *read_as;         // the path by which tree_read() came to it
-    bool was_refused;            // when it was opened
-    bool is_recorded;            // in a snapshot, which may lack its text or its binary
-    struct binary *binary;       // kept here by binary_of()
-    struct listing *listing;     // kept here by tree_list()
-    struct spellings *spellings; // kept here by a tree that ignores case
+    // It is set-user-ID or set-group-ID, to someone other than this user.
+    bool raises_privileges;
+    // The path by which tree_read() came to it.
+    const char *read_as;
+    // An attempt to open it was refused.
+    bool was_refused;
+    // It is from a snapshot, which may lack its text or its binary.
+    bool is_recorded;
+    // binary_of(), tree_list() and a tree that ignores case keep their results in these three.
+    struct binary *binary;
+    struct listing *listing;
+    struct spellings *spellings;
 };
 
 struct listing {
     text_list names;
     bool was_refused;
     bool is_unrecorded;
-    bool is_partial;    // a snapshot has left out names that no question had a use for
-    bool is_private;    // and, in another environment than the target's, names of any kind
-    text_list patterns; // that tree_glob() has matched against it; a partial one serves only these
+    // A snapshot has left out the names that no question had a use for.
+    bool is_partial;
+    // It is of another environment than the target's, so names of any kind are left out.
+    bool is_private;
+    // tree_glob() has matched these against it. A partial listing can answer only for these.
+    text_list patterns;
 };
 
 // Where the files come from. Every `path` is absolute and free of symlinks up to its last name.
@@ -51,5 +63,6 @@ struct storage {
     struct source *(*open)(struct storage *storage, const char *path);
     // Whether this user may read and write the device node or folder.
     bool (*may_use)(struct storage *storage, const char *path);
-    struct read_errors *read_errors; // a storage that lies over another has that one's
+    // A storage that lies over another shares that one's list.
+    struct read_errors *read_errors;
 };

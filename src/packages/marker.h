@@ -6,9 +6,12 @@
 
 struct marker_setting {
     enum system system;
-    const char *machine; // "x86_64" or "aarch64"
-    const char *python;  // "3.11"; NULL if it is not known
-    text_list extras;    // that have been asked for, by their normal names
+    // This is "x86_64" or "aarch64".
+    const char *machine;
+    // This is "3.11" or the like, or NULL if it is not known.
+    const char *python;
+    // The normal names of the extras that have been asked for.
+    text_list extras;
 };
 
 // In this order, `and` takes the least and `or` the greatest.

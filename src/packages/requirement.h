@@ -4,11 +4,15 @@
 #include "base/text.h"
 
 struct requirement {
-    const char *text; // as written, without its URL and its marker
-    const char *name; // these two by their normal names
+    // The requirement as it is written, without its URL and its marker.
+    const char *text;
+    // The name and the extras are in their normal forms.
+    const char *name;
     text_list extras;
-    const char *specifiers; // ">=2.1,<3"; empty if any version will do
-    const char *marker;     // NULL without one
+    // This is ">=2.1,<3" or the like. It is empty if any version will do.
+    const char *specifiers;
+    // This is NULL if there is none.
+    const char *marker;
 };
 
 typedef VEC(struct requirement) requirement_list;

@@ -10,8 +10,10 @@ struct owners {
     const struct world *world;
     struct map texts;
     struct map by_path;
-    struct map entries;    // of a folder, by their package
-    struct map *rpm_files; // NULL until it is read
+    // For each folder, this maps a package's name to its entries there.
+    struct map entries;
+    // This is NULL until rpm's database is read.
+    struct map *rpm_files;
 };
 
 struct owners *owners_of(const struct world *world);

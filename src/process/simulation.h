@@ -8,7 +8,8 @@
 // The libraries that an application's folder holds, by file name.
 struct app_folder {
     const char *path;
-    struct map offers; // of text_list
+    // This maps a file name to the text_list of its paths.
+    struct map offers;
 };
 
 // A dlopen() that a framework makes only when it is first used, and so after every import.
@@ -21,10 +22,14 @@ struct later_open {
 struct simulation {
     const struct world *world;
     struct owners *owners;
-    const struct app_folder *app;          // NULL unless the target is such a folder
-    const struct observation *observation; // NULL unless the process is a real one
-    size_t foreseen_requests;              // those that came before observed_load_rest()
-    const struct python *python;           // NULL unless the process is one
+    // This is NULL unless the target is an application's folder.
+    const struct app_folder *app;
+    // This is NULL unless the process is a real one.
+    const struct observation *observation;
+    // How many requests came before observed_load_rest().
+    size_t foreseen_requests;
+    // This is NULL unless the process is a Python.
+    const struct python *python;
     struct loader loader;
     struct object *root;
     struct process process;

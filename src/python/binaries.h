@@ -9,23 +9,31 @@ struct package_binary {
 };
 
 struct package {
-    const char *name; // as imported: "x" also for x.libs/ and x.cpython-311.so
-    const char *site; // the entry of sys.path that holds it
-    const char *info; // its dist-info folder, or NULL
+    // The name as it is imported. "x" also stands for x.libs/ and x.cpython-311.so.
+    const char *name;
+    // The entry of sys.path that holds it.
+    const char *site;
+    // Its dist-info folder, or NULL.
+    const char *info;
     VEC(struct package_binary) binaries;
 };
 
 struct listed_script {
-    const char *info; // the dist-info folder whose RECORD lists it
+    // The dist-info folder whose RECORD lists it.
+    const char *info;
     uint64_t size;
 };
 
 struct packages {
-    VEC(struct package *) list; // those with binaries, in the order of sys.path
+    // These are the packages that have binaries, in the order of sys.path.
+    VEC(struct package *) list;
     struct map by_name;
-    VEC(struct package *) lenders; // those with a binary whose name starts with `lib`
-    struct map scripts; // each listed __init__.py and version.py at a package's top, by its path
-    doubt_list doubts;  // about folders that could not be searched
+    // These have a binary whose name starts with `lib`, which another package may link.
+    VEC(struct package *) lenders;
+    // This maps the path of each package's own __init__.py and version.py to its listed_script.
+    struct map scripts;
+    // These name the folders that could not be searched.
+    doubt_list doubts;
 };
 
 // Wheels' RECORD files are read, since that is far quicker than a walk; only a package that none

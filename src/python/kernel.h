@@ -6,8 +6,10 @@
 
 struct kernel {
     const char *command;
-    const char *flags;              // the letters of Python's options
-    struct environment environment; // the server's, which is taken to be the world's, and `env`
+    // The letters of Python's options.
+    const char *flags;
+    // This is the kernel's `env` over the world's variables, which stand for the server's.
+    struct environment environment;
 };
 
 // Returns NULL, or one line that says what is wrong with the file.

@@ -5,33 +5,50 @@
 #include "loader/load_map.h"
 
 struct python {
-    const char *executable; // as it is started, which decides whether it is in a venv
-    const char *program;    // that the process is: on Windows, a venv's own only starts the base's
-    const char *script;     // that it is started with; may be NULL
-    const char *tag;        // "python3.11"
-    const char *venv;       // NULL outside one
-    const char *prefix;     // of the base installation
+    // The path by which it is started, which decides whether it is in a venv.
+    const char *executable;
+    // The file that runs. On Windows, a venv's own python.exe only starts that of its base.
+    const char *program;
+    // The script that it is started with, or NULL.
+    const char *script;
+    // Its name in paths, such as "python3.11".
+    const char *tag;
+    // This is NULL outside a virtual environment.
+    const char *venv;
+    // The prefix of the base installation.
+    const char *prefix;
     const char *stdlib;
     bool sees_base_packages;
-    const char *start_folder; // the script's or the working folder, if that is on sys.path
-    const char *user_site;    // NULL if it is not on sys.path
-    text_list path;           // sys.path, without the entries that do not exist
+    // The script's folder or the working folder, if that is on sys.path.
+    const char *start_folder;
+    // This is NULL if the user site is not on sys.path.
+    const char *user_site;
+    // This is sys.path, without the entries that do not exist.
+    text_list path;
     struct map on_path;
     size_t entries_tried;
-    text_list sites;       // those of them that are site directories
-    const char *user_base; // on Windows; NULL if it is not known
-    unsigned module_flags; // with which `import` opens a file
+    // These are the entries that are site directories.
+    text_list sites;
+    // This is known only on Windows, and may be NULL there too.
+    const char *user_base;
+    // The flags with which `import` opens a file.
+    unsigned module_flags;
     unsigned ctypes_flags;
-    text_list dll_folders;    // that it adds when it starts
-    const char *adds_folders; // a script that adds folders for DLLs at start-up, or NULL
-    const char *problem;      // why it cannot be examined, or NULL
+    // The folders for DLLs that it adds when it starts.
+    text_list dll_folders;
+    // A script that adds further folders for DLLs at start-up, or NULL.
+    const char *adds_folders;
+    // Why it cannot be examined, or NULL.
+    const char *problem;
     doubt_list doubts;
 };
 
 struct python_start {
     const char *executable;
-    const char *script; // NULL for an interactive start
-    const char *flags;  // the letters of its options, as on a #! line
+    // This is NULL for an interactive start.
+    const char *script;
+    // The letters of its options, as on a #! line.
+    const char *flags;
 };
 
 bool python_is_interpreter_name(const char *name);

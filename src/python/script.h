@@ -4,8 +4,10 @@
 #include "base/text.h"
 
 struct script_imports {
-    text_list certain;  // at the top level, so that the script cannot run without them
-    text_list possible; // in a function or a branch, or after the script has changed sys.path
+    // These are imported at the top level, so the script cannot run without them.
+    text_list certain;
+    // These are imported in a function or a branch, or after the script has changed sys.path.
+    text_list possible;
 };
 
 // An import under `try`, `with suppress` or `if TYPE_CHECKING` is in neither list. `text` may be

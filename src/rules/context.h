@@ -6,12 +6,15 @@
 
 // The libcuda that loads.
 struct driver {
-    const struct library *library; // NULL if the process asks for none
+    // This is NULL if the process asks for no driver.
+    const struct library *library;
     struct version version;
-    struct version cuda; // the newest that it runs; unknown if there is no working driver
+    // The newest CUDA that it runs. It is unknown if there is no working driver.
+    struct version cuda;
     bool cuda_is_lower_bound;
     bool is_compat;
-    const struct probe *probe; // NULL unless it was asked
+    // This is NULL unless the real driver was asked.
+    const struct probe *probe;
 };
 
 enum gpu_fit { FIT_NOT_JUDGED, FIT_NATIVE, FIT_THROUGH_PTX, FIT_PARTLY, FIT_NONE };
@@ -19,7 +22,8 @@ enum gpu_fit { FIT_NOT_JUDGED, FIT_NATIVE, FIT_THROUGH_PTX, FIT_PARTLY, FIT_NONE
 struct seen_gpu {
     const struct gpu *gpu;
     bool is_hidden;
-    bool lacks_driver; // the driver does not support it
+    // The driver does not support this GPU.
+    bool lacks_driver;
     enum gpu_fit fit;
 };
 
@@ -66,9 +70,11 @@ const char *file_title(struct arena *arena, const char *path);
 // "cuDNN 9.1.0", or the file's name in backticks.
 const char *library_title(struct arena *arena, const struct library *library);
 struct route_words {
-    const char *in_sentence; // after "found"
+    // These words follow "found".
+    const char *in_sentence;
     const char *in_row;
-    const char *as_step; // of a search
+    // These words name a step of the search.
+    const char *as_step;
 };
 
 struct route_words route_words(enum system system, enum found_by route);

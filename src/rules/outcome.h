@@ -9,8 +9,10 @@ enum verdict { VERDICT_OK, VERDICT_WARNING, VERDICT_UNKNOWN, VERDICT_BROKEN };
 struct outcome {
     struct rule_context context;
     enum verdict verdict;
-    bool needs_another; // it works only after another import
-    bool is_set_aside;  // nobody need use this process, so its faults are notes and do not count
+    // It works only after another import.
+    bool needs_another;
+    // Nobody need use this process, so its faults are notes and do not count.
+    bool is_set_aside;
 };
 
 typedef VEC(struct outcome) outcome_list;

@@ -4,7 +4,7 @@
 
 #include "rules/cures.h"
 
-// These two report nothing: they settle the trial's `gpus` and `driver` for the others.
+// These two report nothing: they settle the context's `gpus` and `driver` for the others.
 void see_gpus(struct rule_context *context);
 void see_driver(struct rule_context *context);
 
@@ -59,8 +59,10 @@ void judge_cpu_only(struct rule_context *context, bool beside_cuda);
 
 // A process may hold one cuDNN of each major, since their SONAMEs differ.
 struct cudnn {
-    const struct library *front; // libcudnn itself, or the core if only parts are loaded
-    const struct library *core;  // whose version a program is told: `graph` in 9, `ops_infer` in 8
+    // This is libcudnn itself, or the core if only parts are loaded.
+    const struct library *front;
+    // The part whose version a program is told: `graph` in cuDNN 9, and `ops_infer` in 8.
+    const struct library *core;
 };
 
 typedef VEC(struct cudnn) cudnn_list;

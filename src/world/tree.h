@@ -10,19 +10,25 @@
 struct tree {
     struct arena *arena;
     struct storage *storage;
-    struct map nodes;   // by resolved path
-    struct map folders; // by the path that was asked for
-    struct tree *base;  // of an overlay, which shares its binaries and memos
-    struct map memos;   // see tree_memos()
-    bool ignores_case;  // a node's path is then spelled as its folders hold it
-    text_list gaps;     // see tree_gaps()
+    // This maps each resolved path to its node.
+    struct map nodes;
+    // This maps each folder's path, as it was asked for, to its node.
+    struct map folders;
+    // An overlay of links shares the binaries and the memos of this tree.
+    struct tree *base;
+    // tree_memos() and tree_gaps() give these two.
+    struct map memos;
+    // A node's path is then spelled as its folders hold it.
+    bool ignores_case;
+    text_list gaps;
     // How much memory the symbol tables of its binaries take.
     size_t held_bytes;
 };
 
 enum {
     TREE_MAX_TEXT_BYTES = 16 << 20,
-    TREE_MAX_WALK_DEPTH = 256, // for those who walk all the folders under one
+    // This bounds a walk over all the folders under one.
+    TREE_MAX_WALK_DEPTH = 256,
 };
 
 struct tree *tree_new(struct arena *arena, struct storage *storage, bool ignores_case);

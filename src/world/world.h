@@ -13,21 +13,33 @@
 struct world {
     struct arena *arena;
     struct tree *tree;
-    enum system system;         // whose files the tree holds
-    struct storage *opened;     // for world_close()
-    const char *windows_folder; // "/C:/Windows"; NULL on another system
+    // The system whose files the tree holds.
+    enum system system;
+    // The storage that world_close() closes.
+    struct storage *opened;
+    // This is "/C:/Windows" or the like, and NULL on another system.
+    const char *windows_folder;
     struct environment environment;
     const char *working_folder;
-    const char *home_folder;   // for a process without HOME; may be NULL
-    bool is_live;              // this machine, rather than a folder that holds another system
-    const char *shell;         // that the user has named; may be NULL
-    bool is_recorded;          // by a snapshot
-    bool strays;               // and is asked about another target or environment than that was
-    const char *caveat;        // why a snapshot's answers are not the machine's; may be NULL
-    const char *launcher;      // what an image starts before the target; may be NULL
-    const struct wheel *wheel; // may be NULL
+    // The home of a process without HOME, or NULL.
+    const char *home_folder;
+    // This is the machine itself, and not a folder that holds another system.
+    bool is_live;
+    // The shell that the user has named, or NULL.
+    const char *shell;
+    // The world is replayed from a snapshot.
+    bool is_recorded;
+    // The snapshot is asked about another target or environment than it was taken for.
+    bool strays;
+    // Why a snapshot's answers are not the machine's, or NULL.
+    const char *caveat;
+    // What an image starts before the target, or NULL.
+    const char *launcher;
+    // This is NULL unless the target is a wheel.
+    const struct wheel *wheel;
     struct host host;
-    const ldcache *assumed_cache; // in place of ld.so.cache; may be NULL
+    // This takes the place of ld.so.cache, unless it is NULL.
+    const ldcache *assumed_cache;
 };
 
 // `root` is NULL for this machine. Returns false, with errno set, if it cannot be opened.

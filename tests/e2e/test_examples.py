@@ -45,6 +45,13 @@ def test_a_stored_snapshot_still_opens(name):
     assert result.first["fixes"] and "does not record" not in result.unchecked
 
 
+def test_a_stored_snapshot_that_never_sought_a_symbol_keeps_its_verdict():
+    """Its package has builds for two CUDAs, whose symbol only another wheel defines."""
+    stored = REPOSITORY / "tests/e2e/snapshots/unsought-symbol.json"
+    assert Report("check", "--snapshot", stored)["verdict"] == "ok"
+    assert Report("check", "--snapshot", stored, "--driver=470").codes == ["error driver-too-old"]
+
+
 def test_the_snapshots_schema_names_every_stored_field():
     source = (REPOSITORY / "src/snapshot/format.c").read_text()
     schema = (REPOSITORY / "schemas/snapshot.schema.json").read_text()

@@ -140,7 +140,7 @@ def test_a_tensorflow_of_unknown_release_makes_no_false_error(workstation):
     workstation.at(f"{tensorflow_2(workstation, site)}/libcublasLt.so.12").unlink()
     workstation.at(f"{site}/tensorflow-2.15.1.dist-info").rename(workstation.at("/elsewhere"))
     result = workstation.check("/venv")
-    assert result.codes == [] and "which libraries it opens" in result.unchecked
+    assert result["verdict"] == "unknown" and "which libraries it opens" in result.unchecked
 
 
 @pytest.mark.parametrize(
