@@ -54,8 +54,9 @@ bool examiner_models_loader_of(struct examiner *examiner, const char *path)
     VEC_EACH (name, elf->needed)
         is_musl |= text_starts_with(*name, "libc.musl");
     if (is_musl)
-        doubt_add_vital(examiner->world->arena, &examiner->examination->doubts, path,
-                        "it is built for musl, whose loader is not modelled");
+        doubt_add_vital(
+            examiner->world->arena, &examiner->examination->doubts, path,
+            "it is built for musl, as on Alpine, and cudawhy checks only programs for glibc");
     return !is_musl;
 }
 

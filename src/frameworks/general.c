@@ -108,7 +108,7 @@ static binary_list choose_binaries(const struct import *import, const struct pac
         simulation_doubt(
             import->simulation, package->name,
             text_format(world->arena,
-                        "of its binaries that use CUDA, only the largest %d are followed",
+                        "of its binaries that use CUDA, only the largest %d are checked",
                         MAX_OPENED));
     chosen.count = chosen.count < most ? chosen.count : most;
     return chosen;
@@ -323,7 +323,7 @@ static void import_package(const struct import *import)
         loader_try_open(&simulation->loader, import->ctypes, binaries.items[0].path, 0,
                         LOAD_AT_START);
         simulation_doubt(simulation, build->module,
-                         "of what its import loads, only its largest binary is followed");
+                         "of what its import loads, only its largest binary is checked");
         return;
     }
     if (import_is_on_windows(import))

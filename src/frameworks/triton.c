@@ -102,7 +102,7 @@ static void import_triton(const struct import *import)
     if (!driver_py) { // before 3.0
         if (!import->simulation->process.is_incidental)
             simulation_doubt(import->simulation, import->build->folder,
-                             "how this release finds its tools is not followed");
+                             "how this release finds its tools is not known");
         return;
     }
     check_linking(import, driver_py);

@@ -28,7 +28,7 @@ static bool load_definer_in(const struct import *import, const struct package *p
             loader_try_open(&simulation->loader, import->ctypes, file->path, OPEN_GLOBAL,
                             LOAD_AT_START)) {
             simulation_doubt(simulation, file->path,
-                             "nothing links it; the package is assumed to load it first");
+                             "no file names it; the package is assumed to load it first");
             return true;
         }
     }

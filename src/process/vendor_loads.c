@@ -97,7 +97,7 @@ static void open_nvrtc_builtins(struct simulation *simulation, struct object *nv
     struct version release = version_cut(binary_identity(nvrtc->binary)->version, 2);
     if (release.count < 2) {
         simulation_doubt(simulation, nvrtc->file->path,
-                         "its version, and so the name of its builtins, could not be read");
+                         "its version, and so the name of its helper library, could not be read");
         return;
     }
     const char *name = version_below(release, version_parse("11.1"))

@@ -50,7 +50,8 @@ static void read_pth_file(const struct world *world, const char *path, struct py
                                  : path_join(arena, site, *line),
                              python);
         else if (!familiar)
-            doubt_add(arena, &python->doubts, path, "it runs code at start-up");
+            doubt_add(arena, &python->doubts, path,
+                      "it runs code at start-up, which might change what loads");
     }
 }
 
@@ -153,7 +154,8 @@ static void note_customization(const struct world *world, const char *module, st
     const char *script = path ? tree_read_text(world->tree, world->arena, path) : NULL;
     // Debian's own only installs a crash reporter.
     if (path && !text_contains(script, "apport_python_hook"))
-        doubt_add(world->arena, &python->doubts, path, "it runs code at start-up");
+        doubt_add(world->arena, &python->doubts, path,
+                  "it runs code at start-up, which might change what loads");
     if (text_contains(script, "add_dll_directory"))
         python->adds_folders = path;
 }

@@ -30,7 +30,7 @@ static void print_gpus(struct terminal *terminal, const struct needs *needs)
                        ? "any that its CUDA supports: it compiles its kernels when it runs"
                    : needs->sass.count || needs->ptx.count
                        ? "none that is known runs all its code"
-                       : "not known: no device code was found in it");
+                       : "not known: no GPU code was found in it");
 }
 
 static const char *names_of(struct arena *arena, library_refs libraries, bool by_title)

@@ -14,7 +14,7 @@ static const char *outcome_of(struct arena *arena, const struct library *library
                : library->status == LOAD_ASSUMED && library->system == SYSTEM_MACOS
                    ? "it stands for the CUDA driver's framework"
                : library->status == LOAD_ASSUMED ? "it is assumed, by --driver"
-               : library->status == LOAD_UNKNOWN ? "this tree does not show it"
+               : library->status == LOAD_UNKNOWN ? "these files do not show it"
                                                  : "it is not found";
     return text_format(arena, "`%s` loads%s%s, found %s", library->path,
                        version_known(library->version) ? "; it is " : "", library->version.text,

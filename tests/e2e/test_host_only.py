@@ -129,7 +129,7 @@ def test_a_driver_in_an_unknown_place(machine):
 
 def test_a_host_without_glibc(machine):
     hosts.healthy(machine).remove(LOADER)
-    assert_not_judged(check(machine), "loader is not modelled")
+    assert_not_judged(check(machine), "it has no glibc")
 
 
 @pytest.mark.parametrize("words", [["check", "/app"], ["list"], ["--build"], ["--import=torch"]])

@@ -30,7 +30,8 @@ static void read_x86_levels(struct loader *loader, const char *cpuinfo, struct p
     text_list flags = text_words(arena, regex_first(arena, "^flags\\s*:(.*)", cpuinfo), " ");
     if (!flags.count)
         doubt_add(arena, &loader->map.doubts, "the processor",
-                  "a search depends on it and the tree does not show it; x86-64-v3 is assumed");
+                  "a library search depends on it, and these files do not show it; a recent one "
+                  "(x86-64-v3) is assumed");
     bool supported = true;
     for (size_t i = 0; i < COUNT_OF(LEVELS); i++) {
         text_list needed = text_words(arena, LEVELS[i].flags, " ");
