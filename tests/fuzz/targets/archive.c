@@ -2,6 +2,7 @@
 // archive, or the members to make one of.
 #include "archive/archive.h"
 #include "answers.h"
+#include "examine/target.h"
 #include "packing.h"
 #include "process/container.h"
 
