@@ -15,9 +15,7 @@ void judgement_add(struct arena *arena, struct judgement *judgement, const struc
             return;
     }
     // The diagnosis is freed, so each text is copied.
-    struct finding_key key = finding->key;
-    key.subject = key.subject ? text_format(arena, "%s", key.subject) : NULL;
-    key.cause = key.cause ? text_format(arena, "%s", key.cause) : NULL;
+    struct finding_key key = finding_key_copy(arena, finding->key);
     struct finding *copy = ARENA_NEW(arena, struct finding);
     *copy = (struct finding){key, .severity = finding->severity,
                              .message = text_format(arena, "%s", finding->message)};

@@ -6,6 +6,8 @@ struct finding *add_finding(struct rule_context *context, struct finding_key key
                             enum severity severity, const char *format, ...)
 {
     struct finding *finding = ARENA_NEW(context->arena, struct finding);
+    // A version holds its text within itself, so a key may point into the caller's variables.
+    key = finding_key_copy(context->arena, key);
     va_list arguments;
     va_start(arguments, format);
     *finding = (struct finding){key, context->process->id, .severity = severity,

@@ -15,6 +15,16 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
+static const char *copy_of(struct arena *arena, const char *text)
+{
+    return text ? text_format(arena, "%s", text) : NULL;
+}
+
+struct finding_key finding_key_copy(struct arena *arena, struct finding_key key)
+{
+    return KEY(key.code, copy_of(arena, key.subject), copy_of(arena, key.cause));
+}
+
 const char *finding_id(struct arena *arena, const struct finding *finding)
 {
     struct finding_key key = finding->key;

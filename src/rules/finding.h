@@ -17,6 +17,8 @@ struct finding_key {
 
 #define KEY(code, subject, cause) ((struct finding_key){code, subject, cause})
 
+struct finding_key finding_key_copy(struct arena *arena, struct finding_key key);
+
 // One of the things that may lie behind a message in a log.
 struct cause {
     const char *code;

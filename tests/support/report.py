@@ -11,7 +11,10 @@ CUDAWHY = os.environ.get("CUDAWHY", str(REPOSITORY / "build/cudawhy"))
 PLAIN = os.environ.get("CUDAWHY_PLAIN", str(REPOSITORY / "build/cudawhy"))
 # A sanitizer's report must not look like one of cudawhy's own exit statuses.
 # Recording where each block was allocated would add a third to the tests' time.
-SANITIZERS = {"ASAN_OPTIONS": "exitcode=99:malloc_context_size=2", "UBSAN_OPTIONS": "exitcode=99"}
+SANITIZERS = {
+    "ASAN_OPTIONS": "exitcode=99:malloc_context_size=2:detect_stack_use_after_return=1",
+    "UBSAN_OPTIONS": "exitcode=99",
+}
 
 
 def executable():
