@@ -2,6 +2,7 @@
 // Usage: ask_machine QUESTION [WORD...]. A root of "-" is the whole machine.
 #include "os/machine.h"
 #include "os/windows/machine.h"
+#include "world/tree.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
