@@ -74,7 +74,8 @@ void examine_host(struct examiner *examiner)
     const char *reason = why_not_judged(host);
     if (reason || !start) {
         examiner_doubt(examiner, "this machine",
-                       reason ? reason : "it has no glibc, and cudawhy checks only systems that do");
+                       reason ? reason
+                              : "it has no glibc, and cudawhy checks only systems that do");
         return;
     }
     struct process process = simulate_driver_alone(examiner, start);
