@@ -169,9 +169,10 @@ const char *wheel_open(struct world *world, const char *path, const char *python
         tree_read_text(&own, arena, path_join(arena, infos.items[0], "METADATA"));
     wheel->tops = tree_list(&own, wheel->folder);
     wheel->data = installed->data;
-    read_requirements(world, wheel->python ? python : NULL, metadata, wheel);
-    if (wheel->python) {
-        wheel->refusal = wheel_release_refusal(arena, metadata, release_of(python));
+    const struct python *installer = wheel->python ? python : NULL;
+    read_requirements(world, installer, metadata, wheel);
+    if (installer) {
+        wheel->refusal = wheel_release_refusal(arena, metadata, release_of(installer));
         wheel->suits_another_python = wheel->refusal && !python_word;
     }
 

@@ -70,20 +70,23 @@ static const char *ok_sentence(struct arena *arena, const struct diagnosis *diag
     return text_format(arena, "%s should load, but there was no GPU and no driver to check", what);
 }
 
-const struct finding *headline_finding(const struct diagnosis *diagnosis)
+static bool leads_with_finding(const struct diagnosis *diagnosis)
 {
     bool is_log =
         diagnosis->outcomes.count && diagnosis->outcomes.items[0].context.process->is_logged;
-    if (!diagnosis->findings.count || diagnosis->verdict == VERDICT_UNKNOWN)
-        return NULL;
-    return is_log || diagnosis_has_faults(diagnosis) ? diagnosis->findings.items[0] : NULL;
+    return diagnosis->findings.count && diagnosis->verdict != VERDICT_UNKNOWN &&
+           (is_log || diagnosis_has_faults(diagnosis));
+}
+
+const struct finding *headline_finding(const struct diagnosis *diagnosis)
+{
+    return leads_with_finding(diagnosis) ? diagnosis->findings.items[0] : NULL;
 }
 
 const char *headline_of(struct arena *arena, const struct diagnosis *diagnosis)
 {
-    const struct finding *finding = headline_finding(diagnosis);
-    if (finding)
-        return finding->message;
+    if (leads_with_finding(diagnosis))
+        return diagnosis->findings.items[0]->message;
     if (diagnosis->verdict == VERDICT_OK)
         return ok_sentence(arena, diagnosis);
     const struct doubt *doubt = diagnosis_main_doubt(diagnosis);
