@@ -48,9 +48,9 @@ static const char *sequel_text(const struct diagnosis *diagnosis, const struct f
                                                         : "Then reboot; no rebuild is needed.";
     if (text_equal(fix->then, "rebuild"))
         return "Then build again; no reboot is needed.";
-    return host_runs_container(&diagnosis->examination.host) && !fix->wanted.kind &&
-                   !fix->steps.count
-               ? "Then restart the container."
+    // What is typed inside a running container would not outlive a restart of it.
+    return diagnosis->shell == SHELL_DOCKERFILE
+               ? "Then start a new container."
                : "Then restart the program; no reboot or rebuild is needed.";
 }
 

@@ -138,3 +138,12 @@ def test_a_command_for_two_faults_is_shown_once(machine):
     frameworks.torch(machine, machine.venv())
     text = machine.text("/venv", "--driver=470", "--gpu=k80")
     assert "error[gpu-too-old]" in text and text.count("pip install") == 1
+
+
+def test_a_fix_typed_in_a_container_is_not_undone_by_the_next_step(tmp_path):
+    story = stories.lying_container(tmp_path)
+    text = story.machine.text("python", **story.env)
+    assert "export LD_LIBRARY_PATH" in text and "restart the container" not in text
+    assert "start a new container" in story.machine.text(
+        "python", "--shell=dockerfile", **story.env
+    )
