@@ -224,7 +224,7 @@ ENVIRONMENTS = [
     pip(
         "tensorflow-2.22",
         "3.12",
-        "tensorflow[and-cuda]==2.22.*",
+        "tensorflow[and-cuda]==2.22.* numpy<2.6",  # beside numpy 2.6 its Python code fails
         "tensorflow",
         TENSORFLOW % (9, 10),
         OLD_12,

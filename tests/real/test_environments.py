@@ -52,7 +52,7 @@ def culprits(errors):
         user, symbol, provider = last["symbol"]
         return [symbol, provider or Path(user).name]
     if "version" in last:
-        return ["cuDNN " + last["version"].replace(", ", ".")]
+        return [last["version"].replace(", ", ".")]
     return list(last.values())
 
 
