@@ -109,7 +109,7 @@ def test_what_needs_linux_is_refused(wine, words):
 def test_the_console_shows_text_and_colour(wine):
     assert "模型" in wine.console(CUDAWHY_EXE, "explain", "模型")
     shown = wine.console(CUDAWHY_EXE, "explain", MISSING)
-    assert re.search(r"\x1b\[91m[^\n]*error", shown) and "1;31m" not in shown
+    assert re.search(r"\x1b\[91mbroken", shown) and "1;31m" not in shown
     assert "\x1b[91m" not in wine.console(CUDAWHY_EXE, "explain", MISSING, env={"NO_COLOR": 1})
     assert "\x1b" not in wine.cudawhy("explain", MISSING).stdout
 

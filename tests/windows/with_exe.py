@@ -30,8 +30,8 @@ def exe_in_place_of_cudawhy(wine, monkeypatch):  # noqa: F811
             return result
         # Redirected, cudawhy.exe has the signs of Linux's C locale, and the names of its UTF-8.
         plain, full = (on_linux(*words, env={"LC_ALL": name}, **options) for name in LOCALES)
-        for line, expected in zip(result.stdout.split("\n"), full.stdout.split("\n"), strict=True):
-            assert line == expected or line in plain.stdout.split("\n")
+        for line, expected in zip(result.stdout.split("\n"), plain.stdout.split("\n"), strict=True):
+            assert line == expected or (not line.isascii() and line in full.stdout.split("\n"))
         assert result.stdout == plain.stdout or not result.stdout.isascii()
         return full
 
