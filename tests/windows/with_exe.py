@@ -11,6 +11,7 @@ from support import report
 from windows.conftest import pytest_configure, pytest_unconfigure, wine  # noqa: F401
 
 LOCALES = ("C", "C.UTF-8")
+SIGNS = str.maketrans({"…": "...", "✓": "+", "✗": "x"})
 on_linux = report.run
 asked = []
 
@@ -30,9 +31,14 @@ def exe_in_place_of_cudawhy(wine, monkeypatch):  # noqa: F811
             return result
         # Redirected, cudawhy.exe has the signs of Linux's C locale, and the names of its UTF-8.
         plain, full = (on_linux(*words, env={"LC_ALL": name}, **options) for name in LOCALES)
-        for line, expected in zip(result.stdout.split("\n"), plain.stdout.split("\n"), strict=True):
-            assert line == expected or (not line.isascii() and line in full.stdout.split("\n"))
-        assert result.stdout == plain.stdout or not result.stdout.isascii()
+        if result.stdout.isascii():
+            assert result.stdout == plain.stdout
+            return full
+        # Signs and names of other lengths move the ends of lines, and what is cut from a path.
+        expected = full.stdout.translate(SIGNS)
+        if "".join(result.stdout.split()) != "".join(expected.split()):
+            for line, other in zip(result.stdout.split("\n"), expected.split("\n"), strict=True):
+                assert line == other or line in plain.stdout.split("\n")
         return full
 
     asked.clear()
