@@ -43,6 +43,7 @@ elseif(WIN32)
   add_compile_definitions(WIN32_LEAN_AND_MEAN)
   add_link_options(LINKER:--stack,8388608) # as on Linux
 elseif(APPLE)
-  add_compile_options(-Os) # two of these make one file
-  add_link_options(LINKER:-dead_strip)
+  # Two of these make one file. Nothing in it throws, so nothing unwinds the stack.
+  add_compile_options(-Os -fno-unwind-tables -fno-asynchronous-unwind-tables -fvisibility=hidden)
+  add_link_options(LINKER:-dead_strip,-x) # -x leaves out the local symbols
 endif()
