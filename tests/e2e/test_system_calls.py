@@ -13,7 +13,7 @@ from support import frameworks, report, vendor
 READING = "access arch_prctl brk close exit_group faccessat faccessat2 fcntl fstat futex getcwd"
 READING += " getdents64 getegid geteuid getgid getpid getrandom getuid ioctl lseek madvise mmap"
 READING += " mprotect mremap munmap newfstatat openat pread64 prlimit64 read readlink readlinkat"
-READING += " rseq set_robust_list set_tid_address statx sysinfo uname clock_gettime open"
+READING += " rseq set_robust_list set_tid_address stat statx sysinfo uname clock_gettime open"
 AS_IN_GLIBC = {"open": "openat", "writev": "write"}
 HOME = {"HOME": "/none"}
 
