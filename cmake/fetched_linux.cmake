@@ -35,11 +35,13 @@ foreach(header archive.h archive_entry.h)
   configure_file("${archive}/${header}" "${headers}/${header}" COPYONLY)
 endforeach()
 
-set(md "${CUDAWHY_CROSS}/libmd")
-configure_file("${md}/include/sha2.h" "${headers}/sha2.h" COPYONLY)
-file(GENERATE OUTPUT "${headers}/md/config.h" CONTENT "")
-add_fetched(SOURCES "${md}/src/sha2.c" OPTIONS -O3 "-I${headers}/md")
-target_compile_definitions(fetched INTERFACE CUDAWHY_WITH_LIBMD)
+# These files of 7-Zip are in the public domain, and use the processor's instructions for SHA-256.
+set(sha "${CUDAWHY_CROSS}/7zip/C")
+foreach(header Sha256.h 7zTypes.h)
+  configure_file("${sha}/${header}" "${headers}/7zip/${header}" COPYONLY)
+endforeach()
+add_fetched(SOURCES "${sha}/Sha256.c" "${sha}/Sha256Opt.c" "${sha}/CpuArch.c" OPTIONS -O2)
+target_compile_definitions(fetched INTERFACE CUDAWHY_WITH_7ZIP)
 
 # It runs one query on a copy in memory.
 set(omitted AUTHORIZATION DEPRECATED LOAD_EXTENSION PROGRESS_CALLBACK SHARED_CACHE TRACE UTF16 WAL

@@ -11,7 +11,7 @@ VERSION: str = re.findall(r"cudawhy VERSION (\S+)", (REPOSITORY / "CMakeLists.tx
 
 # Debian's source packages, as in cmake/fetched*.cmake.
 EVERYWHERE = ("jansson", "pcre2")
-ON_LINUX = (*EVERYWHERE, "libarchive", "libmd", "libzstd", "sqlite3", "zlib")
+ON_LINUX = (*EVERYWHERE, "7zip", "libarchive", "libzstd", "sqlite3", "zlib")
 
 
 class Build(NamedTuple):

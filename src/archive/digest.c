@@ -4,13 +4,15 @@
 
 #include <archive.h>
 
-// Nettle uses the processor's instructions for SHA-256, and its licence suits no static build.
-#ifdef CUDAWHY_WITH_LIBMD
-#include <sha2.h>
-#define sha256_ctx _SHA2_CTX
-#define sha256_init SHA256Init
-#define sha256_update(context, size, bytes) SHA256Update(context, bytes, size)
-#define sha256_digest(context, size, digest) SHA256Final(digest, context)
+// Nettle's licence suits no static build, and distributions have no library of 7-Zip's code.
+#ifdef CUDAWHY_WITH_7ZIP
+#include <7zip/Sha256.h>
+struct sha256_ctx {
+    CSha256 state;
+};
+#define sha256_init(context) (Sha256Prepare(), Sha256_Init(&(context)->state))
+#define sha256_update(context, size, bytes) Sha256_Update(&(context)->state, bytes, size)
+#define sha256_digest(context, size, digest) Sha256_Final(&(context)->state, digest)
 #else
 #include <nettle/sha2.h>
 #endif
