@@ -52,7 +52,7 @@ def culprits(errors):
         user, symbol, provider = last["symbol"]
         return [symbol, provider or Path(user).name]
     if "version" in last:
-        return [last["version"].replace(", ", ".")]
+        return [f"{lead} {last['version'].replace(', ', '.')}" for lead in ("cuDNN", "parts of")]
     return list(last.values())
 
 

@@ -156,7 +156,9 @@ def test_a_wheels_cudnn_takes_its_parts_from_the_path(torch_env):
     assert "found runtime version (9, 0, 0)" in real.run_python(torch_env, ASK_TORCH, env).stderr
     result = replay.check(torch_env, *HEALTHY_HOST, env=env)
     assert result.codes == ["error cudnn-mixed"]
-    assert result.first["message"].endswith("9.1.0 will load parts of 9.0.0")
+    assert (
+        result.first["message"] == "two releases of cuDNN are mixed: 9.1.0 will load parts of 9.0.0"
+    )
     assert mended_python(result, torch_env, ASK_TORCH, env) == "90100\n"
 
 
