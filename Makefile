@@ -9,7 +9,7 @@ BENCHED ?= build/$(THIS_LINUX)/cudawhy
 export ZIG_GLOBAL_CACHE_DIR := $(CROSS)/zig-cache
 
 .PHONY: all checked cross-tools cross-update windows macos dist run test test-torch test-release \
-	test-windows test-dist test-fresh test-real test-gpu test-cluster bench bench-faults fuzz lint format install clean
+	test-windows test-dist test-fresh test-real test-programs test-gpu test-cluster bench bench-faults fuzz lint format install clean
 
 all:
 	@scripts/install-deps build
@@ -78,6 +78,10 @@ test-real: checked windows
 	@scripts/install-deps real
 	@scripts/install-deps wine
 	$(PYTEST) tests/real
+
+test-programs: all checked
+	@scripts/install-deps real
+	$(PYTEST) tests/real/test_programs.py tests/real/test_package_commands.py tests/real/test_managers.py
 
 # A GPU node often reaches no package index. Given CUDAWHY=FILE, this builds and installs nothing.
 ifdef CUDAWHY

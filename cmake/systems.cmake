@@ -1,7 +1,7 @@
 # What differs by the system that cudawhy runs on. Sets `sources`: all of src/ but the files of
 # other systems. They are listed, since a file that examines Windows is built everywhere.
 set(posix_sources src/cli/platform_posix.c src/os/posix.c)
-set(not_linux_sources src/archive/absent.c src/os/unwatched.c)
+set(not_linux_sources src/archive/absent.c src/os/no_sha256.c src/os/unwatched.c)
 set(cross_sources src/portable/cxx_runtime.c src/portable/libc.c)
 set(archive_sources src/archive/catalog.c src/archive/digest.c
                     src/archive/image.c src/archive/manifest.c
@@ -11,7 +11,7 @@ set(archive_sources src/archive/catalog.c src/archive/digest.c
 set(musl_sources src/portable/musl/malloc.c src/portable/musl/strings.c)
 set_source_files_properties(${musl_sources} PROPERTIES COMPILE_OPTIONS -fno-builtin)
 
-set(Linux_sources ${posix_sources} ${archive_sources} src/os/linux/probe.c
+set(Linux_sources ${posix_sources} ${archive_sources} src/os/linux/probe.c src/os/linux/sha256.c
                   src/os/linux/process.c src/os/linux/run.c src/os/linux/watch.c)
 set(Darwin_sources ${posix_sources} ${not_linux_sources})
 set(Windows_sources

@@ -1,28 +1,25 @@
 #include "archive/digest.h"
 
 #include "base/regex.h"
+#include "os/sha256.h"
 
 #include <archive.h>
 
-// Nettle's licence suits no static build, and distributions have no library of 7-Zip's code.
-#ifdef CUDAWHY_WITH_7ZIP
-#include <7zip/Sha256.h>
-struct sha256_ctx {
-    CSha256 state;
-};
-#define sha256_init(context) (Sha256Prepare(), Sha256_Init(&(context)->state))
-#define sha256_update(context, size, bytes) Sha256_Update(&(context)->state, bytes, size)
-#define sha256_digest(context, size, digest) Sha256_Final(&(context)->state, digest)
-#else
-#include <nettle/sha2.h>
-#endif
-
-enum { BLOCK_BYTES = 256 << 10, DIGEST_BYTES = 32 };
+enum { BLOCK_BYTES = 256 << 10 };
 
 struct blocks {
     struct source *source;
     uint64_t position;
     uint8_t *bytes;
+    // This may be NULL.
+    struct progress *progress;
+    const char *title;
+};
+
+struct unpacking {
+    struct archive *archive;
+    int status;
+    la_int64_t offset;
 };
 
 const char *digest_in_name(struct arena *arena, const char *path)
@@ -41,33 +38,48 @@ static la_ssize_t read_block(struct archive *archive, void *context, const void 
     return (la_ssize_t)count;
 }
 
-static const char *digits_of(struct arena *arena, struct sha256_ctx *hash)
+static const char *digits_of(struct arena *arena, struct block_reader reader)
 {
-    uint8_t digest[DIGEST_BYTES];
-    sha256_digest(hash, sizeof(digest), digest);
+    uint8_t digest[SHA256_BYTES];
+    sha256_of(reader, digest);
     text_list pairs = {0};
     for (size_t i = 0; i < sizeof(digest); i++)
         VEC_PUSH(arena, pairs, text_format(arena, "%02x", digest[i]));
     return text_join(arena, pairs, "");
 }
 
+static struct cursor next_block(void *context)
+{
+    struct blocks *blocks = context;
+    const void *block = NULL;
+    size_t count = (size_t)read_block(NULL, blocks, &block);
+    struct arena scratch = {0};
+    if (count && blocks->progress && blocks->position % (64 * (uint64_t)BLOCK_BYTES) == 0)
+        blocks->progress->tell(blocks->progress,
+                               text_format(&scratch, "the digest of %s: %d%%", blocks->title,
+                                           (int)(100 * blocks->position / (blocks->source->size + 1))));
+    arena_deinit(&scratch);
+    return cursor_over(block, count);
+}
+
 const char *digest_of(struct arena *arena, struct source *source, struct progress *progress,
                       const char *title)
 {
     struct arena scratch = {0};
-    struct blocks blocks = {source, .bytes = arena_alloc(&scratch, BLOCK_BYTES)};
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    const void *block = NULL;
-    for (la_ssize_t count; (count = read_block(NULL, &blocks, &block)) > 0;) {
-        sha256_update(&hash, (size_t)count, block);
-        if (progress && blocks.position % (64 * (uint64_t)BLOCK_BYTES) == 0)
-            progress->tell(progress,
-                           text_format(&scratch, "the digest of %s: %d%%", title,
-                                       (int)(100 * blocks.position / (source->size + 1))));
-    }
+    struct blocks blocks = {source, .bytes = arena_alloc(&scratch, BLOCK_BYTES), progress, title};
+    const char *digits = digits_of(arena, (struct block_reader){next_block, &blocks});
     arena_deinit(&scratch);
-    return digits_of(arena, &hash);
+    return digits;
+}
+
+static struct cursor next_unpacked(void *context)
+{
+    struct unpacking *unpacking = context;
+    const void *block = NULL;
+    size_t size = 0;
+    while (!size && unpacking->status == ARCHIVE_OK && unpacking->offset >> 30 <= ARCHIVE_MAX_GIGABYTES)
+        unpacking->status = archive_read_data_block(unpacking->archive, &block, &size, &unpacking->offset);
+    return cursor_over(block, unpacking->status == ARCHIVE_OK ? size : 0);
 }
 
 const char *digest_of_unpacked(struct arena *arena, struct source *source)
@@ -80,16 +92,9 @@ const char *digest_of_unpacked(struct arena *arena, struct source *source)
     archive_read_support_filter_zstd(archive);
     struct archive_entry *entry = NULL;
     int status = archive_read_open(archive, &blocks, NULL, read_block, NULL);
-    status = status == ARCHIVE_OK ? archive_read_next_header(archive, &entry) : status;
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    const void *block = NULL;
-    size_t size = 0;
-    for (la_int64_t offset = 0;
-         status == ARCHIVE_OK && offset >> 30 <= ARCHIVE_MAX_GIGABYTES &&
-         (status = archive_read_data_block(archive, &block, &size, &offset)) == ARCHIVE_OK;)
-        sha256_update(&hash, size, block);
+    struct unpacking unpacking = {archive, .status = status == ARCHIVE_OK ? archive_read_next_header(archive, &entry) : status};
+    const char *digits = digits_of(arena, (struct block_reader){next_unpacked, &unpacking});
     archive_read_free(archive);
     arena_deinit(&scratch);
-    return status == ARCHIVE_EOF ? digits_of(arena, &hash) : NULL;
+    return unpacking.status == ARCHIVE_EOF ? digits : NULL;
 }

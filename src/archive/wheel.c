@@ -107,7 +107,7 @@ static void read_requirements(const struct world *world, const struct python *py
 static const char *find_python(const struct world *world, const char *named, struct python **python)
 {
     struct target target;
-    const char *error = target_resolve(world, named, &target);
+    const char *error = target_resolve(world, named, NULL, &target);
     if (!error && target.kind != TARGET_PYTHON)
         error = text_format(world->arena, "`%s` is not a Python", target.path);
     *python = error ? NULL : ARENA_NEW(world->arena, struct python);

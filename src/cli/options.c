@@ -1,9 +1,11 @@
 #include "cli/options.h"
 
+#include "base/path.h"
 #include "base/regex.h"
 #include "base/spelling.h"
 #include "knowledge/drivers.h"
 #include "knowledge/gpus.h"
+#include "python/python.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -20,7 +22,7 @@ static const struct option LONG_OPTIONS[] = {
     {"no-fixes", no_argument, NULL, 'n'},       {"output", required_argument, NULL, 'o'},
     {"shell", required_argument, NULL, 'S'},    {"snapshot", required_argument, NULL, 'N'},
     {"image", required_argument, NULL, 'I'},    {"tag", required_argument, NULL, 't'},
-    {"platform", required_argument, NULL, 'm'}, {"runtime", required_argument, NULL, 'R'},
+    {"platform", required_argument, NULL, 'T'}, {"runtime", required_argument, NULL, 'R'},
     {"nodes", required_argument, NULL, 'O'},    {"python", required_argument, NULL, 'y'},
     {"host-only", no_argument, NULL, 'H'},      {0},
 };
@@ -154,8 +156,7 @@ static const char *parse_imports(struct arena *arena, const char *text, struct o
     if (!regex_first(arena, "\\A( *[\\w.]*\\w(?:[, ]+[\\w.]*\\w)*)[, ]*\\z", text))
         return text_format(arena, "--import takes module names, as in torch,tensorflow, not `%s`",
                            text);
-    // Importing a submodule imports its package first.
-    text_list packages = regex_all(arena, "(?<![\\w.])(\\w+)", text);
+    text_list packages = regex_all(arena, "(?<![\\w.])(\\w+(?:\\.\\w+)*)", text);
     for (size_t i = 0; i < packages.count && options->imports.count <= MAX_IMPORTS; i++)
         text_list_add_once(arena, &options->imports, packages.items[i]);
     return past_limit(arena, "--import", options->imports.count, MAX_IMPORTS);
@@ -193,7 +194,7 @@ static bool store(int option, struct options *options)
     } places[] = {
         {'r', .text = &options->root},     {'N', .text = &options->snapshot},
         {'I', .text = &options->image},    {'t', .text = &options->tag},
-        {'m', .text = &options->platform}, {'O', .text = &options->nodes},
+        {'T', .text = &options->platform}, {'m', .text = &options->module}, {'O', .text = &options->nodes},
         {'o', .text = &options->output},   {'l', .text = &options->log},
         {'y', .text = &options->python},   {'P', .flag = &options->probe},
         {'b', .flag = &options->build},    {'n', .flag = &options->no_fixes},
@@ -290,6 +291,21 @@ static const char *take_topic(struct arena *arena, const char *word, bool must_b
                                    : NULL;
 }
 
+// The words with which the user starts a program say what to check: `python train.py`, or `python -m`
+// and a module.
+static void take_python(struct arena *arena, struct options *options)
+{
+    text_list *operands = &options->operands;
+    size_t at = options->command == COMMAND_WHY;
+    bool has_script = operands->count == at + 2 && python_is_interpreter_name(path_name(operands->items[at]));
+    if (!options->python && (has_script || (options->module && operands->count == at + 1))) {
+        options->python = operands->items[at];
+        operands->items[at] = operands->items[--operands->count];
+    }
+    if (options->module)
+        VEC_PUSH(arena, *operands, text_format(arena, "-m %s", options->module));
+}
+
 static const char *take_command(struct arena *arena, struct options *options)
 {
     text_list *operands = &options->operands;
@@ -315,6 +331,8 @@ static const char *take_command(struct arena *arena, struct options *options)
         return operands->count == 2 ? NULL
                                     : "diff takes two snapshots or targets, as in: cudawhy diff "
                                       "works.json fails.json";
+    if (options->command != COMMAND_LIST)
+        take_python(arena, options);
     if (options->command == COMMAND_WHY)
         return operands->count == 1 || operands->count == 2
                    ? NULL
@@ -336,7 +354,7 @@ static bool has_reached_command(const struct options *options)
 // "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" silences getopt's messages.
 static int next_option(int count, char **words, int at)
 {
-    int option = getopt_long(count, words, "-:hvVo:", LONG_OPTIONS, NULL);
+    int option = getopt_long(count, words, "-:hvVo:m:", LONG_OPTIONS, NULL);
     // musl's stops at a lone dash.
     if (option != -1 || at >= count || !text_equal(words[at], "-"))
         return option;

@@ -38,6 +38,7 @@ struct options {
     const char *platform;
     enum container_runtime runtime;
     const char *python;
+    const char *module;
     const char *nodes;
     struct version driver;
     gpu_list gpus;

@@ -21,11 +21,11 @@ static const char *open_snapshot(struct arena *arena, const char *name, struct s
         return text_format(arena, "%s %s", input_title(arena, name), error);
     struct question asked = subject->question;
     *subject = (struct subject){snapshot.world, .question = snapshot.question};
-    subject->world.strays = asked.imports.count ||
+    subject->world.strays = asked.imports.count || asked.python ||
                             (asked.target && !text_equal(asked.target, snapshot.question.target));
     if (subject->world.strays)
         subject->question = (struct question){
-            asked.target ? asked.target : snapshot.question.target, .imports = asked.imports};
+            asked.target ? asked.target : snapshot.question.target, asked.imports, .python = asked.python};
     return NULL;
 }
 
@@ -49,7 +49,9 @@ static const char *open_wheel(const struct options *options, struct progress *pr
     const char *target = subject->question.target;
     if (options->command == COMMAND_LIST || options->command == COMMAND_INSPECT ||
         !text_ends_with(target, ".whl") || tree_is_folder(world->tree, world_path(world, target)))
-        return options->python ? "--python goes only with a wheel as the target" : NULL;
+        return options->python && (options->command == COMMAND_LIST || options->command == COMMAND_INSPECT)
+                   ? "--python goes only with a target to check"
+                   : NULL;
     if (options->command == COMMAND_SNAPSHOT || options->snapshot)
         return "a snapshot holds no wheel; give the other machine's --driver and --gpu instead";
     return wheel_open(world, world_path(world, target), options->python, progress,
@@ -59,7 +61,7 @@ static const char *open_wheel(const struct options *options, struct progress *pr
 const char *subject_open(struct arena *arena, const struct options *options, const char *target,
                          struct subject *subject)
 {
-    *subject = (struct subject){.question = {target, .imports = options->imports}};
+    *subject = (struct subject){.question = {target, options->imports, .python = options->python}};
     struct progress_line line = progress_start(false);
     text_list command = {0};
     const char *error = NULL;
@@ -76,7 +78,7 @@ const char *subject_open(struct arena *arena, const struct options *options, con
         error = "--runtime goes only with the files of a Linux image";
     if (!error)
         assume(&subject->world, options);
-    if (!error && !target && !options->imports.count && command.count)
+    if (!error && !target && !options->imports.count && !options->python && command.count)
         subject->question.target = container_target(&subject->world, command);
     error = error ? error : open_wheel(options, &line.progress, subject);
     progress_end(&line);

@@ -15,6 +15,19 @@ static void set_aside(struct outcome *outcome, const char *why)
     }
 }
 
+static void soften_optional(struct outcome *outcome)
+{
+    struct rule_context *context = &outcome->context;
+    VEC_EACH (finding, context->findings) {
+        if ((*finding)->severity != SEVERITY_ERROR)
+            continue;
+        (*finding)->severity = SEVERITY_WARNING;
+        add_evidence(context, *finding, "the program may do without `%s`, which it does not always import or use",
+                     context->process->id);
+    }
+    outcome->verdict = verdict_of(context);
+}
+
 static const struct outcome *better_back_end(const struct map *best_of,
                                              const struct outcome *outcome)
 {
@@ -42,6 +55,8 @@ static void set_aside_the_unneeded(struct arena *arena, outcome_list outcomes)
         else if (outcome->context.process->is_incidental)
             set_aside(outcome, text_format(arena, "that matters only if `%s` is used on the GPU",
                                            outcome->context.process->id));
+        else if (outcome->context.process->is_optional)
+            soften_optional(outcome);
     }
 }
 

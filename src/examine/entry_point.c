@@ -54,7 +54,7 @@ static void follow_command(struct start *start, text_list words)
                 return;
             world->environment =
                 environment_with(arena, world->environment, name, word + strlen(name) + 1);
-        } else if (*word == '-' || target_resolve(world, word, &target)) {
+        } else if (*word == '-' || target_resolve(world, word, NULL, &target)) {
             world->launcher = !i && strchr(word, '/') ? word : world->launcher;
         } else if (target.kind == TARGET_PYTHON ||
                    (target.kind == TARGET_BINARY && matters(world, word))) {

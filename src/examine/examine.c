@@ -3,7 +3,9 @@
 #include "examine/examiner.h"
 #include "examine/target.h"
 #include "examine/toolchain.h"
+#include "process/app_folder.h"
 #include "process/container.h"
+#include "python/project.h"
 
 // For all the processes of one target together.
 enum { MAX_LIBRARIES = 250000, MAX_PLACES = 5000000 };
@@ -123,6 +125,23 @@ static void examine_toolchain(const struct world *world, const struct question *
     toolchain_read(world, for_torch, toolchain);
 }
 
+// A folder of scripts without an environment of its own is a project, unless it holds CUDA programs.
+static void prefer_project(const struct world *world, const struct question *question, struct target *target)
+{
+    size_t gaps = tree_gaps(world->tree).count;
+    bool holds_python = folder_holds_python(world, target->path);
+    if (tree_excuse_gaps(world->tree, gaps) || !holds_python)
+        return;
+    struct target project = *target;
+    text_list programs = {0};
+    if (target_take_as_project(world, &project))
+        return;
+    if (!project.project.prefix && !question->imports.count)
+        app_folder_read(world, target->path, &(struct app_folder){0}, &programs, &(doubt_list){0});
+    if (!programs.count)
+        *target = project;
+}
+
 static const char *examine_question(const struct world *world, const struct question *question,
                                     struct examination *examination)
 {
@@ -140,12 +159,16 @@ static const char *examine_question(const struct world *world, const struct ques
     if (question->is_build && world->system != SYSTEM_LINUX)
         return "--build judges only the compilers of Linux";
     struct target target = {.environment = world->environment};
-    const char *error = world->wheel ? NULL : target_resolve(world, question->target, &target);
+    const char *error = world->wheel ? NULL : target_resolve(world, question->target, question->python, &target);
+    if (!error && !world->wheel && target.kind == TARGET_FOLDER)
+        prefer_project(world, question, &target);
     struct world *inside = ARENA_NEW(world->arena, struct world);
     *inside = *world;
     inside->environment = environment_changed(world->arena, target.environment, question->changes);
     container_start(inside);
     examination->kernel = target.kernel;
+    examination->project = target.project;
+    examination->chosen_by = target.chosen_by;
     struct examiner examiner = {inside, owners, .examination = examination,
                                 .sought = question->sought, .dll_folders = question->dll_folders};
     if (!error)
@@ -159,7 +182,7 @@ static const char *examine_question(const struct world *world, const struct ques
     if (text_equal(world->working_folder, LOST_WORKING_FOLDER))
         examiner_doubt(&examiner, "the working folder",
                        "it has been deleted, so relative paths are taken to lead nowhere");
-    bool is_named = question->target || question->imports.count;
+    bool is_named = question->target || question->python || question->imports.count;
     if (error && is_named)
         return error;
     if (error)

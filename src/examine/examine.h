@@ -9,6 +9,8 @@ struct question {
     const char *target;
     // These modules are imported into one process. Without any, each package gets its own.
     text_list imports;
+    // The Python for a script, a notebook, a project or a module; or NULL.
+    const char *python;
     // These real processes take the place of a target.
     observation_list observations;
     // These are made last, so that they override a notebook kernel's own variables.

@@ -13,8 +13,6 @@ struct examiner {
     const struct observation *observation;
     struct sought sought;
     text_list dll_folders;
-    // The user has named the imports, and so has said what comes first.
-    bool names_imports;
 };
 
 struct simulation *examiner_simulate(struct examiner *examiner, const struct app_folder *app);

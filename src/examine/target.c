@@ -3,8 +3,11 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/windows_path.h"
+#include "python/conda.h"
 #include "python/kernel.h"
+#include "python/project.h"
 #include "python/pyenv.h"
+#include "trace/notebook.h"
 #include "world/layout.h"
 
 #include <string.h>
@@ -26,6 +29,44 @@ static const char *resolve_command(const struct world *world, const char *word, 
         world_word_is_path(world, word) ? world_path(world, word) : world_find_command(world, word);
     return path ? resolve_file(world, path, hops + 1, target)
                 : complain(world, word, "is not on PATH");
+}
+
+static const char *resolve_prefix(const struct world *world, const char *folder, struct target *target);
+
+static const char *resolve_python(const struct world *world, const char *word, struct target *target)
+{
+    const char *path = world_path(world, word);
+    const char *error = tree_is_folder(world->tree, path) && (world_word_is_path(world, word) || !world_find_command(world, word))
+                            ? resolve_prefix(world, path, target)
+                            : resolve_command(world, word, 0, target);
+    return error || target->kind == TARGET_PYTHON ? error : complain(world, word, "is not a Python");
+}
+
+// The Python that the user has named, else the project's own, else `usual`.
+static const char *resolve_for_project(const struct world *world, const char *folder, bool climbs,
+                                       const char *usual, struct target *target)
+{
+    static const char *const owners[] = {[MANAGER_NONE] = "the project's own environment",
+                                         [MANAGER_UV] = "the project's uv environment",
+                                         [MANAGER_POETRY] = "the project's Poetry environment",
+                                         [MANAGER_PIXI] = "the project's pixi environment",
+                                         [MANAGER_CONDA] = "the project's conda environment"};
+    if (target->asked_python)
+        return resolve_python(world, target->asked_python, target);
+    struct project project = project_find(world, folder, climbs);
+    if (!project.prefix) {
+        target->chosen_by = "this shell's Python";
+        if (project.manager)
+            doubt_add(world->arena, &target->doubts, project.folder,
+                      "its own environment was not found, so this shell's Python stands for it");
+        return resolve_command(world, usual, 0, target);
+    }
+    target->project = project;
+    target->chosen_by = owners[project.manager];
+    // These are started with `pixi run` or after `conda activate`.
+    if (tree_exists(world->tree, path_join(world->arena, project.prefix, "conda-meta")))
+        target->environment = conda_activate(world, project.prefix);
+    return resolve_python(world, project.prefix, target);
 }
 
 // The command of a #! line, behind `env` and its options; the options of a Python go in `flags`.
@@ -76,6 +117,12 @@ static const char *resolve_script(const struct world *world, const char *path, c
         return NULL;
     }
     target->python.script = path;
+    // Many a script says #!/usr/bin/python3, and is started as `python train.py` all the same.
+    bool is_vague = !world_word_is_path(world, command) ||
+                    regex_first(arena, "\\A(?:/usr)?(?:/local)?(/bin/)", command);
+    if (!hops && (target->asked_python || (is_vague && text_ends_with(path, ".py"))))
+        return resolve_for_project(world, path_parent(arena, tree_find(world->tree, path)->path), true, command, target);
+    target->chosen_by = hops ? target->chosen_by : "the script's first line";
     return resolve_command(world, command, hops, target);
 }
 
@@ -129,6 +176,33 @@ static const char *default_python(const struct world *world)
                                                                                   : "python3";
 }
 
+static const char *resolve_notebook(const struct world *world, const char *path, struct target *target)
+{
+    struct notebook notebook = notebook_read(world->tree, world->arena, path);
+    if (notebook.problem)
+        return complain(world, path, notebook.problem);
+    target->python.script = path;
+    const char *folder = path_parent(world->arena, tree_find(world->tree, path)->path);
+    const char *own = target->asked_python ? NULL : project_find(world, folder, true).prefix;
+    // Every environment calls its own kernel `python3`.
+    bool is_own = text_equal(notebook.kernel, "python3") && own;
+    const char *name = is_own || target->asked_python ? NULL : notebook.kernel;
+    const char *shells = name ? world_find_command(world, default_python(world)) : NULL;
+    const char *kernel = name ? kernel_find(world, name, own, shells) : NULL;
+    const char *conda = regex_first(world->arena, "\\Aconda-env-(?:\\.conda-)?([-\\w.]+)-py\\z", name);
+    conda = conda && !kernel ? conda_environment_named(world, conda) : NULL;
+    if (kernel || conda)
+        target->chosen_by = text_format(world->arena, "the notebook's kernel `%s`", name);
+    if (conda)
+        target->environment = conda_activate(world, conda);
+    if (kernel || conda)
+        return kernel ? resolve_kernel(world, kernel, 0, target) : resolve_python(world, conda, target);
+    if (name && !text_equal(name, "python3"))
+        doubt_add(world->arena, &target->doubts, path,
+                  text_format(world->arena, "its kernel `%s` is not installed here", name));
+    return resolve_for_project(world, folder, true, default_python(world), target);
+}
+
 static const char *resolve_file(const struct world *world, const char *path, int hops,
                                 struct target *target)
 {
@@ -173,6 +247,8 @@ static const char *resolve_file(const struct world *world, const char *path, int
         return resolve_script(world, path, shebang, hops, target);
     if (text_ends_with(path, ".py"))
         return resolve_script(world, path, default_python(world), hops, target);
+    if (text_ends_with(path, ".ipynb") && !hops)
+        return resolve_notebook(world, path, target);
     if (text_equal(path_name(path), "kernel.json"))
         return resolve_kernel(world, path, hops, target);
     if (text_ends_with(path, ".whl"))
@@ -192,13 +268,11 @@ static const char *resolve_file(const struct world *world, const char *path, int
     return NULL;
 }
 
-static const char *resolve_folder(const struct world *world, const char *folder,
+// Leaves a folder that is no environment as it is.
+static const char *resolve_prefix(const struct world *world, const char *folder,
                                   struct target *target)
 {
     struct tree *tree = world->tree;
-    const char *kernel = path_join(world->arena, folder, "kernel.json");
-    if (tree_exists(tree, kernel))
-        return resolve_file(world, kernel, 0, target);
     bool is_prefix = tree_exists(tree, path_join(world->arena, folder, "pyvenv.cfg")) ||
                      tree_exists(tree, path_join(world->arena, folder, "conda-meta")) ||
                      layout_find(world, folder,
@@ -210,25 +284,65 @@ static const char *resolve_folder(const struct world *world, const char *folder,
     VEC_EACH (interpreter, interpreters) {
         const char *path = path_join(world->arena, folder, *interpreter);
         if (tree_find_link(tree, path)->presence == PRESENT)
-            return resolve_file(world, path, 0, target);
+            return resolve_file(world, path, 1, target);
     }
     target->kind = TARGET_FOLDER;
     target->path = tree_find(tree, folder)->path;
     return NULL;
 }
 
-const char *target_resolve(const struct world *world, const char *word, struct target *target)
+const char *target_take_as_project(const struct world *world, struct target *target)
 {
-    *target = (struct target){.python.flags = "", .environment = world->environment};
+    target->python.project = target->path;
+    return resolve_for_project(world, target->path, true, default_python(world), target);
+}
+
+static const char *resolve_folder(const struct world *world, const char *folder,
+                                  struct target *target)
+{
+    const char *kernel = path_join(world->arena, folder, "kernel.json");
+    if (tree_exists(world->tree, kernel))
+        return resolve_file(world, kernel, 0, target);
+    const char *error = resolve_prefix(world, folder, target);
+    return error || target->kind != TARGET_FOLDER || !(target->asked_python || project_find(world, target->path, false).prefix)
+               ? error
+               : target_take_as_project(world, target);
+}
+
+// `uv run vllm` finds a command that is on no PATH.
+static const char *find_command(const struct world *world, const char *word)
+{
+    const char *path = world_find_command(world, word);
+    if (path || tree_find_link(world->tree, world_path(world, word))->presence == PRESENT)
+        return path;
+    const char *prefix = project_find(world, world->working_folder, true).prefix;
+    path = prefix ? text_format(world->arena, "%s/bin/%s", prefix, word) : NULL;
+    return path && tree_is_file(world->tree, path) ? path : NULL;
+}
+
+const char *target_resolve(const struct world *world, const char *word, const char *python, struct target *target)
+{
+    *target = (struct target){.python.flags = "", .environment = world->environment, .asked_python = python};
+    if (text_starts_with(word, "-m ")) {
+        target->python.module = text_after(word, "-m ");
+        if (!regex_first(world->arena, "\\A(\\w{1,100}(?:\\.\\w{1,100}){0,20})\\z", target->python.module))
+            return complain(world, target->python.module, "is not the name of a module");
+        return resolve_for_project(world, world->working_folder, true, default_python(world), target);
+    }
+    if (python && !word)
+        return resolve_python(world, python, target);
     word = word ? word : default_python(world);
     if (!*word)
         return "the target is an empty word";
-    const char *path = world_word_is_path(world, word) ? NULL : world_find_command(world, word);
+    const char *path = world_word_is_path(world, word) ? NULL : find_command(world, word);
     path = path ? path : world_path(world, word);
     target->is_absent =
         !world_word_is_path(world, word) && tree_find_link(world->tree, path)->presence != PRESENT;
     if (target->is_absent)
         return complain(world, word, "is neither a command on PATH nor a file here");
-    return tree_is_folder(world->tree, path) ? resolve_folder(world, path, target)
-                                             : resolve_file(world, path, 0, target);
+    const char *error = tree_is_folder(world->tree, path) ? resolve_folder(world, path, target)
+                                                          : resolve_file(world, path, 0, target);
+    return error || !python || target->python.script || target->python.project
+               ? error
+               : "--python goes only with a wheel, a project, a script or a notebook as the target";
 }

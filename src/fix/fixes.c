@@ -1,6 +1,7 @@
 #include "fix/fixes.h"
 
 #include "fix/candidates.h"
+#include "fix/managers.h"
 #include "fix/packages.h"
 #include "fix/plan.h"
 #include "rules/cures.h"
@@ -80,8 +81,9 @@ static void find_fixes_for(struct prover *prover, struct outcome *outcome, struc
         if (change_is_empty(&fix->change) || !can_be_tried(outcome, finding)) {
             if (!choose_packages(&search, fix))
                 continue;
-            if (fix->wanted.kind == WANTED_FRAMEWORK && fix->steps.count)
+            if (fix->wanted.kind == WANTED_FRAMEWORK && fix->steps.count && !fix->is_for_all)
                 cover_duplicates(&search, fix);
+            use_project_manager(&search, fix);
             VEC_PUSH(arena, kept, *fix);
             continue;
         }

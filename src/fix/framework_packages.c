@@ -70,6 +70,20 @@ static const char *companion_of(struct arena *arena, package *row, const char *m
     return NULL;
 }
 
+// They must move with the framework, whether or not this program imports them.
+static text_list installed_companions(const struct package_search *search, package *row)
+{
+    struct arena *arena = search->world->arena;
+    text_list all = text_words(arena, table_has(row->companions) ? row->companions : NULL, " ");
+    text_list installed = {0};
+    VEC_EACH (companion, all) {
+        const char *name = regex_first(arena, "(\\w+)", *companion);
+        if (installed_version(search, name) || diagnosis_share(search->diagnosis, name))
+            VEC_PUSH(arena, installed, *companion);
+    }
+    return installed;
+}
+
 // A build of the same version would otherwise count as installed already.
 static void add_reinstall(struct arena *arena, text_list *words, const struct build *build)
 {
@@ -154,10 +168,9 @@ static const char *harm_of_build(const struct package_search *search, package *r
         if (!text_equal(*name, changes.items[0].name))
             change_add(arena, &changes, *name, 0);
     }
-    VEC_EACH (process, search->diagnosis->examination.processes) {
-        if (companion_of(arena, row, process->id))
-            change_add(arena, &changes, companion_of(arena, row, process->id), 0);
-    }
+    text_list companions = installed_companions(search, row);
+    VEC_EACH (companion, companions)
+        change_add(arena, &changes, *companion, 0);
     return harm_of(search, changes);
 }
 
@@ -175,8 +188,7 @@ static void write_install(const struct package_search *search, struct fix *fix, 
              build->owner.prefix
                  ? text_format(arena, "%s=%s=cuda%s*", row->requirement, row->version, cuda)
                  : text_format(arena, "%s==%s", row->requirement, row->version));
-    VEC_EACH (process, search->diagnosis->examination.processes)
-        add_words(arena, &words, companion_of(arena, row, process->id));
+    add_words(arena, &words, text_join(arena, installed_companions(search, row), " "));
     VEC_PUSH(arena, fix->steps, words);
 }
 

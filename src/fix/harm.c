@@ -52,10 +52,10 @@ static void find_leaving(struct arena *arena, package_change_list changes, struc
     }
 }
 
-static const char *breach(const struct harm_check *check, const struct demand *demand)
+const char *demand_breached(struct arena *arena, const struct demand *demand)
 {
     const struct distribution *by = demand_author(demand);
-    return text_format(check->search->world->arena, "%s %s requires `%s`", by->name, by->version,
+    return text_format(arena, "%s %s requires `%s`", by->name, by->version,
                        demand->requirement.text);
 }
 
@@ -85,18 +85,18 @@ static const char *harm_to_demand(const struct harm_check *check,
     const char *installed = installed_version(check->search, requirement->name);
     if (text_equal(requirement->name, change->name))
         return !change->version || !release_meets(change->version, requirement->specifiers)
-                   ? breach(check, demand)
+                   ? demand_breached(arena, demand)
                    : NULL;
     if (!installed || !change->version || !text_starts_with(requirement->name, "nvidia-") ||
         text_starts_with(demand->by->name, "nvidia-"))
         return NULL;
     if (is_twin(requirement->name, change))
-        return text_format(arena, "%s, whose files would be overwritten", breach(check, demand));
+        return text_format(arena, "%s, whose files would be overwritten", demand_breached(arena, demand));
     // Which releases of NVIDIA's wheels a framework takes is not in the tables.
     const char *major = regex_first(arena, "-cu(\\d+)\\z", requirement->name);
     bool may_move = change->brings_cuda == (major ? version_parse(major).part[0] : 13) &&
                     text_starts_with(requirement->specifiers, "==");
-    return may_move ? text_format(arena, "%s, which may be replaced", breach(check, demand)) : NULL;
+    return may_move ? text_format(arena, "%s, which may be replaced", demand_breached(arena, demand)) : NULL;
 }
 
 // A program may use a wheel that nothing declares.

@@ -19,6 +19,8 @@ void change_add(struct arena *arena, package_change_list *changes, const char *r
                 int brings_cuda);
 // NULL if nothing is known against the changes; else a sentence that names what they would break.
 const char *harm_of(const struct package_search *search, package_change_list changes);
+// "vllm 0.36.0 requires `torch==2.14.0`".
+const char *demand_breached(struct arena *arena, const struct demand *demand);
 // The version that the Python has, or NULL.
 const char *installed_version(const struct package_search *search, const char *package);
 // Leaves the fix without its commands, and tells the reader why.

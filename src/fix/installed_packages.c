@@ -26,9 +26,9 @@ static void add_step(const struct package_search *search, struct fix *fix, text_
 void choose_reinstall(const struct package_search *search, struct fix *fix)
 {
     struct arena *arena = search->world->arena;
-    const struct owner *owner = &fix->wanted.library->owner;
+    const struct owner *owner = fix->wanted.owner ? fix->wanted.owner : &fix->wanted.library->owner;
     const char *package = fix->wanted.package ? fix->wanted.package : owner->package;
-    if (choose_system_package(search, fix, "sudo apt install --reinstall", "sudo dnf reinstall") ||
+    if ((fix->wanted.library && choose_system_package(search, fix, "sudo apt install --reinstall", "sudo dnf reinstall")) ||
         !(owner->prefix || (owner_is_wheel(owner) && search->diagnosis->examination.python)))
         return;
     text_list words = installer_words(search, owner, "install");
@@ -64,4 +64,32 @@ void choose_required(const struct package_search *search, struct fix *fix)
     if (release && build && is_harmless(search, fix, requirement.name, release))
         add_step(search, fix, installer_words(search, &build->owner, "install"),
                  text_format(arena, "%s%s", requirement.name, requirement.specifiers));
+}
+
+// The name comes from an installed package's own metadata, and pip keeps what already fits.
+void choose_dependency(const struct package_search *search, struct fix *fix)
+{
+    if (owner_is_wheel(fix->wanted.owner))
+        add_step(search, fix, installer_words(search, fix->wanted.owner, "install"), fix->wanted.package);
+}
+
+// Uninstalling either deletes the files that they share, so both go and one comes back.
+void choose_twin(const struct package_search *search, struct fix *fix)
+{
+    struct arena *arena = search->world->arena;
+    const struct build *build = fix->wanted.build;
+    package_change_list changes = {0};
+    change_add(arena, &changes, build->owner.package, 0);
+    const char *harm = harm_of(search, changes);
+    if (harm)
+        withhold(search, fix, harm);
+    if (harm || !owner_is_wheel(&build->owner) || !is_gpu_package(build->overwrote) ||
+        text_contains(build->overwritten_release, "+"))
+        return;
+    text_list words = installer_words(search, &build->owner, "uninstall");
+    add_words(arena, &words, text_equal(build->owner.manager, "uv") ? NULL : "--yes");
+    VEC_PUSH(arena, words, build->owner.package);
+    add_step(search, fix, words, build->overwrote);
+    add_step(search, fix, installer_words(search, &build->owner, "install"),
+             text_format(arena, "%s==%s", build->overwrote, build->overwritten_release));
 }

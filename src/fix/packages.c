@@ -97,7 +97,12 @@ bool choose_packages(const struct package_search *search, struct fix *fix)
         choose_required(search, fix);
     if (fix->wanted.kind == WANTED_REINSTALL)
         choose_reinstall(search, fix);
-    if (fix->wanted.kind == WANTED_FRAMEWORK && search->diagnosis->examination.python)
+    if (fix->wanted.kind == WANTED_DEPENDENCY)
+        choose_dependency(search, fix);
+    if (fix->wanted.kind == WANTED_FRAMEWORK && fix->wanted.build->overwritten_release)
+        choose_twin(search, fix);
+    else if (fix->wanted.kind == WANTED_FRAMEWORK && search->diagnosis->examination.python &&
+ !(text_equal(search->finding->key.code, "driver-too-old") && choose_cuda_family(search, fix)))
         choose_framework(search, fix);
     return fix->summary && !(fix->is_withheld && search->is_fixed);
 }

@@ -22,6 +22,10 @@ bool choose_packages(const struct package_search *search, struct fix *fix);
 void choose_framework(const struct package_search *search, struct fix *fix);
 void choose_libraries(const struct package_search *search, struct fix *fix);
 void choose_reinstall(const struct package_search *search, struct fix *fix);
+void choose_dependency(const struct package_search *search, struct fix *fix);
+// Returns whether the build is of such a family.
+bool choose_cuda_family(const struct package_search *search, struct fix *fix);
+void choose_twin(const struct package_search *search, struct fix *fix);
 void choose_required(const struct package_search *search, struct fix *fix);
 bool choose_compat(const struct package_search *search, struct fix *fix);
 

@@ -77,7 +77,7 @@ static void import_bitsandbytes(const struct import *import)
             text_format(world->arena, "that number is %s, and it has only: %s",
                         text_is_set(forced) ? "BNB_CUDA_VERSION's" : "PyTorch's CUDA",
                         text_join(world->arena, shipped, " ")),
-            text_is_set(forced) ? "unset-bnb-version" : "upgrade-bitsandbytes", NULL});
+            text_is_set(forced) ? "unset-bnb-version" : "upgrade-bitsandbytes", .name = NULL});
 }
 
 const struct framework BITSANDBYTES = {

@@ -4,6 +4,7 @@
 
 #include "process/simulation.h"
 #include "python/binaries.h"
+#include "trace/reach.h"
 
 // The import of one framework into a process that is already a Python.
 struct import {
@@ -14,6 +15,11 @@ struct import {
     struct object *ctypes;
     // This has its `module`, `title` and `folder`, and the recipe fills in the rest.
     struct build *build;
+    // What the whole program is seen to do, and what this package's code loads. Each may be NULL.
+    const struct trace *program;
+    const struct reach *reach;
+    // It is there for another package, and the user may never have heard of it.
+    bool is_brought_along;
 };
 
 // A piece of the framework's source that the recipe follows. If a release lacks it, upstream has

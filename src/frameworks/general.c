@@ -3,11 +3,15 @@
 #include "base/demangle.h"
 #include "base/path.h"
 #include "base/regex.h"
+#include "frameworks/features.h"
+#include "frameworks/pathfinder.h"
+#include "frameworks/traced.h"
 #include "frameworks/undefined.h"
 #include "knowledge/libraries.h"
 #include "process/app_folder.h"
 #include "python/damage.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,6 +64,12 @@ bool general_is_a_side_package(const struct world *world, const struct packages 
         package->info ? map_get(&packages->by_name,
                                 text_split(world->arena, path_name(package->info), "-").items[0])
                       : NULL;
+    // auditwheel names its folder of libraries after the wheel, which may not be the package's name.
+    if (package->info && text_contains(package->binaries.items[0].path, ".libs/") &&
+        !tree_exists(world->tree, path_join(world->arena, package->site, package->name))) {
+        VEC_EACH (other, packages->list)
+            chief = *other != package && (*other)->info == package->info ? *other : chief;
+    }
     return chief && chief != package && chief->info == package->info &&
            general_is_of_interest(world, chief);
 }
@@ -69,6 +79,22 @@ static int by_size(const void *left, const void *right)
     uint64_t sizes[] = {((const struct package_binary *)left)->size,
                         ((const struct package_binary *)right)->size};
     return (sizes[0] < sizes[1]) - (sizes[0] > sizes[1]);
+}
+
+static void keep_largest(binary_list *binaries)
+{
+    if (binaries->count)
+        qsort(binaries->items, binaries->count, sizeof(*binaries->items), by_size);
+    binaries->count = binaries->count < MAX_OPENED ? binaries->count : MAX_OPENED;
+}
+
+// Without a dist-info folder, the distribution is taken to be named after the package.
+static void read_distribution(const struct import *import, const char *info)
+{
+    struct arena *arena = import->simulation->world->arena;
+    const char *name = regex_first(arena, "/([\\w.]+)-[^/]*\\z", info);
+    bool is_pure = !map_get(&import->packages->by_name, import->build->module);
+    import_read_package(import, name ? name : is_pure ? text_format(arena, "%s(?:_python)?", import->build->module) : "\\z", NULL);
 }
 
 // An extension module for another Python is never imported by this one.
@@ -89,7 +115,7 @@ static binary_list choose_binaries(const struct import *import, const struct pac
     VEC_EACH (file, package->binaries) {
         struct binary *binary =
             uses_cuda ? telling_binary(world, file->path) : binary_at(world->tree, file->path);
-        if (!binary || !is_for_this_python(import, file->path))
+        if (!binary || !is_for_this_python(import, file->path) || feature_covers(package->name, file->path))
             continue;
         VEC_PUSH(world->arena, all, *file);
         VEC_EACH (name, binary_header(binary)->needed)
@@ -264,6 +290,29 @@ static bool open_damaged_main(const struct import *import, const struct package 
     return false;
 }
 
+// A build that is named for an architecture, as sm90/ is, serves that one alone. For any other GPU
+// the package takes its newest.
+static binary_list in_order_for_gpu(const struct import *import, binary_list binaries, size_t start)
+{
+    const struct world *world = import->simulation->world;
+    struct version cc = world->host.gpus.count ? world->host.gpus.items[0].cc : (struct version){0};
+    const struct package_binary *first = binaries.items;
+    int best = 0;
+    VEC_EACH (file, binaries) {
+        int named = version_parse(regex_first(world->arena, "(?<![a-z])sm_?(\\d+)", file->path + start)).part[0];
+        named = named && named == 10 * cc.part[0] + cc.part[1] ? INT_MAX : named;
+        first = named > best ? file : first;
+        best = named > best ? named : best;
+    }
+    binary_list ordered = {0};
+    VEC_PUSH(world->arena, ordered, *first);
+    VEC_EACH (file, binaries) {
+        if (file != first)
+            VEC_PUSH(world->arena, ordered, *file);
+    }
+    return ordered;
+}
+
 // Of builds for several CUDAs, the package takes one that loads.
 static struct object *open_main(const struct import *import, binary_list binaries)
 {
@@ -272,7 +321,8 @@ static struct object *open_main(const struct import *import, binary_list binarie
     size_t start = strlen(path_parent(arena, import->build->folder));
     const char *family = back_end_family(arena, main + start);
     struct loader *loader = &import->simulation->loader;
-    VEC_EACH (file, binaries) {
+    binary_list ordered = in_order_for_gpu(import, binaries, start);
+    VEC_EACH (file, ordered) {
         if (!family || !text_equal(back_end_family(arena, file->path + start), family))
             continue;
         // A build is not unfit for a symbol that another installed library supplies.
@@ -302,52 +352,214 @@ static void add_likely_dll_folders(const struct import *import)
     }
 }
 
-static void import_package(const struct import *import)
+static void read_main(const struct import *import, struct object *main)
+{
+    struct build *build = import->build;
+    const struct static_cudart *linked = simulation_static_cudart(import->simulation, main);
+    if (!version_known(build->cuda))
+        build->cuda = linked ? linked->version
+                             : version_cut(library_name_version(import_links(import, main, "libcudart")), 1);
+    if (binary_extends_torch(main->binary))
+        read_torch_extension(import, main);
+}
+
+void general_open_main(const struct import *import, const char *path)
+{
+    struct object *main = open_linked(import, path);
+    if (main)
+        read_main(import, main);
+}
+
+// What the trace shows of a package's binaries that use CUDA, the largest first.
+struct traced {
+    binary_list sure;
+    binary_list possible;
+    bool has_extension;
+    // Its code surely opens something by hand.
+    bool opens;
+    // Whatever it loads, it loads under `try`.
+    bool is_caught;
+};
+
+static struct traced read_trace(const struct import *import, const struct package *package)
+{
+    const struct world *world = import->simulation->world;
+    const struct reach *reach = import->reach;
+    struct traced traced = {.is_caught = true};
+    bool may_open = false;
+    VEC_EACH (load, reach->loads) {
+        bool is_open = (*load)->kind == EVENT_OPEN;
+        may_open |= is_open;
+        traced.opens |= is_open && load_is_sure(reach, *load);
+        traced.is_caught &= !is_open || (*load)->is_caught;
+        traced.has_extension |= (*load)->kind == EVENT_EXTENSION;
+    }
+    VEC_EACH (file, package->binaries) {
+        bool is_named = false;
+        bool is_sure = false;
+        bool is_caught = true;
+        VEC_EACH (load, reach->loads) {
+            bool is_imported = (*load)->kind == EVENT_EXTENSION && text_equal((*load)->name, file->path);
+            is_sure |= is_imported && load_is_sure(reach, *load);
+            is_caught &= !is_imported || (*load)->is_caught;
+            is_named |= is_imported || (may_open && (*load)->kind == EVENT_LIBRARY_NAME &&
+                                        string_names_binary((*load)->name, file->path));
+        }
+        if (!is_named || !telling_binary(world, file->path) || !is_for_this_python(import, file->path) ||
+            feature_covers(package->name, file->path))
+            continue;
+        traced.is_caught &= is_caught;
+        binary_list *list = is_sure ? &traced.sure : &traced.possible;
+        VEC_PUSH(world->arena, *list, *file);
+    }
+    keep_largest(&traced.sure);
+    keep_largest(&traced.possible);
+    return traced;
+}
+
+static void open_others(const struct import *import, binary_list binaries)
+{
+    struct arena *arena = import->simulation->world->arena;
+    size_t start = strlen(path_parent(arena, import->build->folder));
+    VEC_EACH (file, binaries) {
+        if (!back_end_family(arena, file->path + start))
+            open_other(import, file->path);
+    }
+}
+
+// One of them is taken to be needed.
+static void open_one_of(const struct import *import, const struct package *package,
+                        binary_list binaries, bool is_caught)
+{
+    struct object *main = open_main(import, binaries);
+    open_others(import, binaries);
+    if (!main)
+        return;
+    import->build->survives_failure = is_caught || text_equal(package->name, "xformers") ||
+                                      is_dispensable(import, package, main->opened_as);
+    read_main(import, main);
+}
+
+static void open_nvidia_libraries(const struct import *import)
+{
+    VEC_EACH (load, import->reach->loads) {
+        if ((*load)->kind == EVENT_NVIDIA_LIBRARY && import_find_on_path(import, "cuda/pathfinder"))
+            pathfinder_load(import, (*load)->name, load_is_sure(import->reach, *load) ? LOAD_AT_START : LOAD_OPTIONAL);
+    }
+}
+
+// Without a program, any module of a package that the user has named may come to be imported.
+static void note_the_rest(const struct import *import, const struct package *package, struct traced traced)
 {
     struct simulation *simulation = import->simulation;
     struct arena *arena = simulation->world->arena;
+    struct map loaded = {0};
+    VEC_EACH (object, simulation->loader.map.objects)
+        map_put(arena, &loaded, (*object)->opened_as, *object);
+    VEC_EACH (file, traced.possible)
+        map_put(arena, &loaded, file->path, file);
+    binary_list rest = {0};
+    VEC_EACH (file, package->binaries) {
+        if (!map_get(&loaded, file->path) && !loader_find(&simulation->loader, path_name(file->path)) &&
+            telling_binary(simulation->world, file->path) && is_for_this_python(import, file->path) &&
+            !feature_covers(package->name, file->path))
+            VEC_PUSH(arena, rest, *file);
+    }
+    if (rest.count)
+        simulation_doubt(simulation, package->name,
+                         text_format(arena, "its import does not load `%s`%s", path_name(rest.items[0].path),
+                                     rest.count > 1 ? text_format(arena, " and %zu more of its binaries", rest.count - 1) : ""));
+    keep_largest(&rest);
+    struct loader_mark mark = loader_mark(&simulation->loader);
+    VEC_EACH (file, rest) {
+        if (!import->program && is_extension_module(arena, file->path))
+            open_others(import, (binary_list){file, 1, 1});
+    }
+    loader_rewind(&simulation->loader, mark);
+}
+
+// Returns whether that settles what the package loads.
+static bool open_traced(const struct import *import, const struct package *package, struct traced traced)
+{
+    bool is_needed = import->reach->is_direct || traced.opens;
+    open_nvidia_libraries(import);
+    if (!traced.sure.count && traced.possible.count && is_needed) {
+        open_one_of(import, package, traced.possible, traced.is_caught);
+        return true;
+    }
+    VEC_EACH (file, traced.sure)
+        general_open_main(import, file->path);
+    open_others(import, traced.possible);
+    return traced.sure.count || !is_needed;
+}
+
+// pip lets the one that is installed later write over the other, and Python may take its file.
+static bool is_overwritten(const struct import *import, const struct package *package, struct traced traced)
+{
+    const struct world *world = import->simulation->world;
+    struct twins twins = package_twins(world, import->packages, package);
+    if (!twins.gpu || traced.sure.count || traced.possible.count ||
+        (!traced.has_extension && general_is_of_interest(world, package)))
+        return false;
+    read_distribution(import, twins.cpu);
+    struct distribution lost = distribution_at(world->arena, twins.gpu);
+    import->build->is_cpu_only = true;
+    import->build->overwrote = lost.name;
+    import->build->overwritten_release = lost.version;
+    return true;
+}
+
+static void import_package(const struct import *import)
+{
+    struct simulation *simulation = import->simulation;
     struct build *build = import->build;
     const struct package *package = map_get(&import->packages->by_name, build->module);
-    binary_list binaries = choose_binaries(import, package);
-    const char *distribution = regex_first(arena, "/([\\w.]+)-[^/]*\\z", package->info);
-    import_read_package(import, distribution ? distribution : "\\z", NULL);
+    read_distribution(import, package ? package->info : NULL);
     build->is_general = true;
     build->cudnn_demand = CUDNN_UNCHECKED;
-    if (open_damaged_main(import, package))
+    if (!package)
         return;
-    if (!binaries.count) {
-        import_give_up(import, "binary for this Python");
+    struct traced traced = import->reach ? read_trace(import, package) : (struct traced){0};
+    if (is_overwritten(import, package, traced) || open_damaged_main(import, package))
+        return;
+    bool uses_cuda = general_is_of_interest(simulation->world, package);
+    if (!uses_cuda && package_has_features(package->name))
+        return;
+    if (uses_cuda && import_is_on_windows(import))
+        add_likely_dll_folders(import);
+    simulation->app = uses_cuda ? offer_libraries(import) : NULL;
+    if (import->reach && open_traced(import, package, traced)) {
+        if (import->reach->is_direct)
+            note_the_rest(import, package, traced);
+        simulation->app = NULL;
         return;
     }
-    if (!general_is_of_interest(simulation->world, package)) {
+    binary_list binaries = choose_binaries(import, package);
+    if (binaries.count && uses_cuda) {
+        open_one_of(import, package, binaries, false);
+    } else if (binaries.count) {
         loader_try_open(&simulation->loader, import->ctypes, binaries.items[0].path, 0,
                         LOAD_AT_START);
         simulation_doubt(simulation, build->module,
                          "of what its import loads, only its largest binary is checked");
-        return;
-    }
-    if (import_is_on_windows(import))
-        add_likely_dll_folders(import);
-    bool extends_torch =
-        binary_extends_torch(binary_at(simulation->world->tree, binaries.items[0].path));
-    simulation->app = offer_libraries(import);
-    struct object *main = open_main(import, binaries);
-    VEC_EACH (file, binaries) {
-        size_t start = strlen(path_parent(arena, build->folder));
-        if (!back_end_family(arena, file->path + start))
-            open_other(import, file->path);
+    } else if (!package_has_features(package->name)) {
+        import_give_up(import, "binary for this Python");
     }
     simulation->app = NULL;
-    if (!main)
+}
+
+void import_emptied(struct import import, const struct package *package)
+{
+    struct arena *arena = import.simulation->world->arena;
+    struct process *process = &import.simulation->process;
+    if (process_build(process, package->name))
         return;
-    build->survives_failure =
-        text_equal(build->module, "xformers") || is_dispensable(import, package, main->opened_as);
-    const struct static_cudart *linked = simulation_static_cudart(simulation, main);
-    build->cuda =
-        linked ? linked->version
-               : version_cut(library_name_version(import_links(import, main, "libcudart")), 1);
-    if (extends_torch)
-        read_torch_extension(import, main);
+    const struct framework *framework = framework_named(package->name);
+    VEC_PUSH(arena, process->builds,
+             (struct build){package->name, framework ? framework->title : package->name,
+                            .folder = path_join(arena, package->site, package->name), .is_emptied = true});
+    import.build = &process->builds.items[process->builds.count - 1];
+    read_distribution(&import, package->info);
 }
 
 void general_import(struct import import, const struct package *package, bool is_bare)

@@ -1,5 +1,5 @@
-// Any other package with binaries. Its Python is not followed, so its largest CUDA binary is taken
-// to be needed, and the others to be optional.
+// Any other package with binaries. It loads those that its trace shows. Where that shows none, its
+// largest CUDA binary is taken to be needed, and the others to be optional.
 #pragma once
 
 #include "frameworks/framework.h"
@@ -11,6 +11,11 @@ bool general_is_a_side_package(const struct world *world, const struct packages 
                                const struct package *package);
 // A bare extension module has no Python that could import PyTorch first.
 void general_import(struct import import, const struct package *package, bool is_bare);
+
+// Leaves a build that only says so.
+void import_emptied(struct import import, const struct package *package);
+// Opens a binary that the package needs, and reads from it what the package was built for.
+void general_open_main(const struct import *import, const char *path);
 
 // For general_import(): what a package that is compiled against PyTorch demands of it.
 void read_torch_extension(const struct import *import, struct object *main);

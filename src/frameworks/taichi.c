@@ -22,7 +22,7 @@ static void import_taichi(const struct import *import)
             (struct lack){LACKS_LIBRARY, "`libcuda.so`",
                           "it opens the driver by that name, and runs on the CPU if there is only "
                           "`libcuda.so.1`",
-                          "make-link", "libcuda.so"});
+                          "make-link", .name = "libcuda.so"});
 }
 
 const struct framework TAICHI = {"taichi",

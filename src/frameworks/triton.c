@@ -53,7 +53,7 @@ static void check_linking(const struct import *import, const char *driver_py)
                 text_format(world->arena, "`%s` to link against", is_seen ? name : "libcuda.so.1"),
                 "it looks in TRITON_LIBCUDA_PATH, else in the driver's folder in ld.so.cache, else "
                 "in LD_LIBRARY_PATH",
-                "triton-driver-folder", name});
+                "triton-driver-folder", .name = name});
 }
 
 static void check_tools(const struct import *import)
@@ -67,7 +67,7 @@ static void check_tools(const struct import *import)
             (struct lack){
                 LACKS_HOST_COMPILER, "C compiler",
                 "it builds each kernel's launcher with CC, else with gcc or clang from PATH",
-                "install-c-compiler", NULL});
+                "install-c-compiler", .name = NULL});
     else if (!tree_glob(world->tree, python->prefix,
                         text_format(world->arena, "include/%s*/Python.h", python->tag))
                   .count &&
@@ -77,14 +77,14 @@ static void check_tools(const struct import *import)
                      (struct lack){LACKS_HOST_COMPILER, "`Python.h`",
                                    "it builds each kernel's launcher as an extension module",
                                    "install-python-headers",
-                                   text_format(world->arena, "%s-dev", python->tag)});
+                                   .name = text_format(world->arena, "%s-dev", python->tag)});
     const char *chosen = world_variable(world, "TRITON_PTXAS_PATH");
     if (!import_find(import, "backends/nvidia/bin/ptxas ../../../../bin/ptxas") &&
         !world_find_command(world, "ptxas") &&
         !(text_is_set(chosen) && tree_exists(world->tree, world_path(world, chosen))))
         import_lacks(import,
                      (struct lack){LACKS_CUDA_TOOL, "`ptxas`", "this build has none of its own",
-                                   "install-ptxas", NULL});
+                                   "install-ptxas", .name = NULL});
 }
 
 static void import_triton(const struct import *import)
@@ -107,6 +107,8 @@ static void import_triton(const struct import *import)
     }
     check_linking(import, driver_py);
     check_tools(import);
+    VEC_EACH (lack, import->build->lacks)
+        lack->feature = "`torch.compile` and Triton kernels";
 }
 
 const struct framework TRITON = {"triton",        "Triton",

@@ -200,7 +200,7 @@ static bool is_named_for(const char *name, const char *module)
             return false;
     }
     return !*name || text_equal(name, "lib") || text_starts_with(name, "-cu") ||
-           text_equal(name, "-gpu") || text_equal(name, "-python");
+           text_equal(name, "-gpu") || text_starts_with(name, "-gpu-cu") || text_equal(name, "-python");
 }
 
 bool is_gpu_package(const char *name)
@@ -209,4 +209,13 @@ bool is_gpu_package(const char *name)
     FOR_EACH_ROW (row, gpu_modules)
         is_one = is_one || is_named_for(name, row->module);
     return is_one;
+}
+
+bool is_gpu_module(const char *module)
+{
+    FOR_EACH_ROW (row, gpu_modules) {
+        if (text_equal(row->module, module))
+            return true;
+    }
+    return false;
 }

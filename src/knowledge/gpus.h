@@ -27,3 +27,5 @@ bool gpu_runs(struct version cc, const struct fatbin_target *target, struct vers
 bool gpu_runs_one_of(struct version cc, const char *sass, struct version built_with);
 // Returns whether the Python distribution with this normal name is a well-known one for GPUs.
 bool is_gpu_package(const char *name);
+// The same for the name under which a program imports it.
+bool is_gpu_module(const char *module);

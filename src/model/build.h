@@ -26,7 +26,11 @@ struct extension {
     bool has_other_abi;
 };
 
-enum lack_kind { LACKS_BUILD_FOR_CUDA, LACKS_HOST_COMPILER, LACKS_CUDA_TOOL, LACKS_LIBRARY };
+enum lack_kind { LACKS_BUILD_FOR_CUDA, LACKS_HOST_COMPILER, LACKS_CUDA_TOOL, LACKS_LIBRARY, LACKS_MODULE };
+
+// Whether the program uses a feature: its code does, or it imports the package, or only another
+// package does.
+enum use { USE_SURE, USE_LIKELY, USE_POSSIBLE };
 
 // Something that a framework looks for in its own way, and does not find.
 struct lack {
@@ -36,6 +40,12 @@ struct lack {
     // The id of its cure, and the link or the package that the cure names.
     const char *cure;
     const char *name;
+    // What would have to be installed, where the package itself says so.
+    const char *requirement;
+    // Just this fails without it, in words. It is NULL if the whole package does.
+    const char *feature;
+    enum use use;
+    bool stops_import;
 };
 
 // The oldest release of one of NVIDIA's libraries that a framework accepts.
@@ -61,6 +71,11 @@ struct build {
     const char *other_vendor;
     // The distribution with CUDA that this one was installed over.
     const char *overwrote;
+    const char *overwritten_release;
+    // The id of the cure for a build without CUDA, if it has one of its own.
+    const char *cuda_cure;
+    // Its files are gone, though it counts as installed.
+    bool is_emptied;
     // What can be had for this system, where the tables of packages do not cover it.
     const char *other_builds;
     // The environment's own copy, which this one in the user site comes before.

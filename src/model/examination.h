@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/process.h"
+#include "model/project.h"
 #include "model/toolchain.h"
 #include "model/wheel.h"
 
@@ -13,6 +14,10 @@ struct examination {
     const char *inactive_conda;
     // The kernel.json that starts the target, or NULL.
     const char *kernel;
+    // The project whose environment the Python is. It is zeroed if there is none.
+    struct project project;
+    // How the Python of a script, a notebook or a project was chosen, in words; or NULL.
+    const char *chosen_by;
     // Each of these two is NULL unless the target is one.
     const struct python *python;
     const struct wheel *wheel;

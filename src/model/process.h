@@ -59,6 +59,19 @@ struct unmet_requirement {
     const char *installed;
 };
 
+// A module that is imported and not installed.
+struct absent_module {
+    const char *name;
+    // The script or the package that imports it.
+    const char *by;
+    // The requirement of that package which it would come with, or NULL.
+    const char *requirement;
+    // The package that imports it; zeroed for the user's own code.
+    struct owner owner;
+    // Otherwise it may be the user's own, and be found in the way that they start the program.
+    bool is_sure;
+};
+
 struct process {
     // This is NULL unless the process is a real one.
     const struct observation *observation;
@@ -77,6 +90,10 @@ struct process {
     bool is_unpredicted;
     // It imports a package that others bring along, and that may never be used.
     bool is_incidental;
+    // The user's code makes its import under `try`, in a function or in a branch.
+    bool is_optional;
+    // It is a script, a module or a package whose imports were followed.
+    bool is_traced;
     // It stands for compiling.
     bool is_build;
     // It stands for any program that the machine's own toolkit builds.
@@ -90,8 +107,7 @@ struct process {
     // The processor that the program is for, if the system is for another.
     const char *foreign_machine;
 
-    // The modules that its script imports, and that its Python does not have.
-    text_list absent_modules;
+    VEC(struct absent_module) absent_modules;
     VEC(struct build) builds;
     VEC(struct unmet_requirement) unmet_requirements;
     VEC(struct library) libraries;

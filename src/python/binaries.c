@@ -51,11 +51,13 @@ static void add_script(struct reading *reading, const char *info, const char *na
 {
     struct arena *arena = reading->world->arena;
     const char *path = path_join(arena, reading->site, name);
-    const struct listed_script *earlier = map_get(&reading->packages->scripts, path);
-    if (earlier && earlier->size <= size)
+    struct listed_script *earlier = map_get(&reading->packages->scripts, path);
+    if (earlier && earlier->size <= size) {
+        earlier->rival = info;
         return;
+    }
     struct listed_script *script = ARENA_NEW(arena, struct listed_script);
-    *script = (struct listed_script){info, size};
+    *script = (struct listed_script){info, size, earlier ? earlier->info : NULL};
     map_put(arena, &reading->packages->scripts, path, script);
 }
 

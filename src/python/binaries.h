@@ -22,6 +22,8 @@ struct listed_script {
     // The dist-info folder whose RECORD lists it.
     const char *info;
     uint64_t size;
+    // Another that lists it too, or NULL.
+    const char *rival;
 };
 
 struct packages {

@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 #include "base/regex.h"
+#include "knowledge/gpus.h"
+#include "packages/distribution.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -97,4 +99,45 @@ void doubt_damaged_scripts(const struct world *world, const struct packages *pac
             record_is_true(world, path_parent(world->arena, folder), listed->info))
             doubt(world, path, damage, doubts);
     }
+}
+
+static const char *init_of(struct arena *arena, const struct package *package)
+{
+    return text_format(arena, "%s/%s/__init__.py", package->site, package->name);
+}
+
+bool package_is_emptied(const struct world *world, const struct packages *packages,
+                        const struct package *package)
+{
+    const char *init = init_of(world->arena, package);
+    const struct listed_script *listed = map_get(&packages->scripts, init);
+    if (!listed || !is_gpu_package(distribution_at(world->arena, listed->info).name))
+        return false;
+    size_t gaps = tree_gaps(world->tree).count;
+    bool is_emptied = false;
+    if (tree_find_link(world->tree, init)->presence == ABSENT &&
+        record_is_true(world, package->site, listed->info)) {
+        VEC_EACH (file, package->binaries)
+            is_emptied = is_emptied || tree_find_link(world->tree, file->path)->presence == ABSENT;
+    }
+    return !tree_excuse_gaps(world->tree, gaps) && is_emptied;
+}
+
+// Above zero for the name of a build for the GPU, and below for one that says that it is not.
+static int gpu_mark(struct arena *arena, const char *info)
+{
+    const char *name = distribution_at(arena, info).name;
+    return regex_first(arena, "(-(?:gpu|cuda|cu\\d))", name) ? 1 : -text_ends_with(name, "-cpu");
+}
+
+struct twins package_twins(const struct world *world, const struct packages *packages,
+                           const struct package *package)
+{
+    const struct listed_script *listed = map_get(&packages->scripts, init_of(world->arena, package));
+    int lead = listed && listed->rival
+                   ? gpu_mark(world->arena, listed->info) - gpu_mark(world->arena, listed->rival)
+                   : 0;
+    return !lead      ? (struct twins){0}
+           : lead > 0 ? (struct twins){listed->info, listed->rival}
+                      : (struct twins){listed->rival, listed->info};
 }

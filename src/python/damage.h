@@ -12,3 +12,18 @@ void doubt_damaged_binaries(const struct world *world, const struct package *pac
 // The same for the `__init__.py` and `version.py` in the folder, against what RECORD says of them.
 void doubt_damaged_scripts(const struct world *world, const struct packages *packages,
                            const char *folder, doubt_list *doubts);
+
+// Whether its `__init__.py` and a binary are both gone. Uninstalling a wheel does that to another
+// that has the same files, and pip goes on taking that one for installed.
+bool package_is_emptied(const struct world *world, const struct packages *packages,
+                        const struct package *package);
+
+// The dist-info folders of two builds of one package that are installed into the same folder.
+struct twins {
+    const char *gpu;
+    const char *cpu;
+};
+
+// Both are NULL unless the names of the two say that just one is for the GPU.
+struct twins package_twins(const struct world *world, const struct packages *packages,
+                           const struct package *package);

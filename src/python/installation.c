@@ -16,6 +16,13 @@ bool python_is_interpreter_name(const char *name)
     return is_python;
 }
 
+bool python_runs_command(const struct python *python)
+{
+    return python->script && !text_ends_with(python->script, ".py") &&
+           (text_matches_glob(python->script, "*/bin/*") || text_matches_glob(python->script, "*/Scripts/*")) &&
+           !text_ends_with(python->script, ".ipynb");
+}
+
 const char *python_read_setting(const struct world *world, const char *path, doubt_list *doubts)
 {
     if (tree_find_link(world->tree, path)->presence != PRESENT)

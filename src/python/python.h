@@ -49,6 +49,10 @@ struct python_start {
     const char *script;
     // The letters of its options, as on a #! line.
     const char *flags;
+    // The module of `python -m`, or NULL.
+    const char *module;
+    // The folder of a project, any of whose scripts may be started; or NULL.
+    const char *project;
 };
 
 bool python_is_interpreter_name(const char *name);
@@ -57,6 +61,11 @@ void python_read(const struct world *world, struct python_start start, struct py
 // The folder of a package or the file of a module, as `import` would choose it; NULL if none.
 const char *python_find_module(const struct world *world, const struct python *python,
                                const char *name);
+// An editable install by setuptools maps names to folders in a finder, which is asked last.
+const char *python_find_editable(const struct world *world, const struct python *python,
+                                 const char *name);
+// Whether its script is a command that a package has installed, such as `torchrun`.
+bool python_runs_command(const struct python *python);
 // Whether anything on sys.path has that name: also an extension module, or a folder without
 // __init__.py.
 bool python_has_module(const struct world *world, const struct python *python, const char *name);

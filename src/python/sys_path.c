@@ -167,9 +167,9 @@ void python_compute_path(const struct world *world, struct python_start start,
     bool reads_variables = !strpbrk(start.flags, "EI");
     if (!strpbrk(start.flags, "IP") &&
         !(reads_variables && text_is_set(world_variable(world, "PYTHONSAFEPATH")))) {
-        python->start_folder = start.script
-                                   ? path_parent(arena, tree_find(world->tree, start.script)->path)
-                                   : world->working_folder;
+        python->start_folder = start.script   ? path_parent(arena, tree_find(world->tree, start.script)->path)
+                               : start.project ? start.project
+                                               : world->working_folder;
         python_add_entry(world, python->start_folder, python);
     }
     text_list extra =
@@ -202,8 +202,7 @@ void python_add_sites(const struct world *world, const char *flags, struct pytho
     note_customization(world, "usercustomize", python);
 }
 
-// An editable install by setuptools maps names to folders in a finder, which is asked last.
-static const char *find_editable(const struct world *world, const struct python *python,
+const char *python_find_editable(const struct world *world, const struct python *python,
                                  const char *name)
 {
     struct arena *arena = world->arena;
@@ -234,7 +233,7 @@ const char *python_find_module(const struct world *world, const struct python *p
         if (tree_exists(world->tree, file))
             return file;
     }
-    return find_editable(world, python, name);
+    return python_find_editable(world, python, name);
 }
 
 bool python_has_module(const struct world *world, const struct python *python, const char *name)

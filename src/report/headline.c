@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 
+#include <string.h>
+
 const char *some_of(struct arena *arena, text_list names, size_t most)
 {
     if (names.count <= most)
@@ -22,6 +24,11 @@ const char *doubt_sentence(struct arena *arena, const struct doubt *doubt)
 
 static const char *name_of(struct arena *arena, const struct process *process)
 {
+    const struct build *named = process_build(process, process->id);
+    if (named)
+        return build_name(arena, named);
+    if (process->builds.count && process->is_traced && !strchr(process->id, ','))
+        return text_format(arena, "`%s` with %s", text_after(process->id, "-m "), build_name(arena, process->builds.items));
     if (process->builds.count)
         return build_name(arena, &process->builds.items[process->builds.count - 1]);
     return process->is_build     ? "a build from source"

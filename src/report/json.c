@@ -1,5 +1,6 @@
 #include "report/json.h"
 
+#include "python/python.h"
 #include "report/json_values.h"
 #include "report/names.h"
 
@@ -95,12 +96,22 @@ static json_t *toolchain_json(const struct toolchain *toolchain)
                      json_of_version(toolchain->cudnn));
 }
 
+static json_t *python_json(const struct examination *examination)
+{
+    static const char *const managers[] = {[MANAGER_UV] = "uv", [MANAGER_POETRY] = "poetry", [MANAGER_PIXI] = "pixi", [MANAGER_CONDA] = "conda"};
+    return json_pack("{so so so so ss?}", "executable", json_of_text(examination->python->executable), "environment",
+                     json_of_text(examination->path), "chosen_by", json_of_text(examination->chosen_by), "project",
+                     json_of_text(examination->project.folder), "manager", managers[examination->project.manager]);
+}
+
 void json_print_diagnosis(FILE *out, const struct diagnosis *diagnosis)
 {
     json_t *report = json_pack("{si ss so}", "schema", SCHEMA, "verdict",
                                VERDICT_NAMES[diagnosis->verdict], "host", host_json(diagnosis));
     if (diagnosis->examination.toolchain.must_work)
         json_object_set_new(report, "build", toolchain_json(&diagnosis->examination.toolchain));
+    if (diagnosis->examination.python)
+        json_object_set_new(report, "python", python_json(&diagnosis->examination));
     json_t *processes = json_add_array(report, "processes");
     json_t *libraries = json_add_array(report, "libraries");
     json_t *differences = json_add_array(report, "differences");

@@ -124,11 +124,15 @@ static void report_too_old(struct rule_context *context, const struct cuda_deman
         driver->cuda_is_lower_bound &&
         !(context->host->kind == HOST_LINUX &&
           version_below(driver_cuda_ceiling(driver->version), least_driver_cuda(demand->cuda)));
+    const struct build *user = demand->library ? demand->library->build : NULL;
+    bool user_fits = user && version_at_least(driver->cuda, least_driver_cuda(user->cuda));
+    // The wheels of one CUDA come together, and are one cause whichever of them is named.
+    bool is_stray = demand->library && (user_fits || !owner_is_wheel(&demand->library->owner));
     struct finding *finding =
         add_finding(context,
                     KEY("driver-too-old", driver->version.text,
                         RULE_TEXT(context, "%s %s", least_driver_cuda(demand->cuda).text,
-                                  demand->library ? demand->library->name : "")),
+                                  is_stray ? demand->library->name : "")),
                     may_do ? SEVERITY_WARNING : SEVERITY_ERROR, "%s",
                     too_old_message(context, demand, user_name));
     finding->package = demand->library ? NULL : demand->build;
@@ -154,8 +158,7 @@ static void report_too_old(struct rule_context *context, const struct cuda_deman
         add_fix(context, finding, advise_dropping(context, demand->library));
     }
     advise_driver_upgrade(context, finding, demand->cuda, false);
-    const struct build *user = demand->library ? demand->library->build : NULL;
-    if (user && version_at_least(driver->cuda, least_driver_cuda(user->cuda))) {
+    if (user_fits) {
         // The framework fits, and has only met a library of a newer CUDA.
         add_fix(context, finding, advise_package(context, demand->library, (struct version){0}));
         return;

@@ -50,6 +50,8 @@ struct finding {
     bool is_about_absence;
     // It follows from a step of the package's recipe, which a later release may have dropped.
     bool rests_on_recipe;
+    // Only one feature of its package fails.
+    bool is_about_feature;
     // The real driver said so, and a simulated change cannot ask it again.
     bool is_probed;
 

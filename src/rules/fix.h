@@ -13,7 +13,9 @@ struct wanted_package {
         WANTED_REINSTALL,
         WANTED_FRAMEWORK,
         WANTED_COMPAT,
-        WANTED_REQUIREMENT
+        WANTED_REQUIREMENT,
+        // Something that a package requires, and that is not installed at all.
+        WANTED_DEPENDENCY
     } kind;
     const struct library *library;
     const struct build *build;
@@ -21,6 +23,8 @@ struct wanted_package {
     struct version version;
     // The package to reinstall, or the requirement to meet.
     const char *package;
+    // Who installed the package that it is for, where there is no library to say so.
+    const struct owner *owner;
 };
 
 // These go from the least change to the greatest.
@@ -57,6 +61,8 @@ struct fix {
     VEC(text_list) steps;
     // Its packages would break others, so it has no commands, and its summary says why.
     bool is_withheld;
+    // It replaces a whole family of packages, and so all that the finding affects.
+    bool is_for_all;
     bool is_proven;
     // It fixes several findings, and each of them has it.
     bool is_plan;

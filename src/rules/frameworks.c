@@ -19,22 +19,35 @@ static void judge_floor(struct rule_context *context, const struct build *build,
     add_fix(context, finding, advise_package(context, library, floor->version));
 }
 
+static struct version process_cuda(const struct process *process)
+{
+    const struct build *torch = process_build(process, "torch");
+    return torch ? torch->cuda : (struct version){0};
+}
+
 static void report_lack(struct rule_context *context, const struct build *build,
                         const struct lack *lack)
 {
     static const char *const codes[] = {[LACKS_BUILD_FOR_CUDA] = "framework-mismatch",
                                         [LACKS_HOST_COMPILER] = "host-compiler",
                                         [LACKS_CUDA_TOOL] = "toolkit-missing",
-                                        [LACKS_LIBRARY] = "library-missing"};
+                                        [LACKS_LIBRARY] = "library-missing",
+                                        [LACKS_MODULE] = "module-missing"};
+    static const enum severity severities[] = {
+        [USE_SURE] = SEVERITY_ERROR, [USE_LIKELY] = SEVERITY_WARNING, [USE_POSSIBLE] = SEVERITY_NOTE};
     struct finding *finding =
-        add_finding(context, KEY(codes[lack->kind], build->module, lack->what), SEVERITY_ERROR,
-                    "%s finds no %s", build_name(context->arena, build), lack->what);
+        add_finding(context, KEY(codes[lack->kind], build->module, lack->what), severities[lack->use],
+                    "%s finds no %s%s", build_name(context->arena, build), lack->what,
+                    lack->feature ? RULE_TEXT(context, ", so %s will fail", lack->feature) : "");
     finding->package = build;
     finding->rests_on_recipe = true;
+    finding->is_about_feature = lack->feature;
     add_evidence(context, finding, "%s", lack->evidence);
-    add_fix(context, finding,
-            CURE(context, lack->cure, "link", lack->name, "package", lack->name, "file",
-                 "libcuda.so.1"));
+    struct fix fix = CURE(context, lack->cure, "link", lack->name, "package", lack->name, "file",
+                          "libcuda.so.1", "version", lack->name, "cuda", version_cut(process_cuda(context->process), 2).text);
+    if (lack->requirement)
+        fix.wanted = (struct wanted_package){WANTED_DEPENDENCY, .owner = &build->owner, .package = lack->requirement};
+    add_fix(context, finding, fix);
 }
 
 static void judge_taken_cuda(struct rule_context *context, const struct build *build)
@@ -90,20 +103,6 @@ void judge_framework_demands(struct rule_context *context)
     }
 }
 
-void judge_absent_modules(struct rule_context *context)
-{
-    const struct process *process = context->process;
-    VEC_EACH (module, process->absent_modules) {
-        struct finding *finding =
-            add_finding(context, KEY("module-missing", *module, NULL), SEVERITY_ERROR,
-                        "`%s` imports `%s`, which is not installed", process->id, *module);
-        add_evidence(context, finding,
-                     "it is started with `%s`, and stops with ModuleNotFoundError",
-                     process->program);
-        add_fix(context, finding, CURE(context, "install-module", "module", *module));
-    }
-}
-
 // Beside a framework that does use the GPU, one that does not is more likely a choice, or only
 // another package's dependency.
 static enum severity cpu_only_severity(const struct rule_context *context,
@@ -130,10 +129,10 @@ void judge_cpu_only(struct rule_context *context, bool beside_cuda)
                      "`%s` will never use an NVIDIA GPU, whatever else is installed",
                      build->folder ? build->folder : build->module);
         finding->package = build;
-        struct fix fix = CURE(context, "cuda-build", "speaker", build->title);
+        struct fix fix = CURE(context, build->cuda_cure ? build->cuda_cure : "cuda-build", "speaker", build->title);
         if (build->overwrote) {
             add_evidence(context, finding, "`%s` was installed over `%s`, into the same folder",
-                         build->module, build->overwrote);
+                         build->is_general ? build->owner.package : build->module, build->overwrote);
             fix = CURE(context, "keep-gpu-twin", "package", build->overwrote);
         }
         add_fix(context, finding, advise_another_build(build, fix));
@@ -155,7 +154,7 @@ void soften_dispensable(struct rule_context *context)
 {
     VEC_EACH (build, context->process->builds) {
         VEC_EACH (finding, context->findings) {
-            if (!build->survives_failure || (*finding)->severity != SEVERITY_ERROR ||
+            if (!build->survives_failure || (*finding)->severity != SEVERITY_ERROR || (*finding)->is_about_feature ||
                 !is_fault_of(context, *finding, build))
                 continue;
             (*finding)->severity = SEVERITY_WARNING;

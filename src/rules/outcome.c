@@ -11,7 +11,7 @@ static const struct {
 } RULES[] = {
     {see_gpus, CUDA | LOG},
     {see_driver, CUDA | LOG},
-    {judge_absent_modules, PLAIN},
+    {judge_modules, CUDA | PLAIN},
     {judge_container_driver, CUDA | PLAIN},
     {judge_driver_file, CUDA | LOG},
     {judge_mac_drivers, CUDA},
@@ -22,7 +22,7 @@ static const struct {
     {judge_missing_libraries, CUDA | LOG | PLAIN},
     {judge_unversioned_requests, CUDA},
     {judge_symbols, CUDA | LOG | PLAIN},
-    {judge_framework_demands, CUDA},
+    {judge_framework_demands, CUDA | PLAIN},
     {judge_driver_support, CUDA | LOG},
     {judge_device_code, CUDA | LOG},
     {judge_library_support, CUDA | LOG},

@@ -19,7 +19,7 @@ void judge_extensions(struct rule_context *context);
 void judge_missing_libraries(struct rule_context *context);
 void judge_symbols(struct rule_context *context);
 void judge_framework_demands(struct rule_context *context);
-void judge_absent_modules(struct rule_context *context);
+void judge_modules(struct rule_context *context);
 void judge_driver_support(struct rule_context *context);
 void judge_device_code(struct rule_context *context);
 void judge_library_support(struct rule_context *context);

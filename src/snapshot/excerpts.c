@@ -2,11 +2,12 @@
 
 #include "base/path.h"
 #include "base/regex.h"
+#include "model/project.h"
 #include "python/conda.h"
-#include "python/script.h"
 #include "python/variables.h"
 #include "snapshot/variables.h"
 #include "survey/dependents.h"
+#include "trace/notebook.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -44,6 +45,10 @@ static const struct rule {
      "(?i)^(\\h*(?:home|include-system-site-packages|version(?:_info)?)\\h*=.*)"},
     {"/(?:\\.python-version|version|environments\\.txt|INSTALLER)\\z|\\A/etc/ld\\.so\\.",
      "^(\\h*[^#\\s][^#\\n]*)"},
+
+    {"/pyproject\\.toml\\z", PROJECT_GPU_DEPENDENCY},
+    {"/environment\\.ya?ml\\z", "^((?:name|prefix)\\h*:.*)"},
+    {"/(?:poetry|pypoetry/config)\\.toml\\z", "^((?:(?:virtualenvs\\.)?path|cache-dir)\\h*=.*)"},
 
     // What packages own, and need.
     {"/RECORD\\z",
@@ -187,14 +192,10 @@ static void keep_guards(const struct world *world, const char *path, const char 
     }
 }
 
-// Of a script's imports, only those of well-known packages, and how surely they are made.
-static void keep_imports(struct arena *arena, const char *text, text_list *lines)
+static const char *kernel_of_notebook(const struct world *world, const char *path)
 {
-    struct script_imports imports = script_read_imports(arena, text);
-    VEC_EACH (module, imports.certain)
-        VEC_PUSH(arena, *lines, text_format(arena, "import %s", *module));
-    VEC_EACH (module, imports.possible)
-        VEC_PUSH(arena, *lines, text_format(arena, "if 1: import %s", *module));
+    const char *name = regex_first(world->arena, "\\A([-\\w.]+)\\z", notebook_read(world->tree, world->arena, path).kernel);
+    return text_format(world->arena, "{\"cells\": [], \"metadata\": {\"kernelspec\": {\"name\": \"%s\"}}}", name ? name : "");
 }
 
 const char *public_shebang(struct arena *arena, const char *line)
@@ -212,6 +213,8 @@ const char *public_shebang(struct arena *arena, const char *line)
 const char *excerpt_of(const struct world *world, const char *path)
 {
     struct arena *arena = world->arena;
+    if (text_ends_with(path, ".ipynb"))
+        return kernel_of_notebook(world, path);
     const char *text = tree_read_text(world->tree, arena, path);
     if (!text)
         return NULL;
@@ -234,8 +237,6 @@ const char *excerpt_of(const struct world *world, const char *path)
     }
     if (text_ends_with(path, "/__init__.py") && !is_whole)
         keep_guards(world, path, text, &lines);
-    else if (!is_whole && (text_ends_with(path, ".py") || text_starts_with(text, "#!")))
-        keep_imports(arena, text, &lines);
     if (rule < end)
         keep_matches(arena, rule, text, &lines);
     while (rule < end && ++rule < end && !rule->path)

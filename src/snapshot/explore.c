@@ -64,7 +64,7 @@ static void ask_what_is_in_use(const struct world *world, const struct diagnosis
 {
     struct target shell;
     const struct python *own = diagnosis->examination.python;
-    const char *prefix = target_resolve(world, NULL, &shell)
+    const char *prefix = target_resolve(world, NULL, NULL, &shell)
                              ? "/usr"
                              : path_parent(world->arena, path_parent(world->arena, shell.path));
     if (text_equal(prefix, "/usr") || text_equal(prefix, "/") ||

@@ -252,12 +252,35 @@ static const struct field BINARY[] = {
 };
 #undef OF
 
+#define OF(key, kind, member, ...) FIELD(key, kind, struct event, member, __VA_ARGS__)
+static const struct field EVENT[] = {
+    OF("kind", CHOICE, kind, CHOICES("package", "extension", "library-name", "open", "nvidia-library", "absent", "feature"), REQUIRED),
+    OF("package", TEXT, package, REQUIRED),
+    OF("name", TEXT, name, REQUIRED),
+    OF("need", CHOICE, need, CHOICES("sure", "optional", "aside")),
+    OF("direct", FLAG, is_direct),
+    OF("caught", FLAG, is_caught),
+    OF("unsure", FLAG, is_unsure),
+    {0},
+};
+#undef OF
+
+static const struct field TRACE[] = {
+    FIELD("key", TEXT, struct trace, key, REQUIRED),
+    FIELD("events", LIST, struct trace, events, ITEM(ROW, struct event, .parts = EVENT)),
+    FIELD("cut_short", FLAG, struct trace, is_cut_short),
+    FIELD("blank", FLAG, struct trace, is_blank),
+    FIELD("lacks_its_start", FLAG, struct trace, lacks_its_start),
+    {0},
+};
+
 #define OF(key, kind, member, ...) FIELD(key, kind, struct stored_snapshot, member, __VA_ARGS__)
 const struct field SNAPSHOT_FIELDS[] = {
     OF("cudawhy_snapshot", NUMBER, format, REQUIRED),
     OF("made_by", WORD, made_by),
     OF("target", TEXT, target),
     OF("imports", LIST, imports, TEXTS),
+    OF("python", TEXT, python),
     OF("caveat", WORD, world.caveat),
     OF("system", CHOICE, world.system, SYSTEM_CHOICES, REQUIRED),
     OF("live", FLAG, world.is_live),
@@ -269,6 +292,7 @@ const struct field SNAPSHOT_FIELDS[] = {
     OF("launcher", TEXT, world.launcher),
     OF("root", OBJECT, root, .parts = NODE, REQUIRED),
     OF("binaries", LIST, binaries, ITEM(OBJECT, struct stored_binary, .parts = BINARY)),
+    OF("traces", LIST, traces, ITEM(OBJECT, struct trace, .parts = TRACE)),
     {0},
 };
 

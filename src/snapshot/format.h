@@ -3,6 +3,7 @@
 #pragma once
 
 #include "snapshot/fields.h"
+#include "trace/trace.h"
 #include "world/binary_facts.h"
 
 enum { SNAPSHOT_FORMAT = 1 };
@@ -75,6 +76,8 @@ struct stored_snapshot {
     struct world world;
     struct stored_node root;
     stored_binary_list binaries;
+    const char *python;
+    trace_list traces;
 };
 
 extern const struct field SNAPSHOT_FIELDS[];

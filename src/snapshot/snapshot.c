@@ -61,7 +61,8 @@ const char *snapshot_take(struct world *world, const struct question *question,
     struct bystanders bystanders = bystanders_of(world, &diagnosis);
     struct privacy privacy = privacy_of(world);
     struct stored_snapshot stored = {SNAPSHOT_FORMAT, CUDAWHY_VERSION, question->target,
-                                     question->imports, .world = *world};
+                                     question->imports, .world = *world, .python = question->python,
+ .traces = traces_made(world->tree)};
     stored.world.environment.assignments = public_variables(arena, world->environment);
     store_tree(&bystanders, &privacy, &stored);
     // It would be recorded as a damaged or forbidden file.
@@ -105,6 +106,7 @@ const char *snapshot_open(struct arena *arena, json_t *document, struct snapshot
     if (fault)
         return text_format(arena, "is a damaged snapshot: a member `%s` is missing or wrong",
                            fault);
-    *snapshot = (struct snapshot){stored->world, {stored->target, .imports = stored->imports}};
+    traces_restore(stored->world.tree, stored->traces);
+    *snapshot = (struct snapshot){stored->world, {stored->target, stored->imports, .python = stored->python}};
     return NULL;
 }

@@ -190,3 +190,17 @@ ldcache world_ld_cache(const struct world *world, const char *path)
     struct binary *file = path ? binary_at(world->tree, path) : NULL;
     return file ? binary_ld_cache(file) : (ldcache){0};
 }
+
+struct world world_unrecorded(const struct world *world)
+{
+    struct tree *base = world->tree;
+    while (base->base)
+        base = base->base;
+    struct world other = *world;
+    other.tree = map_get(tree_memos(base), "unrecorded");
+    if (!other.tree) {
+        other.tree = tree_new(world->arena, base->storage, base->ignores_case);
+        map_put(world->arena, tree_memos(base), "unrecorded", other.tree);
+    }
+    return other;
+}

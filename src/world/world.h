@@ -50,6 +50,10 @@ void world_close(struct world *world);
 void world_read(struct arena *arena, struct storage *storage, const char *root, const char *target,
                 struct world *world);
 
+// The same files through a tree of which no snapshot records anything: for the user's code and the
+// names in their folders. A snapshot answers through it only with what the world itself was asked.
+struct world world_unrecorded(const struct world *world);
+
 const char *world_variable(const struct world *world, const char *name);
 const char *world_home(const struct world *world);
 // The one that commands are written for.

@@ -18,6 +18,7 @@ LAYERS = [
     "world",
     "loader",
     "python",
+    "trace",
     "process",
     "frameworks",
     "examine",

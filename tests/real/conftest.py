@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import packages
+from support import packages, real
 
 DRIVER = """
 int cuDriverGetVersion(int *version) { *version = VERSION; return 0; }
@@ -37,6 +37,20 @@ def stand_in_driver(tmp_path_factory):
         return folder
 
     return build
+
+
+@pytest.fixture(scope="session")
+def driver(stand_in_driver):
+    folder = stand_in_driver(13000, real.driver_calls())
+    (folder / "libcuda.so").symlink_to("libcuda.so.1")  # as NVIDIA's installer makes it
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trampoline(tmp_path_factory):
+    path = tmp_path_factory.mktemp("force") / "open_from.so"
+    subprocess.run(["cc", "-shared", Path(__file__).with_name("open_from.S"), "-o", path], check=True)
+    return path
 
 
 @pytest.fixture(scope="session")

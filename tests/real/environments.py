@@ -1,11 +1,18 @@
 """The real environments, and the code that makes each load what it would load on a GPU."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from support import packages, real
 
+# By name, so that cudawhy's own table of components is not the judge of what counts.
+GPU_LIBRARY = re.compile(
+    r"lib(cuda|cudart|cublas\w*|cudnn\w*|cufftw?|curand|cusolver\w*|cusparse\w*|cufile\w*|cupti"
+    r"|nccl|nvrtc(-builtins)?|nvJitLink|nvvm|nvToolsExt|nvshmem\w*|nvinfer\w*)(-[0-9a-f]{8})?\.so"
+)
 TORCH = """
 import torch
 torch.backends.cudnn.version()
@@ -104,6 +111,10 @@ XGBOOST = """
 import xgboost
 attempt(xgboost.XGBRegressor(device="cuda", n_estimators=1).fit, [[0], [1]], [0, 1])
 """
+
+
+def gpu_libraries(paths):
+    return {path for path in paths if path and GPU_LIBRARY.match(Path(path).name)}
 
 
 def toolkit_11():

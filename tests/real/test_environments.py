@@ -2,20 +2,14 @@
 
 import json
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
-from environments import ENVIRONMENTS
+from environments import ENVIRONMENTS, gpu_libraries
 
 from support import real, report
 
 HERE = Path(__file__).parent
-# By name, so that cudawhy's own table of components is not the judge of what counts.
-GPU_LIBRARY = re.compile(
-    r"lib(cuda|cudart|cublas\w*|cudnn\w*|cufftw?|curand|cusolver\w*|cusparse\w*|cufile\w*|cupti"
-    r"|nccl|nvrtc(-builtins)?|nvJitLink|nvvm|nvToolsExt|nvshmem\w*|nvinfer\w*)(-[0-9a-f]{8})?\.so"
-)
 BLAMES = {
     "library": r"(lib[\w.+-]+): cannot open shared",
     "symbol": r"(\S+): undefined symbol: (\w+)(?:, version (lib[\w.]+))?",
@@ -23,24 +17,6 @@ BLAMES = {
     "parts": r"refuses the (parts of)",
     "builtins": r"failed to (?:load|open) (?:libnvrtc-)?(builtins)",
 }
-
-
-@pytest.fixture(scope="session")
-def trampoline(tmp_path_factory):
-    path = tmp_path_factory.mktemp("force") / "open_from.so"
-    subprocess.run(["cc", "-shared", HERE / "open_from.S", "-o", path], check=True)
-    return path
-
-
-@pytest.fixture(scope="session")
-def driver(stand_in_driver):
-    folder = stand_in_driver(13000, real.driver_calls())
-    (folder / "libcuda.so").symlink_to("libcuda.so.1")  # as NVIDIA's installer makes it
-    return folder
-
-
-def gpu_libraries(paths):
-    return {path for path in paths if path and GPU_LIBRARY.match(Path(path).name)}
 
 
 def culprits(errors):

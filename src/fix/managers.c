@@ -1,0 +1,106 @@
+#include "fix/managers.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+
+// What a step of pip, uv or conda asks for.
+struct request_of_step {
+    bool is_conda;
+    bool removes;
+    // It puts an installed release back in its place, which changes nothing that a lock file holds.
+    bool repairs;
+    const char *torch_index;
+    text_list packages;
+};
+
+static struct request_of_step read_step(struct arena *arena, text_list words)
+{
+    static const char with_value[] = "\\A(--python|--prefix|--channel|--reinstall-package|--index-url|--torch-backend)\\z";
+    struct request_of_step step = {.is_conda = text_equal(words.items[0], "conda")};
+    bool has_verb = false;
+    for (size_t i = 1; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (regex_first(arena, with_value, word) && ++i < words.count) {
+            if (text_equal(word, "--index-url") || text_equal(word, "--torch-backend"))
+                step.torch_index = path_name(words.items[i]);
+        } else if (has_verb && *word != '-') {
+            VEC_PUSH(arena, step.packages, word);
+        }
+        step.removes |= !has_verb && (text_equal(word, "uninstall") || text_equal(word, "remove"));
+        has_verb |= step.removes || text_equal(word, "install");
+    }
+    step.repairs = text_list_has(words, "--force-reinstall") && text_list_has(words, "--no-deps");
+    return step;
+}
+
+// A manager removes only what the project names itself.
+static bool is_declared(const struct package_search *search, const char *package)
+{
+    const struct world *world = search->world;
+    const struct project *project = &search->diagnosis->examination.project;
+    size_t gaps = tree_gaps(world->tree).count;
+    const char *text = tree_read_text(world->tree, world->arena, path_join(world->arena, project->folder, "pyproject.toml"));
+    tree_excuse_gaps(world->tree, gaps);
+    text_list names = regex_all(world->arena, PROJECT_GPU_DEPENDENCY, text);
+    VEC_EACH (name, names) {
+        if (text_equal(normal_package_name(world->arena, *name), package))
+            return true;
+    }
+    return false;
+}
+
+static text_list command_of(const struct package_search *search, const char *start)
+{
+    text_list words = {0};
+    add_words(search->world->arena, &words, start);
+    VEC_PUSH(search->world->arena, words, search->diagnosis->examination.project.folder);
+    return words;
+}
+
+// Returns no words where the step is right as it is.
+static text_list rewrite(const struct package_search *search, struct request_of_step step)
+{
+    struct arena *arena = search->world->arena;
+    enum manager manager = search->diagnosis->examination.project.manager;
+    text_list words = {0};
+    if (manager == MANAGER_PIXI && !step.removes && !step.torch_index) {
+        words = command_of(search, step.repairs ? "pixi reinstall --manifest-path"
+                                   : step.is_conda ? "pixi add --manifest-path"
+                                                   : "pixi add --pypi --manifest-path");
+    } else if (step.repairs || step.is_conda) {
+        return words;
+    } else if (manager == MANAGER_UV) {
+        words = command_of(search, step.removes ? "uv remove --project" : "uv add --project");
+        if (step.torch_index)
+            add_words(arena, &words, text_format(arena, "--index pytorch-%s=https://download.pytorch.org/whl/%s", step.torch_index, step.torch_index));
+    } else if (manager == MANAGER_POETRY && !step.torch_index) {
+        words = command_of(search, step.removes ? "poetry remove --directory" : "poetry add --directory");
+    }
+    size_t bare = words.count;
+    VEC_EACH (package, step.packages) {
+        if (bare && (!step.removes || is_declared(search, *package)))
+            VEC_PUSH(arena, words, step.repairs ? regex_first(arena, "\\A([^=]*)", *package) : *package);
+    }
+    return words.count > bare ? words : (text_list){0};
+}
+
+void use_project_manager(const struct package_search *search, struct fix *fix)
+{
+    struct arena *arena = search->world->arena;
+    if (!search->diagnosis->examination.project.manager || fix->wanted.kind == WANTED_COMPAT ||
+        fix->wanted.kind == WANTED_DEPENDENCY)
+        return;
+    struct fix before = *fix;
+    fix->steps.items = NULL;
+    fix->steps.count = fix->steps.capacity = 0;
+    VEC_EACH (words, before.steps) {
+        struct request_of_step step = read_step(arena, *words);
+        bool is_for_python = text_list_has(*words, "pip") || (step.is_conda && text_list_has(*words, search->diagnosis->examination.path));
+        text_list managed = is_for_python && !text_list_has(*words, "--target") ? rewrite(search, step) : (text_list){0};
+        // All that shared files must go, also what the project does not name.
+        if (!managed.count || step.removes)
+            VEC_PUSH(arena, fix->steps, *words);
+        if (managed.count)
+            VEC_PUSH(arena, fix->steps, managed);
+    }
+}
