@@ -54,6 +54,7 @@ static struct lack check_module(const struct import *import, const struct featur
     // PyTorch needs Triton also where it does not ask for it, as on Windows.
     if ((!required && !framework_named(row->module)) || python_has_module(world, import->python, row->other))
         return (struct lack){0};
+    bool is_elsewhere = text_equal(row->needs, "module-from-torch-index");
     VEC_EACH (site, import->python->sites) {
         text_list infos = tree_glob(world->tree, *site, text_format(world->arena, "%s-*.dist-info", row->other));
         if (infos.count)
@@ -64,8 +65,8 @@ static struct lack check_module(const struct import *import, const struct featur
                                  "replace-placeholder", .name = row->other};
     }
     return (struct lack){LACKS_MODULE, text_format(world->arena, "module `%s`", row->other),
-                         "it needs that package, which is not installed", "install-needed", row->other,
-                         .requirement = required ? text_format(world->arena, "%s%s", required->name, required->specifiers) : NULL};
+                         "it needs that package, which is not installed", is_elsewhere ? "replace-placeholder" : "install-needed", row->other,
+                         .requirement = required && !is_elsewhere ? text_format(world->arena, "%s%s", required->name, required->specifiers) : NULL};
 }
 
 static struct lack check_ffmpeg(const struct import *import)
@@ -122,7 +123,7 @@ void check_features(const struct import *import)
         struct lack lack = {0};
         if (text_equal(row->needs, "nvcc"))
             lack = check_nvcc(import, row);
-        else if (text_equal(row->needs, "module"))
+        else if (text_starts_with(row->needs, "module"))
             lack = check_module(import, row);
         else if (text_equal(row->needs, "ffmpeg"))
             lack = check_ffmpeg(import);

@@ -19,4 +19,5 @@ void general_open_main(const struct import *import, const char *path);
 
 // For general_import(): what a package that is compiled against PyTorch demands of it.
 void read_torch_extension(const struct import *import, struct object *main);
+void preload_for_sgl_kernel(const struct import *import);
 bool binary_extends_torch(struct binary *binary);

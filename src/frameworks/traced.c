@@ -23,8 +23,15 @@ static enum role role_of(const void *context, const char *name)
     if ((framework && framework_find(in->world, in->python, framework)) ||
         (package && package_is_emptied(in->world, in->packages, package)))
         return ROLE_FRAMEWORK;
-    bool is_installed = !framework && package_has_features(name) && python_find_module(in->world, in->python, name);
-    return is_installed || (package && (general_is_of_interest(in->world, package) ||
+    const char *found = !framework && (package || package_has_features(name)) ? python_find_module(in->world, in->python, name) : NULL;
+    // A module of the user's may hide an installed one.
+    if (found && package && !path_is_under(found, package->site))
+        return ROLE_PLAIN;
+    bool is_installed = found && package_has_features(name);
+    // Such as libkvikio-cu13 link nothing of CUDA's, and open it from Python.
+    bool is_for_cuda = package && package->info && !text_equal(name, "nvidia") &&
+                       text_matches_glob(path_name(package->info), "*_cu1[0-9]-*");
+    return is_installed || is_for_cuda || (package && (general_is_of_interest(in->world, package) ||
                                         package_twins(in->world, in->packages, package).gpu))
                ? ROLE_GPU
                : ROLE_PLAIN;

@@ -91,6 +91,8 @@ struct build {
     bool is_newer_than_known;
     // The import goes on without its GPU code if that fails to load.
     bool survives_failure;
+    // Its import is seen to load its binaries only under conditions, or under `try`.
+    bool loads_nothing_surely;
     bool falls_back_to_cpu;
     bool compiles_its_kernels;
     // It opens the first libraries that it finds, of whichever CUDA.

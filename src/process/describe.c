@@ -249,9 +249,11 @@ static void describe_runtimes(struct simulation *simulation)
 {
     struct arena *arena = simulation->world->arena;
     struct process *process = &simulation->process;
+    // One that is opened on the off chance, beside another, is not the one that the program calls.
     VEC_EACH (library, process->libraries) {
         if (library->path && library_is_loaded(library) &&
-            identity_is(&library->identity, "cudart"))
+            identity_is(&library->identity, "cudart") &&
+            !(library->when == LOAD_OPTIONAL && library->by_dlopen && process->runtimes.count))
             VEC_PUSH(arena, process->runtimes,
                      (struct runtime){version_cut(library->version, 2), library->path, false,
                                       is_brought_along(simulation, library), library->build});
@@ -298,6 +300,20 @@ static const struct fatbin *tabled_code(struct simulation *simulation, const str
     return binary_device_code(object->binary);
 }
 
+// What was opened on the off chance is needed all the same if a needed file links it.
+static bool is_optional(const struct simulation *simulation, const struct object *object)
+{
+    if (object->when != LOAD_OPTIONAL)
+        return false;
+    VEC_EACH (user, simulation->loader.map.objects) {
+        VEC_EACH (need, (*user)->needs) {
+            if (*need == object && (*user)->when != LOAD_OPTIONAL)
+                return false;
+        }
+    }
+    return true;
+}
+
 static void describe_kernels(struct simulation *simulation)
 {
     VEC_EACH (object, simulation->loader.map.objects) {
@@ -315,7 +331,7 @@ static void describe_kernels(struct simulation *simulation)
                      (struct kernels){(*object)->file->path, code,
                                       simulation_build_of(simulation, (*object)->phase),
                                       *object == simulation->root,
-                                      (*object)->when == LOAD_OPTIONAL});
+                                      is_optional(simulation, *object)});
     }
 }
 

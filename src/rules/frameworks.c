@@ -43,8 +43,9 @@ static void report_lack(struct rule_context *context, const struct build *build,
     finding->rests_on_recipe = true;
     finding->is_about_feature = lack->feature;
     add_evidence(context, finding, "%s", lack->evidence);
+    const char *cuda = RULE_TEXT(context, "%s", version_cut(process_cuda(context->process), 2).text);
     struct fix fix = CURE(context, lack->cure, "link", lack->name, "package", lack->name, "file",
-                          "libcuda.so.1", "version", lack->name, "cuda", version_cut(process_cuda(context->process), 2).text);
+                          "libcuda.so.1", "version", lack->name, "cuda", cuda, "digits", text_squeeze(context->arena, cuda));
     if (lack->requirement)
         fix.wanted = (struct wanted_package){WANTED_DEPENDENCY, .owner = &build->owner, .package = lack->requirement};
     add_fix(context, finding, fix);
@@ -150,9 +151,27 @@ static bool is_fault_of(const struct rule_context *context, const struct finding
     return finding->package == build;
 }
 
+static bool has_only_optional_kernels(const struct process *process, const struct build *build)
+{
+    bool has_optional = false;
+    VEC_EACH (kernels, process->kernels) {
+        if (kernels->build == build && !kernels->is_optional)
+            return false;
+        has_optional |= kernels->build == build;
+    }
+    return has_optional && build->loads_nothing_surely;
+}
+
 void soften_dispensable(struct rule_context *context)
 {
     VEC_EACH (build, context->process->builds) {
+        VEC_EACH (finding, context->findings) {
+            if (!is_fault(*finding) || (*finding)->is_about_feature || (*finding)->package != build ||
+                text_starts_with((*finding)->key.code, "driver-") || !has_only_optional_kernels(context->process, build))
+                continue;
+            (*finding)->severity = SEVERITY_NOTE;
+            add_evidence(context, *finding, "that matters only if the program comes to use that part of `%s`", build->module);
+        }
         VEC_EACH (finding, context->findings) {
             if (!build->survives_failure || (*finding)->severity != SEVERITY_ERROR || (*finding)->is_about_feature ||
                 !is_fault_of(context, *finding, build))

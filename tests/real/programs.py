@@ -91,6 +91,6 @@ PROGRAMS = [
         "from sentence_transformers import SentenceTransformer",
     ),
     Program("peft", "3.11", f"{TORCH_NOW} peft torchao", "import peft, torchao"),
-    Program("dlpack", "3.11", f"{TORCH_NOW} torch-c-dlpack-ext", "import torch, torch_c_dlpack_ext"),
+    Program("dlpack", "3.11", f"{TORCH_NOW} torch-c-dlpack-ext packaging", "import torch, torch_c_dlpack_ext"),
     Program("warp", "3.12", "warp-lang", "import warp", "warp.init()"),
 ]

@@ -125,3 +125,18 @@ def venv(name, python, *requirements):
         )
 
     return _cached(CACHE / "envs" / name, fetch)
+
+
+def installer_variables():
+    """What pip, uv and Poetry need to reach the index, in a process without other variables."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(("PIP_", "SSL_", "UV_", "REQUESTS_", "CONDA_SSL"))
+    }
+    return kept | {
+        "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
+        "PIP_CACHE_DIR": CACHE / "pip",
+        "UV_CACHE_DIR": CACHE / "uv",
+        "UV_SYSTEM_CERTS": "1",
+    }
