@@ -43,7 +43,7 @@ static void doubt_unseen_packages(struct examiner *examiner, const struct python
     VEC_EACH (package, packages->list) {
         const struct framework *framework = framework_owning(world->arena, (*package)->name);
         // Of NVIDIA's libraries, only those matter that a process loads.
-        if (text_equal((*package)->name, "nvidia") || !wheel_affects(world, (*package)->name) ||
+        if (text_equal((*package)->name, "nvidia") || package_is_emptied(world, packages, *package) || !wheel_affects(world, (*package)->name) ||
             (framework && framework_find(world, python, framework)))
             continue;
         if (framework || !general_is_of_interest(world, *package) ||
@@ -67,8 +67,11 @@ static bool is_installed(const struct world *world, const struct python *python,
 static bool is_worth_a_process(const struct importer *importer, const struct package *package)
 {
     const struct world *world = importer->examiner->world;
-    if (package_is_emptied(world, importer->packages, package))
-        return true;
+    if (package_is_emptied(world, importer->packages, package)) {
+        const struct framework *framework = framework_owning(world->arena, package->name);
+        const struct package *chief = framework ? map_get(&importer->packages->by_name, framework->module) : NULL;
+        return !chief || chief == package || !package_is_emptied(world, importer->packages, chief);
+    }
     return (general_is_of_interest(world, package) && !general_is_a_side_package(world, importer->packages, package)) ||
            (package_twins(world, importer->packages, package).gpu && !framework_owning(world->arena, package->name));
 }

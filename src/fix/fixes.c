@@ -68,6 +68,27 @@ static void cover_duplicates(const struct package_search *search, struct fix *fi
                                    text_join(arena, left, ", "));
 }
 
+static const char *steps_text(struct arena *arena, const struct fix *fix)
+{
+    text_list lines = {0};
+    VEC_EACH (words, fix->steps)
+        VEC_PUSH(arena, lines, text_join(arena, *words, " "));
+    return text_join(arena, lines, "\n");
+}
+
+// Two rules may come to the same commands. A reinstall says best what they do, and needs no more.
+static void keep_once(struct arena *arena, fix_list *kept, const struct fix *fix)
+{
+    VEC_EACH (earlier, *kept) {
+        if (!fix->steps.count || !text_equal(steps_text(arena, earlier), steps_text(arena, fix)))
+            continue;
+        if (fix->wanted.kind == WANTED_REINSTALL)
+            *earlier = *fix;
+        return;
+    }
+    VEC_PUSH(arena, *kept, *fix);
+}
+
 static void find_fixes_for(struct prover *prover, struct outcome *outcome, struct finding *finding)
 {
     struct arena *arena = prover->world->arena;
@@ -84,7 +105,7 @@ static void find_fixes_for(struct prover *prover, struct outcome *outcome, struc
             if (fix->wanted.kind == WANTED_FRAMEWORK && fix->steps.count && !fix->is_for_all)
                 cover_duplicates(&search, fix);
             use_project_manager(&search, fix);
-            VEC_PUSH(arena, kept, *fix);
+            keep_once(arena, &kept, fix);
             continue;
         }
         if (proven == MAX_PROVEN || (proven && fix->effort == EFFORT_PRELOAD) ||

@@ -23,6 +23,19 @@ const char *installed_version(const struct package_search *search, const char *p
     return own ? own->version : NULL;
 }
 
+bool is_needed_by_others(const struct package_search *search, const char *package, const char *user)
+{
+    // The libraries of CUDA 13 need one another, so a need for one keeps them all.
+    VEC_EACH (demand, installed_in(search)->demands) {
+        const char *by = demand_author(demand)->name;
+        const char *name = demand->requirement.name;
+        if ((text_equal(name, package) || (text_starts_with(name, "nvidia-cu") && !text_contains(name, "-cu1"))) &&
+            !text_equal(by, user) && !text_starts_with(by, "nvidia-") && !text_starts_with(by, "cuda-"))
+            return true;
+    }
+    return false;
+}
+
 void change_add(struct arena *arena, package_change_list *changes, const char *requirement,
                 int brings_cuda)
 {

@@ -52,14 +52,27 @@ void choose_reinstall(const struct package_search *search, struct fix *fix)
         return;
     add_torch_index(arena, &words, owner, variant);
     add_step(search, fix, words, text_format(arena, "%s==%s", package, release));
+    // The twin that took its files may also have replaced what it requires.
+    VEC_EACH (unmet, search->context->process->unmet_requirements) {
+        struct fix further = {.wanted.package = unmet->requirement.text};
+        if (fix->wanted.owner && unmet->installed && text_equal(unmet->by->name, normal_package_name(arena, package)) &&
+            text_starts_with(unmet->requirement.name, "cuda-"))
+            choose_required(search, &further);
+        VEC_EACH (step, further.steps)
+            VEC_PUSH(arena, fix->steps, *step);
+    }
 }
 
 void choose_required(const struct package_search *search, struct fix *fix)
 {
     struct arena *arena = search->world->arena;
     struct requirement requirement = requirement_parse(arena, fix->wanted.package);
-    const char *release = regex_first(arena, "\\A([\\d.]*\\d)(?:\\.\\*)?\\z",
-                                      requirement_bound(arena, &requirement, "=="));
+    const char *bound = requirement_bound(arena, &requirement, "==");
+    // Of one major release of the bindings, the installer takes the newest.
+    struct version least = version_parse(requirement_bound(arena, &requirement, ">="));
+    if (!bound && text_equal(requirement.name, "cuda-bindings") && version_known(least))
+        bound = text_format(arena, "%d.99", least.part[0]);
+    const char *release = regex_first(arena, "\\A([\\d.]*\\d)(?:\\.\\*)?\\z", bound);
     const struct build *build = search->context->process->builds.items;
     if (release && build && is_harmless(search, fix, requirement.name, release))
         add_step(search, fix, installer_words(search, &build->owner, "install"),

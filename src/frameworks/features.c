@@ -101,9 +101,12 @@ static struct lack check_ffmpeg(const struct import *import)
 static void check_cuda_build(const struct import *import)
 {
     const struct package *package = map_get(&import->packages->by_name, import->build->module);
-    if (package && !general_is_of_interest(import->simulation->world, package) &&
+    // conda's package, and that variable, take the libraries from elsewhere.
+    if (package && !import->build->owner.prefix &&
+        !text_is_set(world_variable(import->simulation->world, "LLAMA_CPP_LIB_PATH")) && !general_is_of_interest(import->simulation->world, package) &&
         !import_find(import, "lib/*ggml-hip* lib/*ggml-vulkan* lib/*ggml-sycl* lib/*ggml-metal*")) {
         import->build->is_cpu_only = true;
+        import->build->cpu_is_usual = import->is_brought_along;
         import->build->cuda_cure = "build-llama-cpp";
     }
 }

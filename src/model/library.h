@@ -97,6 +97,8 @@ struct library {
     struct version version;
     enum version_source version_from;
     struct owner owner;
+    // The wheel whose own copy would have come first, and is gone.
+    struct owner lost_from;
     VEC(struct copy) copies;
 };
 

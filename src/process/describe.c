@@ -68,6 +68,20 @@ static const char *wheel_path(const struct world *world, const char *path)
     return text_format(world->arena, "%s%s", site, rest);
 }
 
+// The wheel of NVIDIA's that lists a place where the search looked in vain.
+static struct owner wheel_that_lists(struct simulation *simulation, const struct library *library)
+{
+    const struct world *world = simulation->world;
+    size_t gaps = tree_gaps(world->tree).count;
+    struct owner owner = {0};
+    VEC_EACH (attempt, library->attempts) {
+        if (!owner.package && text_contains(attempt->path, "/nvidia/") && text_contains(attempt->path, "-packages/"))
+            owner = owner_of_library(simulation->owners, wheel_path(world, attempt->path), "");
+    }
+    // A snapshot of an earlier release asked this only of what was not found.
+    return library->path && tree_excuse_gaps(world->tree, gaps) ? (struct owner){0} : owner;
+}
+
 // A package's own library is mostly found through a path such as "torch/lib/../lib".
 static struct owner owner_of_lost_library(struct simulation *simulation,
                                           const struct library *library)
@@ -149,15 +163,12 @@ static struct library describe_request(struct simulation *simulation, const stru
         request->file && is_in_system_folder(&simulation->loader, request->opened_as);
     if (request->object) {
         describe_file(simulation, request->object->binary, &library);
+        if (library.build && library.identity.component && !text_contains(library.path, "-packages/"))
+            library.lost_from = wheel_that_lists(simulation, &library);
     } else {
         library.identity.component = component_for_stem(library.stem);
-        VEC_EACH (attempt, request->attempts) {
-            if (library.identity.component && !library.owner.package &&
-                text_contains(attempt->path, "/nvidia/") &&
-                text_contains(attempt->path, "-packages/"))
-                library.owner =
-                    owner_of_library(simulation->owners, wheel_path(world, attempt->path), "");
-        }
+        if (library.identity.component)
+            library.owner = wheel_that_lists(simulation, &library);
         bool has_failed = library.status == LOAD_MISSING || library.status == LOAD_UNUSABLE;
         if (has_failed && library.build && library.when != LOAD_OPTIONAL &&
             !library.owner.package && !identity_is(&library.identity, "driver"))
@@ -213,6 +224,18 @@ static const char *newer_provider(struct simulation *simulation, const struct li
     return NULL;
 }
 
+// NCCL's symbols have no versions, so only their names say whose they are.
+static const struct library *provider_by_name(const struct link_fault *fault, const struct map *by_path)
+{
+    VEC_EACH (need, fault->user->needs) {
+        const struct library *library = *need ? map_get(by_path, (*need)->file->path) : NULL;
+        const char *start = library && library->identity.component ? text_after(library->stem, "lib") : NULL;
+        if (start && !identity_is(&library->identity, "driver") && text_starts_with(fault->symbol, start))
+            return library;
+    }
+    return NULL;
+}
+
 static void describe_link_faults(struct simulation *simulation)
 {
     struct process *process = &simulation->process;
@@ -229,6 +252,8 @@ static void describe_link_faults(struct simulation *simulation)
             fault->toolset,          newer_provider(simulation, fault)};
         if (fault->provider)
             described.provider = map_get(&by_path, fault->provider->file->path);
+        else
+            described.provider = provider_by_name(fault, &by_path);
         bool matters = fault->user->when != LOAD_OPTIONAL;
         if (matters)
             VEC_PUSH(simulation->world->arena, process->symbol_faults, described);

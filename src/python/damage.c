@@ -114,12 +114,8 @@ bool package_is_emptied(const struct world *world, const struct packages *packag
     if (!listed || !is_gpu_package(distribution_at(world->arena, listed->info).name))
         return false;
     size_t gaps = tree_gaps(world->tree).count;
-    bool is_emptied = false;
-    if (tree_find_link(world->tree, init)->presence == ABSENT &&
-        record_is_true(world, package->site, listed->info)) {
-        VEC_EACH (file, package->binaries)
-            is_emptied = is_emptied || tree_find_link(world->tree, file->path)->presence == ABSENT;
-    }
+    bool is_emptied = tree_find_link(world->tree, init)->presence == ABSENT && !tree_exists(world->tree, text_format(world->arena, "%sc", init)) &&
+                      record_is_true(world, package->site, listed->info);
     return !tree_excuse_gaps(world->tree, gaps) && is_emptied;
 }
 

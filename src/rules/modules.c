@@ -5,9 +5,9 @@
 static void report_emptied(struct rule_context *context, const struct build *build)
 {
     struct finding *finding =
-        add_finding(context, KEY("package-damaged", build->module, NULL), SEVERITY_ERROR,
-                    "`%s` counts as installed, but its files are gone", build->owner.package);
-    add_evidence(context, finding, "`%s` has lost its `__init__.py` and its binaries, so `import %s` is of no use",
+        add_finding(context, KEY("package-damaged", build->owner.package, NULL), SEVERITY_ERROR,
+                    "`%s` counts as installed, but has lost its files", build->owner.package);
+    add_evidence(context, finding, "`%s` has lost its `__init__.py`, so `import %s` is of no use",
                  build->folder, build->module);
     add_evidence(context, finding,
                  "uninstalling a package does that to any other that has the same files, as its builds "

@@ -31,6 +31,15 @@ static struct finding *fault_from(const struct rule_context *context,
     return NULL;
 }
 
+// Cython compares the signatures of the functions that CuPy takes from cuda-bindings.
+static bool is_compiled_against_other_major(const struct rule_context *context, const struct unmet_requirement *unmet)
+{
+    struct version least = version_parse(requirement_bound(context->arena, &unmet->requirement, ">="));
+    return text_starts_with(unmet->by->name, "cupy-") && text_equal(unmet->requirement.name, "cuda-bindings") &&
+           process_build(context->process, "cupy") &&
+           version_differs(version_cut(least, 1), version_parse(unmet->installed));
+}
+
 void judge_unmet_requirements(struct rule_context *context)
 {
     VEC_EACH (unmet, context->process->unmet_requirements) {
@@ -47,13 +56,16 @@ void judge_unmet_requirements(struct rule_context *context)
         // People leave a package out on purpose more often than they pick another release of it.
         finding = add_finding(context, KEY("requirement-unmet", unmet->by->name, requirement->text),
                               unmet->installed ? SEVERITY_WARNING : SEVERITY_NOTE, "%s", said);
-        add_evidence(context, finding,
-                     "it may work all the same, but its makers do not support that");
+        bool fails = is_compiled_against_other_major(context, unmet);
+        finding->severity = fails ? SEVERITY_ERROR : finding->severity;
+        add_evidence(context, finding, "%s",
+                     fails ? "it is compiled against that package, and its import fails with another major release"
+                           : "it may work all the same, but its makers do not support that");
         // Another release of a framework may need another driver, so only a library is named.
         const char *packages =
             RULE_TEXT(context, "`%s` and `%s`", unmet->by->name, requirement->name);
         add_fix(context, finding,
-                text_starts_with(requirement->name, "nvidia-")
+                fails || text_starts_with(requirement->name, "nvidia-")
                     ? fix_wanting(
                           CURE(context, "meet-requirement", "requirement", requirement->text),
                           (struct wanted_package){WANTED_REQUIREMENT, .package = requirement->text})

@@ -88,11 +88,11 @@ static enum ending note_absence(struct walk *walk, const struct scope *by, const
 
 // Some packages import little until they are used, and are of no use without what they import then.
 static void walk_first_use(struct walk *walk, struct scope *by, const char *package,
-                           struct route route)
+                           const char *when, struct route route)
 {
     route.catches_absence = route.is_straight = true;
     FOR_EACH_ROW (row, first_uses) {
-        text_list names = text_words(walk->arena, text_equal(row->module, package) ? row->imports : NULL, " ");
+        text_list names = text_words(walk->arena, text_equal(row->module, package) && text_equal(row->when, when) ? row->imports : NULL, " ");
         VEC_EACH (name, names) {
             walk_import(walk, by, *name, route);
             walk_note_features(walk, *name, route.need > NEED_OPTIONAL ? route.need : NEED_OPTIONAL);
@@ -113,7 +113,11 @@ static enum ending enter(struct walk *walk, struct scope *by, const char *name, 
     // A package may well make up its submodules, as six does.
     if (scope->module->kind == MODULE_ABSENT)
         return strchr(name, '.') || note_absence(walk, by, scope->package, route) != RAISES ? RETURNS : RAISES;
-    return walk_module(walk, scope, route);
+    int rank = scope->rank;
+    enum ending ending = walk_module(walk, scope, route);
+    if (scope->rank != rank && scope->role == ROLE_GPU && !strchr(name, '.'))
+        walk_first_use(walk, scope, name, "imported", route);
+    return ending;
 }
 
 enum ending walk_import(struct walk *walk, struct scope *by, const char *name, struct route route)
@@ -135,7 +139,7 @@ enum ending walk_import(struct walk *walk, struct scope *by, const char *name, s
             map_put(walk->arena, &walk->events, key, by);
             VEC_PUSH(walk->arena, walk->named, package);
             if (finder_find(walk->finder, package)->kind != MODULE_ABSENT)
-                walk_first_use(walk, by, package, route);
+                walk_first_use(walk, by, package, "used", route);
         }
     }
     return ending == RAISES ? RAISES : GOES_ON;

@@ -1,11 +1,16 @@
 """Today's environments as people make them, each with a program's first lines."""
 
+import os
+import shutil
+import subprocess
 from dataclasses import dataclass
 
+import pytest
 from environments import CTRANSLATE2, CUPY, JAX, ONNXRUNTIME, TENSORFLOW, TORCH
 
 from support import packages
 
+LLAMA_CPP = "llama-cpp-python==0.3.38"
 TORCH_NOW = "torch==2.16.* numpy"
 # Without a GPU these packages choose no platform, and so leave out what they load on one.
 VLLM = f"{TORCH}\nimport vllm.platforms.cuda"
@@ -17,6 +22,22 @@ torch.cuda.device_count = lambda: 1
 torch.cuda.get_device_capability = lambda *_: (8, 0)
 torch.cuda.current_device = lambda: 0
 """
+
+
+def llama_cpp_with_cuda():
+    """PyPI has only its source. It is compiled as the fix says, for one GPU and few kernels."""
+    nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+    if not nvcc:
+        pytest.skip("there is no CUDA toolkit to compile llama.cpp with")
+    options = "-DGGML_CUDA=on -DCMAKE_CUDA_ARCHITECTURES=80-real -DGGML_CUDA_FA=off -DLLAVA_BUILD=off"
+    python = packages.conda_environment("python-3.12", "python=3.12", "pip") / "bin/python"
+
+    def build(folder):
+        words = ["pip", "wheel", "--no-cache-dir", "--no-deps", "-w", folder, LLAMA_CPP]
+        variables = {"CMAKE_ARGS": options, "CUDACXX": nvcc, "CMAKE_BUILD_PARALLEL_LEVEL": "2"}
+        subprocess.run([python, "-m", *words], env=os.environ | variables, check=True)
+
+    return next(packages.cached("wheels/llama-cpp-cuda", build).glob("*.whl"))
 
 
 @dataclass

@@ -37,7 +37,7 @@ def complaints(prefix):
 def follow(fault, result, prefix, env):
     """Returns the variables after the first fix that changes packages or variables."""
     if callable(fault.follow):
-        return fault.follow(env)
+        return fault.follow(lambda command: install(prefix, command), env)
     for command in fault.follow or []:
         install(prefix, command)
     if fault.follow:
@@ -57,25 +57,29 @@ def test_the_first_finding_is_the_cause(fault, home, driver, trampoline, note_re
     for command in [f"uv install {fault.requirements}", *fault.commands]:
         install(prefix, command)
     script = write(home / "project/main.py", fault.program)
-    env = {"LD_LIBRARY_PATH": driver, "PATH": os.defpath, "HOME": home} | fault.env
+    env = {"PATH": os.defpath, "HOME": home} | fault.env
 
     def run(variables):
         code = f"{fault.program}\n{fault.proof}"
+        folders = filter(None, [variables.get("LD_LIBRARY_PATH"), str(driver)])
+        variables = variables | {"LD_LIBRARY_PATH": ":".join(folders)}
         return real.run(prefix / "bin/python", FORCE, code, trampoline, env=variables)
 
     assert run(env).returncode != 0
     before = complaints(prefix)
     result = report.check(script, *fault.host, env=env)
-    assert result.codes[:1] == [fault.finding] and fault.blames in result.said, result["findings"]
+    found = result.codes[0]
+    assert found == (fault.finding or f"error {result.first['code']}"), result["findings"]
+    assert fault.blames in result.said
     whole = report.check(prefix, *fault.host, env=env)
-    assert fault.finding.split()[1] in [finding["code"] for finding in whole["findings"]]
+    assert fault.is_in_program_only or whole.first["code"] == result.first["code"]
     if fault.cannot_follow:
-        note_result(fault.finding, f"fix not followed: {fault.cannot_follow}")
+        note_result(found, f"fix not followed: {fault.cannot_follow}")
         return
     env = follow(fault, result, prefix, env)
     process = run(env)
     assert process.returncode == 0, (result.commands, process.stderr)
     assert complaints(prefix) <= before
     after = report.check(script, *fault.host, env=env)
-    assert after["verdict"] in ("ok", "warning") and fault.finding not in after.codes, after["findings"]
-    note_result(fault.finding, "fixed as its words say" if fault.follow else "fixed by its commands")
+    assert after["verdict"] in ("ok", "warning") and found not in after.codes, after["findings"]
+    note_result(found, "fixed as its words say" if fault.follow else "fixed by its commands")

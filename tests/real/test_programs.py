@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from environments import gpu_libraries
-from programs import PROGRAMS
+from programs import PROGRAMS, llama_cpp_with_cuda
 
 from support import packages, real, report
 from support.machine import write
@@ -50,10 +50,9 @@ def test_a_healthy_program(program, driver, trampoline, tmp_path, note_result):
     note_result(*compare(prefix, program.code, program.use, env, trampoline, tmp_path, program.before))
 
 
-@pytest.mark.parametrize("name", ["llama-cpp-python"])
-def test_a_healthy_program_from_conda(name, driver, trampoline, tmp_path, note_result):
-    """PyPI has only its source, which takes an hour to compile with CUDA."""
-    prefix = packages.conda_environment(f"conda-{name}", name, "llama.cpp=*=cuda12*", "python=3.12")
+@pytest.mark.parametrize("name", ["llama-cpp-cuda"])
+def test_a_healthy_program_from_source(name, driver, trampoline, tmp_path, note_result):
+    prefix = packages.venv(name, "3.12", llama_cpp_with_cuda())
     env = {"LD_LIBRARY_PATH": driver, "PATH": os.defpath, "HOME": tmp_path}
     note_result(*compare(prefix, "import llama_cpp", "", env, trampoline, tmp_path))
 
