@@ -55,9 +55,10 @@ static struct cursor next_block(void *context)
     size_t count = (size_t)read_block(NULL, blocks, &block);
     struct arena scratch = {0};
     if (count && blocks->progress && blocks->position % (64 * (uint64_t)BLOCK_BYTES) == 0)
-        blocks->progress->tell(blocks->progress,
-                               text_format(&scratch, "the digest of %s: %d%%", blocks->title,
-                                           (int)(100 * blocks->position / (blocks->source->size + 1))));
+        blocks->progress->tell(
+            blocks->progress,
+            text_format(&scratch, "the digest of %s: %d%%", blocks->title,
+                        (int)(100 * blocks->position / (blocks->source->size + 1))));
     arena_deinit(&scratch);
     return cursor_over(block, count);
 }
@@ -77,8 +78,10 @@ static struct cursor next_unpacked(void *context)
     struct unpacking *unpacking = context;
     const void *block = NULL;
     size_t size = 0;
-    while (!size && unpacking->status == ARCHIVE_OK && unpacking->offset >> 30 <= ARCHIVE_MAX_GIGABYTES)
-        unpacking->status = archive_read_data_block(unpacking->archive, &block, &size, &unpacking->offset);
+    while (!size && unpacking->status == ARCHIVE_OK &&
+           unpacking->offset >> 30 <= ARCHIVE_MAX_GIGABYTES)
+        unpacking->status =
+            archive_read_data_block(unpacking->archive, &block, &size, &unpacking->offset);
     return cursor_over(block, unpacking->status == ARCHIVE_OK ? size : 0);
 }
 
@@ -92,7 +95,9 @@ const char *digest_of_unpacked(struct arena *arena, struct source *source)
     archive_read_support_filter_zstd(archive);
     struct archive_entry *entry = NULL;
     int status = archive_read_open(archive, &blocks, NULL, read_block, NULL);
-    struct unpacking unpacking = {archive, .status = status == ARCHIVE_OK ? archive_read_next_header(archive, &entry) : status};
+    struct unpacking unpacking = {archive, .status = status == ARCHIVE_OK
+                                                         ? archive_read_next_header(archive, &entry)
+                                                         : status};
     const char *digits = digits_of(arena, (struct block_reader){next_unpacked, &unpacking});
     archive_read_free(archive);
     arena_deinit(&scratch);

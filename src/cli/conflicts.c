@@ -59,8 +59,10 @@ const char *options_conflict(const struct options *options)
     if (is_real && (options->root || options->changes.count || options->imports.count))
         return "a real process has its own root, variables and imports, so --root, --env, --unset "
                "and --import do not go with `run` or --pid";
-    if (options->module && is_one_of(options, ONLY(RUN) | ONLY(INSPECT) | ONLY(EXPLAIN) | ONLY(DIFF) | ONLY(LIST)))
-        return "-m takes the place of a target, and goes with `check`, `why`, `needs`, `snapshot` and `fleet`";
+    if (options->module &&
+        is_one_of(options, ONLY(RUN) | ONLY(INSPECT) | ONLY(EXPLAIN) | ONLY(DIFF) | ONLY(LIST)))
+        return "-m takes the place of a target, and goes with `check`, `why`, `needs`, `snapshot` "
+               "and `fleet`";
     if (options->log && options->command != COMMAND_CHECK)
         return "--log goes only with `check`; for a log alone: cudawhy explain FILE";
     if (options->command == COMMAND_EXPLAIN &&

@@ -11,9 +11,10 @@ static const struct {
     {COMMAND_CHECK, "[check] [TARGET] [OPTIONS]",
      "Says whether a program will work on this GPU, why not, and the smallest fix, without running "
      "it.\n"
-     "TARGET is a Python or its environment, a script, a program, a library, a wheel or a "
+     "TARGET is a project, a script, a notebook, a Python, a program, a library, a wheel or a "
      "folder.\n",
      "  cudawhy                                    this shell's Python, and this machine\n"
+     "  cudawhy train.py                           a script or a project, in its own environment\n"
      "  cudawhy ./train                            a program, a library or an application's "
      "folder\n"
      "  cudawhy .venv --driver 535 --gpu a100      an environment, as if on another machine\n"
@@ -73,7 +74,8 @@ static const struct {
     {"--platform ARCH", "of several platforms, this one: linux/amd64 or linux/arm64", READS_FILES},
     {"--runtime NAME", "what gives the image its driver: docker, cdi, gke or apptainer",
      HAS_TARGET},
-    {"--python PATH", "the Python that a wheel is for, if not this shell's", HAS_TARGET},
+    {"--python PATH", "the Python for a script, a notebook, a project or a wheel", HAS_TARGET},
+    {"-m MODULE", "what `python -m MODULE` runs, in place of a target", HAS_TARGET & ~ONLY(DIFF)},
     {"--nodes PATH", "`kubectl get nodes -o json`, a CSV, or a folder of snapshots", ONLY(FLEET)},
     {"--driver VERSION", "assume this driver: 535 or 535.183.01",
      HAS_TARGET | ONLY(EXPLAIN) | ONLY(RUN)},

@@ -192,14 +192,14 @@ static bool store(int option, struct options *options)
         const char **text;
         bool *flag;
     } places[] = {
-        {'r', .text = &options->root},     {'N', .text = &options->snapshot},
-        {'I', .text = &options->image},    {'t', .text = &options->tag},
-        {'T', .text = &options->platform}, {'m', .text = &options->module}, {'O', .text = &options->nodes},
-        {'o', .text = &options->output},   {'l', .text = &options->log},
-        {'y', .text = &options->python},   {'P', .flag = &options->probe},
-        {'b', .flag = &options->build},    {'n', .flag = &options->no_fixes},
-        {'s', .flag = &options->strict},   {'H', .flag = &options->host_only},
-        {'v', .flag = &options->verbose},
+        {'r', .text = &options->root},      {'N', .text = &options->snapshot},
+        {'I', .text = &options->image},     {'t', .text = &options->tag},
+        {'T', .text = &options->platform},  {'m', .text = &options->module},
+        {'O', .text = &options->nodes},     {'o', .text = &options->output},
+        {'l', .text = &options->log},       {'y', .text = &options->python},
+        {'P', .flag = &options->probe},     {'b', .flag = &options->build},
+        {'n', .flag = &options->no_fixes},  {'s', .flag = &options->strict},
+        {'H', .flag = &options->host_only}, {'v', .flag = &options->verbose},
     };
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (places[i].letter != option)
@@ -291,13 +291,14 @@ static const char *take_topic(struct arena *arena, const char *word, bool must_b
                                    : NULL;
 }
 
-// The words with which the user starts a program say what to check: `python train.py`, or `python -m`
-// and a module.
+// The words with which the user starts a program say what to check: `python train.py`, or `python
+// -m` and a module.
 static void take_python(struct arena *arena, struct options *options)
 {
     text_list *operands = &options->operands;
     size_t at = options->command == COMMAND_WHY;
-    bool has_script = operands->count == at + 2 && python_is_interpreter_name(path_name(operands->items[at]));
+    bool has_script =
+        operands->count == at + 2 && python_is_interpreter_name(path_name(operands->items[at]));
     if (!options->python && (has_script || (options->module && operands->count == at + 1))) {
         options->python = operands->items[at];
         operands->items[at] = operands->items[--operands->count];

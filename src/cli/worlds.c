@@ -24,8 +24,9 @@ static const char *open_snapshot(struct arena *arena, const char *name, struct s
     subject->world.strays = asked.imports.count || asked.python ||
                             (asked.target && !text_equal(asked.target, snapshot.question.target));
     if (subject->world.strays)
-        subject->question = (struct question){
-            asked.target ? asked.target : snapshot.question.target, asked.imports, .python = asked.python};
+        subject->question =
+            (struct question){asked.target ? asked.target : snapshot.question.target, asked.imports,
+                              .python = asked.python};
     return NULL;
 }
 
@@ -49,7 +50,8 @@ static const char *open_wheel(const struct options *options, struct progress *pr
     const char *target = subject->question.target;
     if (options->command == COMMAND_LIST || options->command == COMMAND_INSPECT ||
         !text_ends_with(target, ".whl") || tree_is_folder(world->tree, world_path(world, target)))
-        return options->python && (options->command == COMMAND_LIST || options->command == COMMAND_INSPECT)
+        return options->python &&
+                       (options->command == COMMAND_LIST || options->command == COMMAND_INSPECT)
                    ? "--python goes only with a target to check"
                    : NULL;
     if (options->command == COMMAND_SNAPSHOT || options->snapshot)

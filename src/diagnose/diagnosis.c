@@ -22,7 +22,8 @@ static void soften_optional(struct outcome *outcome)
         if ((*finding)->severity != SEVERITY_ERROR)
             continue;
         (*finding)->severity = SEVERITY_WARNING;
-        add_evidence(context, *finding, "the program may do without `%s`, which it does not always import or use",
+        add_evidence(context, *finding,
+                     "the program may do without `%s`, which it does not always import or use",
                      context->process->id);
     }
     outcome->verdict = verdict_of(context);

@@ -33,8 +33,8 @@ static bool works(struct prover *prover, struct change change, const char *impor
 // Whether `first` leaves a library loaded that `second` would get from elsewhere, or not at all.
 static bool gets_in_first(const struct process *first, const struct process *second)
 {
-    if (first == second || !first->builds.count || first->is_incidental ||
-        first->builds.items[0].is_implied)
+    if (first == second || second->is_program || !first->builds.count || first->is_incidental ||
+        (first->builds.items[0].is_implied && !first->is_program))
         return false;
     VEC_EACH (wanted, second->libraries) {
         if (!wanted->identity.component && !text_equal(wanted->stem, "libstdc++") &&
@@ -68,6 +68,14 @@ static void try_after(struct prover *prover, const struct process *other, struct
     if (!after)
         return;
     const struct finding *fault = first_fault(after);
+    // An optional import is made after those that the program always makes.
+    for (struct finding *cured; other->is_program && !fault && (cured = first_fault(context));) {
+        cured->severity = SEVERITY_NOTE;
+        add_evidence(context, cured, "it works after the other imports of `%s`", other->id);
+        outcome->verdict = verdict_of(context);
+    }
+    if (other->is_program)
+        return;
     if (first_fault(context) && !fault) {
         for (struct finding *cured; (cured = first_fault(context));) {
             cured->severity = SEVERITY_WARNING;

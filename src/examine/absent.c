@@ -4,6 +4,8 @@
 #include "knowledge/gpus.h"
 #include "python/distributions.h"
 
+enum { MAX_REPORTED = 50 };
+
 // Start-up code may make any module importable.
 static bool runs_code_at_start(const struct python *python)
 {
@@ -18,15 +20,19 @@ static void find_requirement(const struct importer *importer, struct absent_modu
     const char *metadata = NULL;
     if (!folder)
         return;
-    absent->owner = owner_of_package(importer->examiner->owners, folder,
-                                     text_format(world->arena, "%s(?:_python)?", absent->by), NULL, &metadata);
+    absent->owner =
+        owner_of_package(importer->examiner->owners, folder,
+                         text_format(world->arena, "%s(?:_python)?", absent->by), NULL, &metadata);
     const struct distributions *all = python_distributions(world, importer->python, false);
     const char *name = normal_package_name(world->arena, absent->name);
     const struct requirement *found = NULL;
     size_t lacking = 0;
     VEC_EACH (demand, all->demands) {
         if (!demand->is_certain || map_get(&all->by_name, demand->requirement.name) ||
-            !text_equal(demand->by->name, absent->owner.package ? normal_package_name(world->arena, absent->owner.package) : NULL))
+            !text_equal(demand->by->name,
+                        absent->owner.package
+                            ? normal_package_name(world->arena, absent->owner.package)
+                            : NULL))
             continue;
         found = &demand->requirement;
         lacking = text_equal(found->name, name) ? 1 : lacking + 1;
@@ -37,7 +43,8 @@ static void find_requirement(const struct importer *importer, struct absent_modu
         absent->requirement = text_format(world->arena, "%s%s", found->name, found->specifiers);
 }
 
-void find_absent_modules(const struct importer *importer, const struct trace *trace, struct process *process)
+void find_absent_modules(const struct importer *importer, const struct trace *trace,
+                         struct process *process)
 {
     const struct world *world = importer->examiner->world;
     struct arena *arena = world->arena;
@@ -47,24 +54,30 @@ void find_absent_modules(const struct importer *importer, const struct trace *tr
         if (event->kind == EVENT_ABSENT && !map_get(&reported, event->package))
             map_put(arena, &reported, event->package, (void *)event);
     }
+    size_t asked = 0;
     VEC_EACH (event, trace->events) {
         // A module that the command line names is dealt with where it is imported.
-        if (event->kind != EVENT_ABSENT || map_get(&reported, event->package) != event || !*event->name ||
-            (trace->is_unrecorded && !is_gpu_module(event->package)) ||
+        if (event->kind != EVENT_ABSENT || map_get(&reported, event->package) != event ||
+            !*event->name || (trace->is_unrecorded && !is_gpu_module(event->package)) ||
+            (++asked > MAX_REPORTED && !is_gpu_module(event->package)) ||
             python_has_module(world, importer->python, event->package))
             continue;
         struct absent_module absent = {event->package, event->name,
-                                       .is_sure = !event->is_direct || is_gpu_module(event->package)};
+                                       .is_sure =
+                                           !event->is_direct || is_gpu_module(event->package)};
         size_t gaps = tree_gaps(world->tree).count;
         if (!event->is_direct)
             find_requirement(importer, &absent);
         tree_excuse_gaps(world->tree, gaps);
-        bool may_be_found = (event->is_unsure || runs_code_at_start(importer->python)) && !absent.requirement;
+        bool may_be_found =
+            (event->is_unsure || runs_code_at_start(importer->python)) && !absent.requirement;
         if (event->need == NEED_SURE && !may_be_found)
             VEC_PUSH(arena, process->absent_modules, absent);
         else if (event->is_direct || is_gpu_module(event->package))
-            (event->need == NEED_SURE && is_gpu_module(event->package) ? doubt_add_vital : doubt_add)(
+            (event->need == NEED_SURE && is_gpu_module(event->package) ? doubt_add_vital
+                                                                       : doubt_add)(
                 arena, &process->doubts, text_format(arena, "`%s`", event->name),
-                text_format(arena, "it may import `%s`, which this Python does not have", event->package));
+                text_format(arena, "it may import `%s`, which this Python does not have",
+                            event->package));
     }
 }

@@ -125,8 +125,10 @@ static void examine_toolchain(const struct world *world, const struct question *
     toolchain_read(world, for_torch, toolchain);
 }
 
-// A folder of scripts without an environment of its own is a project, unless it holds CUDA programs.
-static void prefer_project(const struct world *world, const struct question *question, struct target *target)
+// A folder of scripts without an environment of its own is a project, unless it holds CUDA
+// programs.
+static void prefer_project(const struct world *world, const struct question *question,
+                           struct target *target)
 {
     size_t gaps = tree_gaps(world->tree).count;
     bool holds_python = folder_holds_python(world, target->path);
@@ -159,7 +161,8 @@ static const char *examine_question(const struct world *world, const struct ques
     if (question->is_build && world->system != SYSTEM_LINUX)
         return "--build judges only the compilers of Linux";
     struct target target = {.environment = world->environment};
-    const char *error = world->wheel ? NULL : target_resolve(world, question->target, question->python, &target);
+    const char *error =
+        world->wheel ? NULL : target_resolve(world, question->target, question->python, &target);
     if (!error && !world->wheel && target.kind == TARGET_FOLDER)
         prefer_project(world, question, &target);
     struct world *inside = ARENA_NEW(world->arena, struct world);

@@ -30,7 +30,8 @@ static bool is_emptied(const struct import *import, const struct package *packag
 }
 
 // flash_attn keeps its binary in flash_attn_2_cuda. Of several such, any one may be the one.
-static const struct package *only_package_of(const struct packages *packages, const char *info_start)
+static const struct package *only_package_of(const struct packages *packages,
+                                             const char *info_start)
 {
     const struct package *found = NULL;
     VEC_EACH (other, packages->list) {
@@ -44,7 +45,8 @@ static const struct package *only_package_of(const struct packages *packages, co
 }
 
 // `is_followed` says that its code has led to something, so that it need not have binaries itself.
-static const char *import_module(struct import import, const char *module, bool is_named, bool is_followed)
+static const char *import_module(struct import import, const char *module, bool is_named,
+                                 bool is_followed)
 {
     struct simulation *simulation = import.simulation;
     const struct world *world = simulation->world;
@@ -71,21 +73,26 @@ static const char *import_module(struct import import, const char *module, bool 
     else if (package && (import.reach || !is_followed || general_is_of_interest(world, package)))
         general_import(import, package, is_named && !found);
     else if (found && package_has_features(module))
-        general_import(import, &(struct package){module, .site = path_parent(world->arena, found)}, false);
+        general_import(import, &(struct package){module, .site = path_parent(world->arena, found)},
+                       false);
     else if (is_followed)
         return NULL;
     else if (python_has_module(world, import.python, module))
-        simulation_doubt(simulation, module, "its import is not seen to load anything that uses CUDA");
+        simulation_doubt(simulation, module,
+                         "its import is not seen to load anything that uses CUDA");
     else
         simulation_give_up(simulation, module, "no such module was found");
     return NULL;
 }
 
 // With `is_in_order`, the imports before it in the process are those of the real one.
-static void import_reach(const struct importer *importer, struct import import, const struct reach *reach, bool is_in_order)
+static void import_reach(const struct importer *importer, struct import import,
+                         const struct reach *reach, bool is_in_order)
 {
     import.reach = reach;
-    import.is_brought_along = !reach->is_direct || (!importer->is_named && is_brought_along(importer, reach->package, true));
+    import.is_brought_along =
+        !reach->is_direct ||
+        (!importer->is_named && is_brought_along(importer, reach->package, true));
     const struct package *package = map_get(&import.packages->by_name, reach->package);
     // A package that is imported for its Python alone is no part of the picture.
     if (reach->is_direct || reach->loads.count || framework_named(reach->package) ||
@@ -93,7 +100,8 @@ static void import_reach(const struct importer *importer, struct import import, 
         import_module(import, reach->package, is_in_order && reach->is_direct, true);
 }
 
-static const char *import_traced(const struct importer *importer, struct import import, const char *module)
+static const char *import_traced(const struct importer *importer, struct import import,
+                                 const char *module)
 {
     const struct world *world = import.simulation->world;
     struct process *process = &import.simulation->process;
@@ -107,11 +115,13 @@ static const char *import_traced(const struct importer *importer, struct import 
     }
     find_absent_modules(importer, trace, process);
     if (trace->is_cut_short)
-        simulation_give_up(import.simulation, module, "its imports pass the limits of what is followed");
+        simulation_give_up(import.simulation, module,
+                           "its imports pass the limits of what is followed");
     process->is_traced |= reaches.count || trace == importer->program;
+    process->is_program |= trace == importer->program;
     if (trace == importer->program)
         return NULL;
-    const char *top = text_starts_with(module, "nvidia/") ? module : text_words(world->arena, module, ".").items[0];
+    const char *top = text_copy(world->arena, module, strcspn(module, "."));
     const char *error = import_module(import, top, is_in_order, reaches.count);
     for (size_t i = earlier; i < process->builds.count; i++)
         process->builds.items[i].is_implied = !text_equal(process->builds.items[i].module, top);
@@ -143,17 +153,18 @@ static void finish_process(const struct importer *importer, struct import import
         find_unmet_requirements(examiner->world, importer->python,
                                 !importer->is_named && !examiner->observation, process);
     if (examination->processes.count > MAX_PROCESSES)
-        examination->refusal =
-            text_format(examiner->world->arena,
-                        "`%s` passes the limit of %d packages that use CUDA; name some with --import",
-                        importer->python->executable, MAX_PROCESSES);
+        examination->refusal = text_format(
+            examiner->world->arena,
+            "`%s` passes the limit of %d packages that use CUDA; name some with --import",
+            importer->python->executable, MAX_PROCESSES);
 }
 
 const char *examine_imports(const struct importer *importer, text_list modules, enum need need)
 {
     if (importer->examiner->examination->refusal)
         return NULL;
-    struct import import = start_process(importer, text_join(importer->examiner->world->arena, modules, ","), need);
+    struct import import =
+        start_process(importer, text_join(importer->examiner->world->arena, modules, ","), need);
     VEC_EACH (module, modules) {
         const char *error = import_traced(importer, import, *module);
         if (error)
@@ -166,7 +177,8 @@ const char *examine_imports(const struct importer *importer, text_list modules, 
 void examine_absences(const struct importer *importer, const struct trace *trace, const char *id)
 {
     struct examiner *examiner = importer->examiner;
-    struct process process = {.id = id, .program = importer->python->executable,
+    struct process process = {.id = id,
+                              .program = importer->python->executable,
                               .environment = examiner->world->environment};
     find_absent_modules(importer, trace, &process);
     if (process.absent_modules.count)
@@ -184,7 +196,8 @@ bool examination_imports(const struct examination *examination, const char *modu
     return false;
 }
 
-static void examine_reach(const struct importer *importer, const struct reach *reach, enum need need)
+static void examine_reach(const struct importer *importer, const struct reach *reach,
+                          enum need need)
 {
     const struct examination *examination = importer->examiner->examination;
     if (examination->refusal || examination_imports(examination, reach->package))
@@ -212,7 +225,8 @@ void examine_reaches(const struct importer *importer, const struct trace *trace)
         for (int pass = 0; pass < 2; pass++) {
             VEC_EACH (reach, reaches) {
                 const struct framework *framework = framework_named((*reach)->package);
-                bool is_chosen = !has_builds && need == NEED_ASIDE && framework && !framework->is_incidental;
+                bool is_chosen =
+                    !has_builds && need == NEED_ASIDE && framework && !framework->is_incidental;
                 if ((*reach)->need == need && (*reach)->is_direct == !pass)
                     examine_reach(importer, *reach, is_chosen ? NEED_OPTIONAL : need);
             }

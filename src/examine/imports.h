@@ -28,8 +28,9 @@ const struct trace *trace_of_import(const struct importer *importer, const char 
 void examine_absences(const struct importer *importer, const struct trace *trace, const char *id);
 
 // absent.c: gives the process the modules that the trace did not find.
-void find_absent_modules(const struct importer *importer, const struct trace *trace, struct process *process);
+void find_absent_modules(const struct importer *importer, const struct trace *trace,
+                         struct process *process);
 // packages.c: a process for each GPU package that the Python has.
-void examine_each_package(const struct importer *importer);
+void examine_each_package(const struct importer *importer, enum need need);
 // Whether another package requires this one: any at all, or else only well-known ones.
 bool is_brought_along(const struct importer *importer, const char *module, bool by_any);

@@ -14,7 +14,8 @@ static bool serves_only_known_packages(const struct distribution *distribution, 
 {
     bool does = distribution->demands.count && hops < MAX_HOPS;
     VEC_EACH (demand, distribution->demands)
-        does = does && (is_gpu_package(demand->by->name) || serves_only_known_packages(demand->by, hops + 1));
+        does = does && (is_gpu_package(demand->by->name) ||
+                        serves_only_known_packages(demand->by, hops + 1));
     return does;
 }
 
@@ -22,7 +23,8 @@ bool is_brought_along(const struct importer *importer, const char *module, bool 
 {
     const struct world *world = importer->examiner->world;
     const struct package *package = map_get(&importer->packages->by_name, module);
-    if (world->wheel || (by_any ? !package_has_features(module) : is_gpu_module(module)) || framework_named(module))
+    if (world->wheel || (by_any ? !package_has_features(module) : is_gpu_module(module)) ||
+        framework_named(module))
         return false;
     const struct distributions *all = python_distributions(world, importer->python, false);
     const char *name = package && package->info ? distribution_at(world->arena, package->info).name
@@ -30,7 +32,8 @@ bool is_brought_along(const struct importer *importer, const char *module, bool 
     const struct distribution *distribution = name ? map_get(&all->by_name, name) : NULL;
     if (name && !distribution)
         distribution = map_get(&all->by_name, text_format(world->arena, "%s-python", name));
-    return distribution && (by_any ? distribution->demands.count : serves_only_known_packages(distribution, 0));
+    return distribution &&
+           (by_any ? distribution->demands.count : serves_only_known_packages(distribution, 0));
 }
 
 // A package whose binary cannot be read may be one that uses CUDA, and is then in no process.
@@ -43,7 +46,9 @@ static void doubt_unseen_packages(struct examiner *examiner, const struct python
     VEC_EACH (package, packages->list) {
         const struct framework *framework = framework_owning(world->arena, (*package)->name);
         // Of NVIDIA's libraries, only those matter that a process loads.
-        if (text_equal((*package)->name, "nvidia") || package_is_emptied(world, packages, *package) || !wheel_affects(world, (*package)->name) ||
+        if (text_equal((*package)->name, "nvidia") ||
+            package_is_emptied(world, packages, *package) ||
+            !wheel_affects(world, (*package)->name) ||
             (framework && framework_find(world, python, framework)))
             continue;
         if (framework || !general_is_of_interest(world, *package) ||
@@ -69,11 +74,14 @@ static bool is_worth_a_process(const struct importer *importer, const struct pac
     const struct world *world = importer->examiner->world;
     if (package_is_emptied(world, importer->packages, package)) {
         const struct framework *framework = framework_owning(world->arena, package->name);
-        const struct package *chief = framework ? map_get(&importer->packages->by_name, framework->module) : NULL;
+        const struct package *chief =
+            framework ? map_get(&importer->packages->by_name, framework->module) : NULL;
         return !chief || chief == package || !package_is_emptied(world, importer->packages, chief);
     }
-    return (general_is_of_interest(world, package) && !general_is_a_side_package(world, importer->packages, package)) ||
-           (package_twins(world, importer->packages, package).gpu && !framework_owning(world->arena, package->name));
+    return (general_is_of_interest(world, package) &&
+            !general_is_a_side_package(world, importer->packages, package)) ||
+           (package_twins(world, importer->packages, package).gpu &&
+            !framework_owning(world->arena, package->name));
 }
 
 // Such as cudf and flashinfer have no binary of their own.
@@ -81,7 +89,8 @@ static bool is_installed_without_cuda(const struct importer *importer, const cha
 {
     const struct world *world = importer->examiner->world;
     size_t gaps = tree_gaps(world->tree).count;
-    const char *folder = framework_named(module) ? NULL : python_find_module(world, importer->python, module);
+    const char *folder =
+        framework_named(module) ? NULL : python_find_module(world, importer->python, module);
     bool is_there = !tree_excuse_gaps(world->tree, gaps) && folder;
     if (!is_there || trace_of_import(importer, module)->is_unrecorded)
         return false;
@@ -93,7 +102,7 @@ static bool is_installed_without_cuda(const struct importer *importer, const cha
     return false;
 }
 
-void examine_each_package(const struct importer *importer)
+void examine_each_package(const struct importer *importer, enum need need)
 {
     struct examiner *examiner = importer->examiner;
     const struct world *world = examiner->world;
@@ -106,15 +115,18 @@ void examine_each_package(const struct importer *importer)
             continue;
         bool is_incidental =
             (*framework)->is_incidental && (*framework)->is_incidental(world, python);
-        map_add_once(world->arena, &listed, is_incidental ? &incidental : &chief, (*framework)->module);
+        map_add_once(world->arena, &listed, is_incidental ? &incidental : &chief,
+                     (*framework)->module);
     }
     VEC_EACH (each, importer->packages->list) {
         const char *name = (*each)->name;
         if (wheel_affects(world, name) && is_worth_a_process(importer, *each))
-            map_add_once(world->arena, &listed, is_brought_along(importer, name, false) ? &incidental : &chief, name);
+            map_add_once(world->arena, &listed,
+                         is_brought_along(importer, name, false) ? &incidental : &chief, name);
     }
     FOR_EACH_ROW (row, gpu_modules) {
-        if (!map_get(&listed, row->module) && wheel_affects(world, row->module) && is_installed_without_cuda(importer, row->module))
+        if (!map_get(&listed, row->module) && wheel_affects(world, row->module) &&
+            is_installed_without_cuda(importer, row->module))
             map_add_once(world->arena, &listed, &chief, row->module);
     }
     doubt_unseen_packages(examiner, python, importer->packages);
@@ -124,10 +136,10 @@ void examine_each_package(const struct importer *importer)
             "`%s` passes the limit of %d packages that use CUDA; name some with --import",
             python->executable, MAX_MODULES);
     VEC_EACH (module, chief)
-        examine_imports(importer, (text_list){module, 1, 1}, NEED_SURE);
+        examine_imports(importer, (text_list){module, 1, 1}, need);
     VEC_EACH (module, incidental) {
         if (framework_named(*module) || !examination_imports(examiner->examination, *module))
-            examine_imports(importer, (text_list){module, 1, 1}, chief.count ? NEED_ASIDE : NEED_SURE);
+            examine_imports(importer, (text_list){module, 1, 1}, chief.count ? NEED_ASIDE : need);
     }
     if (!chief.count && !incidental.count && !world->wheel)
         examiner_doubt(examiner, python->executable,

@@ -57,7 +57,9 @@ static text_list whole_frameworks(const struct importer *importer, text_list imp
     text_list modules = {0};
     VEC_EACH (name, imports) {
         const char *top = text_copy(arena, *name, strcspn(*name, "."));
-        text_list_add_once(arena, &modules, framework_named(top) && !text_equal(*name, importer->program_id) ? top : *name);
+        text_list_add_once(
+            arena, &modules,
+            framework_named(top) && !text_equal(*name, importer->program_id) ? top : *name);
     }
     return modules;
 }
@@ -68,7 +70,9 @@ static void trace_program(struct importer *importer, struct python_start start)
     const char *name = start.module ? start.module : start.script ? start.script : start.project;
     if (!name)
         return;
-    enum start_kind kind = start.module ? START_MODULE : start.script ? START_SCRIPT : START_PROJECT;
+    enum start_kind kind = start.module   ? START_MODULE
+                           : start.script ? START_SCRIPT
+                                          : START_PROJECT;
     importer->program = trace_of(world, importer->python, importer->packages, kind, name);
     // A comma parts the imports of a process.
     if (start.module)
@@ -91,8 +95,8 @@ static void drop_idle_start(struct examiner *examiner)
 {
     struct examination *examination = examiner->examination;
     const struct process *first = examination->processes.items;
-    if (!examination->processes.count || first->builds.count || first->absent_modules.count || first->uses_cuda ||
-        !has_builds(examination))
+    if (!examination->processes.count || first->builds.count || first->absent_modules.count ||
+        first->uses_cuda || !has_builds(examination))
         return;
     doubts_append(examiner->world->arena, &examination->doubts, first->doubts);
     examination->processes.items++;
@@ -115,13 +119,19 @@ static const char *examine_program(struct importer *importer, struct python_star
     const struct world *world = examiner->world;
     const struct trace *trace = importer->program;
     if (trace->lacks_its_start)
-        return text_format(world->arena, "`%s` has no module `%s`", importer->python->executable, start.module);
+        return text_format(world->arena, "`%s` has no module `%s`", importer->python->executable,
+                           start.module);
     // A command such as `jupyter` or `pytest` goes on to run code that it does not name.
-    bool may_run_anything = !start.script || trace->is_blank || python_runs_command(importer->python);
-    if (trace->is_unrecorded || (may_run_anything && !reaches_of(world, importer->python, trace).count)) {
-        examine_absences(importer, trace, importer->program_id ? importer->program_id : path_name(start.project));
+    bool may_run_anything =
+        !start.script || trace->is_blank || python_runs_command(importer->python);
+    if (trace->is_unrecorded ||
+        (may_run_anything && !reaches_of(world, importer->python, trace).count)) {
+        examine_absences(importer, trace,
+                         importer->program_id ? importer->program_id : path_name(start.project));
         importer->is_named = false;
-        examine_each_package(importer);
+        // A project whose code names no GPU package may yet be run through one of their commands.
+        bool has_code = start.project && !trace->is_blank && !trace->is_unrecorded;
+        examine_each_package(importer, has_code ? NEED_OPTIONAL : NEED_SURE);
         return NULL;
     }
     if (importer->program_id)
@@ -164,6 +174,6 @@ const char *examine_python(struct examiner *examiner, struct python_start start,
         return examine_named(&importer, whole_frameworks(&importer, imports));
     if (importer.program)
         return examine_program(&importer, start);
-    examine_each_package(&importer);
+    examine_each_package(&importer, NEED_SURE);
     return NULL;
 }

@@ -31,15 +31,19 @@ static const char *resolve_command(const struct world *world, const char *word, 
                 : complain(world, word, "is not on PATH");
 }
 
-static const char *resolve_prefix(const struct world *world, const char *folder, struct target *target);
+static const char *resolve_prefix(const struct world *world, const char *folder,
+                                  struct target *target);
 
-static const char *resolve_python(const struct world *world, const char *word, struct target *target)
+static const char *resolve_python(const struct world *world, const char *word,
+                                  struct target *target)
 {
     const char *path = world_path(world, word);
-    const char *error = tree_is_folder(world->tree, path) && (world_word_is_path(world, word) || !world_find_command(world, word))
+    const char *error = tree_is_folder(world->tree, path) && (world_word_is_path(world, word) ||
+                                                              !world_find_command(world, word))
                             ? resolve_prefix(world, path, target)
                             : resolve_command(world, word, 0, target);
-    return error || target->kind == TARGET_PYTHON ? error : complain(world, word, "is not a Python");
+    return error || target->kind == TARGET_PYTHON ? error
+                                                  : complain(world, word, "is not a Python");
 }
 
 // The Python that the user has named, else the project's own, else `usual`.
@@ -121,7 +125,8 @@ static const char *resolve_script(const struct world *world, const char *path, c
     bool is_vague = !world_word_is_path(world, command) ||
                     regex_first(arena, "\\A(?:/usr)?(?:/local)?(/bin/)", command);
     if (!hops && (target->asked_python || (is_vague && text_ends_with(path, ".py"))))
-        return resolve_for_project(world, path_parent(arena, tree_find(world->tree, path)->path), true, command, target);
+        return resolve_for_project(world, path_parent(arena, tree_find(world->tree, path)->path),
+                                   true, command, target);
     target->chosen_by = hops ? target->chosen_by : "the script's first line";
     return resolve_command(world, command, hops, target);
 }
@@ -176,7 +181,8 @@ static const char *default_python(const struct world *world)
                                                                                   : "python3";
 }
 
-static const char *resolve_notebook(const struct world *world, const char *path, struct target *target)
+static const char *resolve_notebook(const struct world *world, const char *path,
+                                    struct target *target)
 {
     struct notebook notebook = notebook_read(world->tree, world->arena, path);
     if (notebook.problem)
@@ -189,14 +195,16 @@ static const char *resolve_notebook(const struct world *world, const char *path,
     const char *name = is_own || target->asked_python ? NULL : notebook.kernel;
     const char *shells = name ? world_find_command(world, default_python(world)) : NULL;
     const char *kernel = name ? kernel_find(world, name, own, shells) : NULL;
-    const char *conda = regex_first(world->arena, "\\Aconda-env-(?:\\.conda-)?([-\\w.]+)-py\\z", name);
+    const char *conda =
+        regex_first(world->arena, "\\Aconda-env-(?:\\.conda-)?([-\\w.]+)-py\\z", name);
     conda = conda && !kernel ? conda_environment_named(world, conda) : NULL;
     if (kernel || conda)
         target->chosen_by = text_format(world->arena, "the notebook's kernel `%s`", name);
     if (conda)
         target->environment = conda_activate(world, conda);
     if (kernel || conda)
-        return kernel ? resolve_kernel(world, kernel, 0, target) : resolve_python(world, conda, target);
+        return kernel ? resolve_kernel(world, kernel, 0, target)
+                      : resolve_python(world, conda, target);
     if (name && !text_equal(name, "python3"))
         doubt_add(world->arena, &target->doubts, path,
                   text_format(world->arena, "its kernel `%s` is not installed here", name));
@@ -304,7 +312,8 @@ static const char *resolve_folder(const struct world *world, const char *folder,
     if (tree_exists(world->tree, kernel))
         return resolve_file(world, kernel, 0, target);
     const char *error = resolve_prefix(world, folder, target);
-    return error || target->kind != TARGET_FOLDER || !(target->asked_python || project_find(world, target->path, false).prefix)
+    return error || target->kind != TARGET_FOLDER ||
+                   !(target->asked_python || project_find(world, target->path, false).prefix)
                ? error
                : target_take_as_project(world, target);
 }
@@ -320,14 +329,18 @@ static const char *find_command(const struct world *world, const char *word)
     return path && tree_is_file(world->tree, path) ? path : NULL;
 }
 
-const char *target_resolve(const struct world *world, const char *word, const char *python, struct target *target)
+const char *target_resolve(const struct world *world, const char *word, const char *python,
+                           struct target *target)
 {
-    *target = (struct target){.python.flags = "", .environment = world->environment, .asked_python = python};
+    *target = (struct target){
+        .python.flags = "", .environment = world->environment, .asked_python = python};
     if (text_starts_with(word, "-m ")) {
         target->python.module = text_after(word, "-m ");
-        if (!regex_first(world->arena, "\\A(\\w{1,100}(?:\\.\\w{1,100}){0,20})\\z", target->python.module))
+        if (!regex_first(world->arena, "\\A(\\w{1,100}(?:\\.\\w{1,100}){0,20})\\z",
+                         target->python.module))
             return complain(world, target->python.module, "is not the name of a module");
-        return resolve_for_project(world, world->working_folder, true, default_python(world), target);
+        return resolve_for_project(world, world->working_folder, true, default_python(world),
+                                   target);
     }
     if (python && !word)
         return resolve_python(world, python, target);

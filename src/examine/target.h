@@ -26,7 +26,8 @@ struct target {
 
 // The word may also be "-m MODULE". `python` may be NULL. Returns NULL, or one line that says why
 // the word cannot be examined.
-const char *target_resolve(const struct world *world, const char *word, const char *python, struct target *target);
+const char *target_resolve(const struct world *world, const char *word, const char *python,
+                           struct target *target);
 // Makes a project of a folder that was not taken for one, and returns as target_resolve() does.
 const char *target_take_as_project(const struct world *world, struct target *target);
 

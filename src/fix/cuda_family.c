@@ -30,7 +30,8 @@ bool choose_cuda_family(const struct package_search *search, struct fix *fix)
     if (!owner_is_wheel(owner) || search->context->driver.cuda.part[0] != 12 ||
         !cuda_fits(search->context, version_parse("12.9")))
         return false;
-    const struct distributions *all = python_distributions(search->world, search->diagnosis->examination.python, false);
+    const struct distributions *all =
+        python_distributions(search->world, search->diagnosis->examination.python, false);
     struct map seen = {0};
     text_list family = {0};
     text_list wanted = {0};
@@ -44,15 +45,18 @@ bool choose_cuda_family(const struct package_search *search, struct fix *fix)
             continue;
         add_required(arena, all, (*each)->name, &seen, &family);
         struct version release = version_parse((*each)->version);
-        is_known &= version_at_least(release, version_parse(row->first)) && version_at_least(version_parse(row->last), release);
-        VEC_PUSH(arena, wanted, text_format(arena, "%s-cu12==%s.*", row->package, version_cut(release, 2).text));
+        is_known &= version_at_least(release, version_parse(row->first)) &&
+                    version_at_least(version_parse(row->last), release);
+        VEC_PUSH(arena, wanted,
+                 text_format(arena, "%s-cu12==%s.*", row->package, version_cut(release, 2).text));
     }
     if (!map_get(&seen, normal_package_name(arena, owner->package)))
         return false;
     fix->effort = EFFORT_FRAMEWORK;
     fix->is_for_all = true;
-    fix->summary = CURE_TEXT(search->context, "install-cuda-12-family", "packages",
-                             text_join(arena, regex_all(arena, "([-\\w]+)==", text_join(arena, wanted, " ")), "`, `"));
+    fix->summary = CURE_TEXT(
+        search->context, "install-cuda-12-family", "packages",
+        text_join(arena, regex_all(arena, "([-\\w]+)==", text_join(arena, wanted, " ")), "`, `"));
     const char *harm = NULL;
     text_list words = installer_words(search, owner, "uninstall");
     add_words(arena, &words, text_equal(owner->manager, "uv") ? NULL : "--yes");

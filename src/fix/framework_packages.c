@@ -140,13 +140,16 @@ static text_list removals_for(struct arena *arena, package *row, const struct bu
 }
 
 // It would go on taking the libraries of the newest CUDA. Those that another package needs stay.
-static void add_newer_libraries(const struct package_search *search, const struct build *build, text_list *names)
+static void add_newer_libraries(const struct package_search *search, const struct build *build,
+                                text_list *names)
 {
     struct arena *arena = search->world->arena;
     VEC_EACH (library, search->context->process->libraries) {
         const char *name = library->owner.package;
-        if (library->build != build || !owner_is_wheel(&library->owner) || !text_starts_with(name, "nvidia-") ||
-            text_contains(name, "-cu1") != text_ends_with(name, text_format(arena, "-cu%d", build->cuda.part[0])))
+        if (library->build != build || !owner_is_wheel(&library->owner) ||
+            !text_starts_with(name, "nvidia-") ||
+            text_contains(name, "-cu1") !=
+                text_ends_with(name, text_format(arena, "-cu%d", build->cuda.part[0])))
             continue;
         if (!is_needed_by_others(search, name, build->owner.package))
             text_list_add_once(arena, names, name);
@@ -160,7 +163,8 @@ static void add_removal(const struct package_search *search, struct fix *fix, pa
     text_list names = removals_for(arena, row, build);
     if (!names.count)
         return;
-    if (build->takes_any_cuda && version_below(version_cut(version_parse(row->cuda), 1), build->cuda))
+    if (build->takes_any_cuda &&
+        version_below(version_cut(version_parse(row->cuda), 1), build->cuda))
         add_newer_libraries(search, build, &names);
     text_list words = installer_words(search, &build->owner, "uninstall");
     add_words(arena, &words, text_equal(build->owner.manager, "uv") ? NULL : "--yes");

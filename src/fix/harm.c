@@ -29,8 +29,10 @@ bool is_needed_by_others(const struct package_search *search, const char *packag
     VEC_EACH (demand, installed_in(search)->demands) {
         const char *by = demand_author(demand)->name;
         const char *name = demand->requirement.name;
-        if ((text_equal(name, package) || (text_starts_with(name, "nvidia-cu") && !text_contains(name, "-cu1"))) &&
-            !text_equal(by, user) && !text_starts_with(by, "nvidia-") && !text_starts_with(by, "cuda-"))
+        if ((text_equal(name, package) ||
+             (text_starts_with(name, "nvidia-cu") && !text_contains(name, "-cu1"))) &&
+            !text_equal(by, user) && !text_starts_with(by, "nvidia-") &&
+            !text_starts_with(by, "cuda-"))
             return true;
     }
     return false;
@@ -104,12 +106,15 @@ static const char *harm_to_demand(const struct harm_check *check,
         text_starts_with(demand->by->name, "nvidia-"))
         return NULL;
     if (is_twin(requirement->name, change))
-        return text_format(arena, "%s, whose files would be overwritten", demand_breached(arena, demand));
+        return text_format(arena, "%s, whose files would be overwritten",
+                           demand_breached(arena, demand));
     // Which releases of NVIDIA's wheels a framework takes is not in the tables.
     const char *major = regex_first(arena, "-cu(\\d+)\\z", requirement->name);
     bool may_move = change->brings_cuda == (major ? version_parse(major).part[0] : 13) &&
                     text_starts_with(requirement->specifiers, "==");
-    return may_move ? text_format(arena, "%s, which may be replaced", demand_breached(arena, demand)) : NULL;
+    return may_move
+               ? text_format(arena, "%s, which may be replaced", demand_breached(arena, demand))
+               : NULL;
 }
 
 // A program may use a wheel that nothing declares.

@@ -22,7 +22,8 @@ const char *harm_of(const struct package_search *search, package_change_list cha
 // "vllm 0.36.0 requires `torch==2.14.0`".
 const char *demand_breached(struct arena *arena, const struct demand *demand);
 // Whether a package requires it, other than `user` and those of NVIDIA's that only serve others.
-bool is_needed_by_others(const struct package_search *search, const char *package, const char *user);
+bool is_needed_by_others(const struct package_search *search, const char *package,
+                         const char *user);
 // The version that the Python has, or NULL.
 const char *installed_version(const struct package_search *search, const char *package);
 // Leaves the fix without its commands, and tells the reader why.

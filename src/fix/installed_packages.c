@@ -28,7 +28,8 @@ void choose_reinstall(const struct package_search *search, struct fix *fix)
     struct arena *arena = search->world->arena;
     const struct owner *owner = fix->wanted.owner ? fix->wanted.owner : &fix->wanted.library->owner;
     const char *package = fix->wanted.package ? fix->wanted.package : owner->package;
-    if ((fix->wanted.library && choose_system_package(search, fix, "sudo apt install --reinstall", "sudo dnf reinstall")) ||
+    if ((fix->wanted.library && choose_system_package(search, fix, "sudo apt install --reinstall",
+                                                      "sudo dnf reinstall")) ||
         !(owner->prefix || (owner_is_wheel(owner) && search->diagnosis->examination.python)))
         return;
     text_list words = installer_words(search, owner, "install");
@@ -55,7 +56,8 @@ void choose_reinstall(const struct package_search *search, struct fix *fix)
     // The twin that took its files may also have replaced what it requires.
     VEC_EACH (unmet, search->context->process->unmet_requirements) {
         struct fix further = {.wanted.package = unmet->requirement.text};
-        if (fix->wanted.owner && unmet->installed && text_equal(unmet->by->name, normal_package_name(arena, package)) &&
+        if (fix->wanted.owner && unmet->installed &&
+            text_equal(unmet->by->name, normal_package_name(arena, package)) &&
             text_starts_with(unmet->requirement.name, "cuda-"))
             choose_required(search, &further);
         VEC_EACH (step, further.steps)
@@ -83,7 +85,8 @@ void choose_required(const struct package_search *search, struct fix *fix)
 void choose_dependency(const struct package_search *search, struct fix *fix)
 {
     if (owner_is_wheel(fix->wanted.owner))
-        add_step(search, fix, installer_words(search, fix->wanted.owner, "install"), fix->wanted.package);
+        add_step(search, fix, installer_words(search, fix->wanted.owner, "install"),
+                 fix->wanted.package);
 }
 
 // Uninstalling either deletes the files that they share, so both go and one comes back.

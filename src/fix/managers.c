@@ -15,7 +15,8 @@ struct request_of_step {
 
 static struct request_of_step read_step(struct arena *arena, text_list words)
 {
-    static const char with_value[] = "\\A(--python|--prefix|--channel|--reinstall-package|--index-url|--torch-backend)\\z";
+    static const char with_value[] =
+        "\\A(--python|--prefix|--channel|--reinstall-package|--index-url|--torch-backend)\\z";
     struct request_of_step step = {.is_conda = text_equal(words.items[0], "conda")};
     bool has_verb = false;
     for (size_t i = 1; i < words.count; i++) {
@@ -39,7 +40,8 @@ static bool is_declared(const struct package_search *search, const char *package
     const struct world *world = search->world;
     const struct project *project = &search->diagnosis->examination.project;
     size_t gaps = tree_gaps(world->tree).count;
-    const char *text = tree_read_text(world->tree, world->arena, path_join(world->arena, project->folder, "pyproject.toml"));
+    const char *text = tree_read_text(world->tree, world->arena,
+                                      path_join(world->arena, project->folder, "pyproject.toml"));
     tree_excuse_gaps(world->tree, gaps);
     text_list names = regex_all(world->arena, PROJECT_GPU_DEPENDENCY, text);
     VEC_EACH (name, names) {
@@ -64,7 +66,7 @@ static text_list rewrite(const struct package_search *search, struct request_of_
     enum manager manager = search->diagnosis->examination.project.manager;
     text_list words = {0};
     if (manager == MANAGER_PIXI && !step.removes && !step.torch_index) {
-        words = command_of(search, step.repairs ? "pixi reinstall --manifest-path"
+        words = command_of(search, step.repairs    ? "pixi reinstall --manifest-path"
                                    : step.is_conda ? "pixi add --manifest-path"
                                                    : "pixi add --pypi --manifest-path");
     } else if (step.repairs || step.is_conda) {
@@ -72,14 +74,18 @@ static text_list rewrite(const struct package_search *search, struct request_of_
     } else if (manager == MANAGER_UV) {
         words = command_of(search, step.removes ? "uv remove --project" : "uv add --project");
         if (step.torch_index)
-            add_words(arena, &words, text_format(arena, "--index pytorch-%s=https://download.pytorch.org/whl/%s", step.torch_index, step.torch_index));
+            add_words(arena, &words,
+                      text_format(arena, "--index pytorch-%s=https://download.pytorch.org/whl/%s",
+                                  step.torch_index, step.torch_index));
     } else if (manager == MANAGER_POETRY && !step.torch_index) {
-        words = command_of(search, step.removes ? "poetry remove --directory" : "poetry add --directory");
+        words = command_of(search,
+                           step.removes ? "poetry remove --directory" : "poetry add --directory");
     }
     size_t bare = words.count;
     VEC_EACH (package, step.packages) {
         if (bare && (!step.removes || is_declared(search, *package)))
-            VEC_PUSH(arena, words, step.repairs ? regex_first(arena, "\\A([^=]*)", *package) : *package);
+            VEC_PUSH(arena, words,
+                     step.repairs ? regex_first(arena, "\\A([^=]*)", *package) : *package);
     }
     return words.count > bare ? words : (text_list){0};
 }
@@ -95,8 +101,12 @@ void use_project_manager(const struct package_search *search, struct fix *fix)
     fix->steps.count = fix->steps.capacity = 0;
     VEC_EACH (words, before.steps) {
         struct request_of_step step = read_step(arena, *words);
-        bool is_for_python = text_list_has(*words, "pip") || (step.is_conda && text_list_has(*words, search->diagnosis->examination.path));
-        text_list managed = is_for_python && !text_list_has(*words, "--target") ? rewrite(search, step) : (text_list){0};
+        bool is_for_python =
+            text_list_has(*words, "pip") ||
+            (step.is_conda && text_list_has(*words, search->diagnosis->examination.path));
+        text_list managed = is_for_python && !text_list_has(*words, "--target")
+                                ? rewrite(search, step)
+                                : (text_list){0};
         // All that shared files must go, also what the project does not name.
         if (!managed.count || step.removes)
             VEC_PUSH(arena, fix->steps, *words);

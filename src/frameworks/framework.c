@@ -58,10 +58,12 @@ struct import import_prepare(struct simulation *simulation, const struct python 
             text_format(world->arena, "it is %s, so the interpreter's own search path is not known",
                         problem));
     if (world->system == SYSTEM_WINDOWS)
-        return (struct import){simulation, python, packages, .ctypes = prepare_on_windows(simulation, python)};
+        return (struct import){simulation, python, packages,
+                               .ctypes = prepare_on_windows(simulation, python)};
     struct object *ctypes = open_extension(simulation, python, "lib-dynload/_ctypes.*so");
     open_extension(simulation, python, "lib-dynload/zlib.*so");
-    return (struct import){simulation, python, packages, .ctypes = ctypes ? ctypes : simulation->root};
+    return (struct import){simulation, python, packages,
+                           .ctypes = ctypes ? ctypes : simulation->root};
 }
 
 // pip falls back to the user site when it may not write, and a conda environment reads that first.
@@ -191,7 +193,8 @@ void import_finish(struct import import)
         import.build = &simulation->process.builds.items[i];
         simulation->loader.phase = i + 1;
         const struct framework *framework = framework_named(import.build->module);
-        if (framework && framework->use && !import.build->other_vendor && !import.build->is_emptied &&
+        if (framework && framework->use && !import.build->other_vendor &&
+            !import.build->is_emptied &&
             (!framework->is_only_for_linux || simulation->world->system == SYSTEM_LINUX))
             framework->use(&import);
     }

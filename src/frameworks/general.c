@@ -38,7 +38,8 @@ bool general_is_a_side_package(const struct world *world, const struct packages 
         package->info ? map_get(&packages->by_name,
                                 text_split(world->arena, path_name(package->info), "-").items[0])
                       : NULL;
-    // auditwheel names its folder of libraries after the wheel, which may not be the package's name.
+    // auditwheel names its folder of libraries after the wheel, which may not be the package's
+    // name.
     if (package->info && text_contains(package->binaries.items[0].path, ".libs/") &&
         !tree_exists(world->tree, path_join(world->arena, package->site, package->name))) {
         VEC_EACH (other, packages->list)
@@ -54,7 +55,11 @@ static void read_distribution(const struct import *import, const char *info)
     struct arena *arena = import->simulation->world->arena;
     const char *name = regex_first(arena, "/([\\w.]+)-[^/]*\\z", info);
     bool is_pure = !map_get(&import->packages->by_name, import->build->module);
-    import_read_package(import, name ? name : is_pure ? text_format(arena, "%s(?:_python)?", import->build->module) : "\\z", NULL);
+    import_read_package(import,
+                        name      ? name
+                        : is_pure ? text_format(arena, "%s(?:_python)?", import->build->module)
+                                  : "\\z",
+                        NULL);
 }
 
 // Packages open one another's libraries from Python before they need them. Only one that asks for
@@ -101,7 +106,8 @@ static void add_likely_dll_folders(const struct import *import)
 }
 
 // pip lets the one that is installed later write over the other, and Python may take its file.
-static bool is_overwritten(const struct import *import, const struct package *package, struct traced traced)
+static bool is_overwritten(const struct import *import, const struct package *package,
+                           struct traced traced)
 {
     const struct world *world = import->simulation->world;
     struct twins twins = package_twins(world, import->packages, package);
@@ -164,7 +170,8 @@ void import_emptied(struct import import, const struct package *package)
     const struct framework *framework = framework_named(package->name);
     VEC_PUSH(arena, process->builds,
              (struct build){package->name, framework ? framework->title : package->name,
-                            .folder = path_join(arena, package->site, package->name), .is_emptied = true});
+                            .folder = path_join(arena, package->site, package->name),
+                            .is_emptied = true});
     import.build = &process->builds.items[process->builds.count - 1];
     read_distribution(&import, package->info);
 }

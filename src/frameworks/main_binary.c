@@ -1,4 +1,5 @@
-// Which of a package's binaries it needs, where its code does not settle that, and how each is opened.
+// Which of a package's binaries it needs, where its code does not settle that, and how each is
+// opened.
 #include "base/demangle.h"
 #include "base/path.h"
 #include "base/regex.h"
@@ -62,7 +63,8 @@ binary_list choose_binaries(const struct import *import, const struct package *p
     VEC_EACH (file, package->binaries) {
         struct binary *binary =
             uses_cuda ? telling_binary(world, file->path) : binary_at(world->tree, file->path);
-        if (!binary || !is_for_this_python(import, file->path) || feature_covers(package->name, file->path))
+        if (!binary || !is_for_this_python(import, file->path) ||
+            feature_covers(package->name, file->path))
             continue;
         VEC_PUSH(world->arena, all, *file);
         VEC_EACH (name, binary_header(binary)->needed)
@@ -221,7 +223,9 @@ static binary_list in_order_for_gpu(const struct import *import, binary_list bin
     const struct package_binary *first = binaries.items;
     int best = 0;
     VEC_EACH (file, binaries) {
-        int named = version_parse(regex_first(world->arena, "(?<![a-z])sm_?(\\d+)", file->path + start)).part[0];
+        int named =
+            version_parse(regex_first(world->arena, "(?<![a-z])sm_?(\\d+)", file->path + start))
+                .part[0];
         named = named && named == 10 * cc.part[0] + cc.part[1] ? INT_MAX : named;
         first = named > best ? file : first;
         best = named > best ? named : best;
@@ -261,8 +265,9 @@ static void read_main(const struct import *import, struct object *main)
     struct build *build = import->build;
     const struct static_cudart *linked = simulation_static_cudart(import->simulation, main);
     if (!version_known(build->cuda))
-        build->cuda = linked ? linked->version
-                             : version_cut(library_name_version(import_links(import, main, "libcudart")), 1);
+        build->cuda =
+            linked ? linked->version
+                   : version_cut(library_name_version(import_links(import, main, "libcudart")), 1);
     if (binary_extends_torch(main->binary))
         read_torch_extension(import, main);
 }
@@ -291,8 +296,8 @@ static bool is_for_one_architecture(const struct import *import, const char *pat
 }
 
 // One of them is taken to be needed.
-void open_one_of(const struct import *import, const struct package *package,
-                        binary_list binaries, bool is_caught)
+void open_one_of(const struct import *import, const struct package *package, binary_list binaries,
+                 bool is_caught)
 {
     binary_list common = {0};
     VEC_EACH (file, binaries) {

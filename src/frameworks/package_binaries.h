@@ -24,7 +24,8 @@ bool is_for_this_python(const struct import *import, const char *path);
 bool is_extension_module(struct arena *arena, const char *path);
 binary_list choose_binaries(const struct import *import, const struct package *package);
 bool open_damaged_main(const struct import *import, const struct package *package);
-void open_one_of(const struct import *import, const struct package *package, binary_list binaries, bool is_caught);
+void open_one_of(const struct import *import, const struct package *package, binary_list binaries,
+                 bool is_caught);
 // Opens each as optional.
 void open_others(const struct import *import, binary_list binaries);
 

@@ -36,14 +36,17 @@ struct traced read_trace(const struct import *import, const struct package *pack
         bool is_sure = false;
         bool is_caught = true;
         VEC_EACH (load, reach->loads) {
-            bool is_imported = (*load)->kind == EVENT_EXTENSION && text_equal((*load)->name, file->path);
+            bool is_imported =
+                (*load)->kind == EVENT_EXTENSION && text_equal((*load)->name, file->path);
             is_sure |= is_imported && load_is_sure(reach, *load);
             is_caught &= !is_imported || (*load)->is_caught;
             is_named |= is_imported || (may_open && (*load)->kind == EVENT_LIBRARY_NAME &&
                                         string_names_binary((*load)->name, file->path));
         }
-        if (!is_named || !(telling_binary(world, file->path) || (is_sure && links_kernels(import, file->path))) || !is_for_this_python(import, file->path) ||
-            feature_covers(package->name, file->path))
+        if (!is_named ||
+            !(telling_binary(world, file->path) ||
+              (is_sure && links_kernels(import, file->path))) ||
+            !is_for_this_python(import, file->path) || feature_covers(package->name, file->path))
             continue;
         traced.is_caught &= is_caught;
         binary_list *list = is_sure ? &traced.sure : &traced.possible;
@@ -58,12 +61,14 @@ static void open_nvidia_libraries(const struct import *import)
 {
     VEC_EACH (load, import->reach->loads) {
         if ((*load)->kind == EVENT_NVIDIA_LIBRARY && import_find_on_path(import, "cuda/pathfinder"))
-            pathfinder_load(import, (*load)->name, load_is_sure(import->reach, *load) ? LOAD_AT_START : LOAD_OPTIONAL);
+            pathfinder_load(import, (*load)->name,
+                            load_is_sure(import->reach, *load) ? LOAD_AT_START : LOAD_OPTIONAL);
     }
 }
 
 // Without a program, any module of a package that the user has named may come to be imported.
-static void note_the_rest(const struct import *import, const struct package *package, struct traced traced)
+static void note_the_rest(const struct import *import, const struct package *package,
+                          struct traced traced)
 {
     struct simulation *simulation = import->simulation;
     struct arena *arena = simulation->world->arena;
@@ -74,15 +79,19 @@ static void note_the_rest(const struct import *import, const struct package *pac
         map_put(arena, &loaded, file->path, file);
     binary_list rest = {0};
     VEC_EACH (file, package->binaries) {
-        if (!map_get(&loaded, file->path) && !loader_find(&simulation->loader, path_name(file->path)) &&
-            telling_binary(simulation->world, file->path) && is_for_this_python(import, file->path) &&
-            !feature_covers(package->name, file->path))
+        if (!map_get(&loaded, file->path) &&
+            !loader_find(&simulation->loader, path_name(file->path)) &&
+            telling_binary(simulation->world, file->path) &&
+            is_for_this_python(import, file->path) && !feature_covers(package->name, file->path))
             VEC_PUSH(arena, rest, *file);
     }
     if (rest.count)
-        simulation_doubt(simulation, package->name,
-                         text_format(arena, "its import does not load `%s`%s", path_name(rest.items[0].path),
-                                     rest.count > 1 ? text_format(arena, " and %zu more of its binaries", rest.count - 1) : ""));
+        simulation_doubt(
+            simulation, package->name,
+            text_format(arena, "its import does not load `%s`%s", path_name(rest.items[0].path),
+                        rest.count > 1
+                            ? text_format(arena, " and %zu more of its binaries", rest.count - 1)
+                            : ""));
     keep_largest(&rest);
     struct loader_mark mark = loader_mark(&simulation->loader);
     VEC_EACH (file, rest) {
@@ -95,7 +104,8 @@ static void note_the_rest(const struct import *import, const struct package *pac
 // Returns whether that settles what the package loads.
 bool open_traced(const struct import *import, const struct package *package, struct traced traced)
 {
-    bool is_needed = import->reach->is_direct || (traced.opens && general_is_of_interest(import->simulation->world, package));
+    bool is_needed = import->reach->is_direct ||
+                     (traced.opens && general_is_of_interest(import->simulation->world, package));
     open_nvidia_libraries(import);
     if (!traced.sure.count && !traced.possible.count && is_needed)
         return false;

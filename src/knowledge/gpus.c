@@ -200,7 +200,8 @@ static bool is_named_for(const char *name, const char *module)
             return false;
     }
     return !*name || text_equal(name, "lib") || text_starts_with(name, "-cu") ||
-           text_equal(name, "-gpu") || text_starts_with(name, "-gpu-cu") || text_equal(name, "-python");
+           text_equal(name, "-gpu") || text_starts_with(name, "-gpu-cu") ||
+           text_equal(name, "-python");
 }
 
 bool is_gpu_package(const char *name)

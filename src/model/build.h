@@ -26,7 +26,13 @@ struct extension {
     bool has_other_abi;
 };
 
-enum lack_kind { LACKS_BUILD_FOR_CUDA, LACKS_HOST_COMPILER, LACKS_CUDA_TOOL, LACKS_LIBRARY, LACKS_MODULE };
+enum lack_kind {
+    LACKS_BUILD_FOR_CUDA,
+    LACKS_HOST_COMPILER,
+    LACKS_CUDA_TOOL,
+    LACKS_LIBRARY,
+    LACKS_MODULE
+};
 
 // Whether the program uses a feature: its code does, or it imports the package, or only another
 // package does.

@@ -94,6 +94,8 @@ struct process {
     bool is_optional;
     // It is a script, a module or a package whose imports were followed.
     bool is_traced;
+    // It makes the imports that the target's script or module always makes.
+    bool is_program;
     // It stands for compiling.
     bool is_build;
     // It stands for any program that the machine's own toolkit builds.

@@ -75,7 +75,8 @@ static struct owner wheel_that_lists(struct simulation *simulation, const struct
     size_t gaps = tree_gaps(world->tree).count;
     struct owner owner = {0};
     VEC_EACH (attempt, library->attempts) {
-        if (!owner.package && text_contains(attempt->path, "/nvidia/") && text_contains(attempt->path, "-packages/"))
+        if (!owner.package && text_contains(attempt->path, "/nvidia/") &&
+            text_contains(attempt->path, "-packages/"))
             owner = owner_of_library(simulation->owners, wheel_path(world, attempt->path), "");
     }
     // A snapshot of an earlier release asked this only of what was not found.
@@ -163,7 +164,8 @@ static struct library describe_request(struct simulation *simulation, const stru
         request->file && is_in_system_folder(&simulation->loader, request->opened_as);
     if (request->object) {
         describe_file(simulation, request->object->binary, &library);
-        if (library.build && library.identity.component && !text_contains(library.path, "-packages/"))
+        if (library.build && library.identity.component &&
+            !text_contains(library.path, "-packages/"))
             library.lost_from = wheel_that_lists(simulation, &library);
     } else {
         library.identity.component = component_for_stem(library.stem);
@@ -225,12 +227,15 @@ static const char *newer_provider(struct simulation *simulation, const struct li
 }
 
 // NCCL's symbols have no versions, so only their names say whose they are.
-static const struct library *provider_by_name(const struct link_fault *fault, const struct map *by_path)
+static const struct library *provider_by_name(const struct link_fault *fault,
+                                              const struct map *by_path)
 {
     VEC_EACH (need, fault->user->needs) {
         const struct library *library = *need ? map_get(by_path, (*need)->file->path) : NULL;
-        const char *start = library && library->identity.component ? text_after(library->stem, "lib") : NULL;
-        if (start && !identity_is(&library->identity, "driver") && text_starts_with(fault->symbol, start))
+        const char *start =
+            library && library->identity.component ? text_after(library->stem, "lib") : NULL;
+        if (start && !identity_is(&library->identity, "driver") &&
+            text_starts_with(fault->symbol, start))
             return library;
     }
     return NULL;

@@ -114,7 +114,8 @@ bool package_is_emptied(const struct world *world, const struct packages *packag
     if (!listed || !is_gpu_package(distribution_at(world->arena, listed->info).name))
         return false;
     size_t gaps = tree_gaps(world->tree).count;
-    bool is_emptied = tree_find_link(world->tree, init)->presence == ABSENT && !tree_exists(world->tree, text_format(world->arena, "%sc", init)) &&
+    bool is_emptied = tree_find_link(world->tree, init)->presence == ABSENT &&
+                      !tree_exists(world->tree, text_format(world->arena, "%sc", init)) &&
                       record_is_true(world, package->site, listed->info);
     return !tree_excuse_gaps(world->tree, gaps) && is_emptied;
 }
@@ -129,7 +130,8 @@ static int gpu_mark(struct arena *arena, const char *info)
 struct twins package_twins(const struct world *world, const struct packages *packages,
                            const struct package *package)
 {
-    const struct listed_script *listed = map_get(&packages->scripts, init_of(world->arena, package));
+    const struct listed_script *listed =
+        map_get(&packages->scripts, init_of(world->arena, package));
     int lead = listed && listed->rival
                    ? gpu_mark(world->arena, listed->info) - gpu_mark(world->arena, listed->rival)
                    : 0;

@@ -13,8 +13,8 @@ void doubt_damaged_binaries(const struct world *world, const struct package *pac
 void doubt_damaged_scripts(const struct world *world, const struct packages *packages,
                            const char *folder, doubt_list *doubts);
 
-// Whether it is a well-known package whose `__init__.py` is gone. Uninstalling a wheel does that to another
-// that has the same files, and pip goes on taking that one for installed.
+// Whether it is a well-known package whose `__init__.py` is gone. Uninstalling a wheel does that to
+// another that has the same files, and pip goes on taking that one for installed.
 bool package_is_emptied(const struct world *world, const struct packages *packages,
                         const struct package *package);
 

@@ -19,7 +19,8 @@ bool python_is_interpreter_name(const char *name)
 bool python_runs_command(const struct python *python)
 {
     return python->script && !text_ends_with(python->script, ".py") &&
-           (text_matches_glob(python->script, "*/bin/*") || text_matches_glob(python->script, "*/Scripts/*")) &&
+           (text_matches_glob(python->script, "*/bin/*") ||
+            text_matches_glob(python->script, "*/Scripts/*")) &&
            !text_ends_with(python->script, ".ipynb");
 }
 

@@ -77,20 +77,24 @@ const char *kernel_read(const struct world *world, const char *path, struct kern
 static const char *user_data_folder(const struct world *world)
 {
     const char *chosen = world_path_variable(world, "JUPYTER_DATA_DIR");
-    const char *data = world_path_variable(world, world->system == SYSTEM_WINDOWS ? "APPDATA" : "XDG_DATA_HOME");
+    const char *data =
+        world_path_variable(world, world->system == SYSTEM_WINDOWS ? "APPDATA" : "XDG_DATA_HOME");
     if (chosen || (data && world->system != SYSTEM_MACOS))
         return chosen ? chosen : path_join(world->arena, data, "jupyter");
     return world_home(world) ? path_join(world->arena, world_home(world),
-                                         world->system == SYSTEM_MACOS ? "Library/Jupyter" : ".local/share/jupyter")
+                                         world->system == SYSTEM_MACOS ? "Library/Jupyter"
+                                                                       : ".local/share/jupyter")
                              : NULL;
 }
 
-const char *kernel_find(const struct world *world, const char *name, const char *prefix, const char *python)
+const char *kernel_find(const struct world *world, const char *name, const char *prefix,
+                        const char *python)
 {
     struct arena *arena = world->arena;
     if (!regex_first(arena, "\\A(\\w[-\\w.]*)\\z", name))
         return NULL;
-    const char *prefixes[] = {prefix, regex_first(arena, "(?s)\\A(.*?)(?:/bin|/Scripts)?/[^/]*\\z", python)};
+    const char *prefixes[] = {
+        prefix, regex_first(arena, "(?s)\\A(.*?)(?:/bin|/Scripts)?/[^/]*\\z", python)};
     text_list folders = world_path_list(world, world_variable(world, "JUPYTER_PATH"));
     // An environment comes before the user's folder, and the system after it.
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {

@@ -17,4 +17,5 @@ const char *kernel_read(const struct world *world, const char *path, struct kern
                         doubt_list *doubts);
 // The kernel.json of that name, where Jupyter looks (jupyter_core's paths.py); or NULL. The server
 // is taken to run in `prefix` or else by `python`, each of which may be NULL.
-const char *kernel_find(const struct world *world, const char *name, const char *prefix, const char *python);
+const char *kernel_find(const struct world *world, const char *name, const char *prefix,
+                        const char *python);

@@ -17,7 +17,8 @@ static struct cursor take_all(void *context)
 // The first eight letters of the folder's SHA-256, in the base 64 of URLs; or NULL.
 static const char *hash_of(struct arena *arena, const char *folder)
 {
-    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    static const char letters[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
     enum { LETTERS = 8, BITS = 6 };
     struct cursor bytes = cursor_over(folder, strlen(folder));
     uint8_t digest[SHA256_BYTES];
@@ -34,7 +35,8 @@ static const char *hash_of(struct arena *arena, const char *folder)
 static const char *under_home(const struct world *world, const char *variable, const char *usual)
 {
     const char *folder = world_path_variable(world, variable);
-    return folder || !world_home(world) ? folder : path_join(world->arena, world_home(world), usual);
+    return folder || !world_home(world) ? folder
+                                        : path_join(world->arena, world_home(world), usual);
 }
 
 static const char *setting(const struct world *world, const char *project, const char *key)
@@ -65,7 +67,8 @@ static const char *environments_folder(const struct world *world, const char *pr
     cache = is_windows                      ? under_home(world, "LOCALAPPDATA", "AppData/Local")
             : world->system == SYSTEM_MACOS ? under_home(world, "XDG_CACHE_HOME", "Library/Caches")
                                             : under_home(world, "XDG_CACHE_HOME", ".cache");
-    return cache ? path_join(arena, cache, is_windows ? "pypoetry/Cache/virtualenvs" : "pypoetry/virtualenvs")
+    return cache ? path_join(arena, cache,
+                             is_windows ? "pypoetry/Cache/virtualenvs" : "pypoetry/virtualenvs")
                  : NULL;
 }
 
@@ -79,9 +82,13 @@ static const char *name_pattern(const struct world *world, const char *project)
     const char *hash = world->system == SYSTEM_WINDOWS ? NULL : hash_of(arena, project);
     if (hash)
         return text_format(arena, "*-%s-py[0-9]*", hash);
-    const char *name = regex_first(arena, "^name\\h*=\\h*[\"']([-\\w.]+)",
-                                   tree_read_text(world->tree, arena, path_join(arena, project, "pyproject.toml")));
-    return text_format(arena, "%.42s-????????" "-py[0-9]*", name ? normal_package_name(arena, name) : "non-package-mode");
+    const char *name = regex_first(
+        arena, "^name\\h*=\\h*[\"']([-\\w.]+)",
+        tree_read_text(world->tree, arena, path_join(arena, project, "pyproject.toml")));
+    return text_format(arena,
+                       "%.42s-????????"
+                       "-py[0-9]*",
+                       name ? normal_package_name(arena, name) : "non-package-mode");
 }
 
 const char *poetry_environment(const struct world *world, const char *project)
@@ -93,12 +100,17 @@ const char *poetry_environment(const struct world *world, const char *project)
     // Only the one that is chosen is asked of the world, since the others name other projects.
     struct world unrecorded = world_unrecorded(world);
     text_list found = tree_glob(unrecorded.tree, folder, name_pattern(&unrecorded, project));
-    const char *stem = found.count ? regex_first(arena, "\\A(.*)-py", path_name(found.items[0])) : NULL;
+    const char *stem =
+        found.count ? regex_first(arena, "\\A(.*)-py", path_name(found.items[0])) : NULL;
     const char *chosen = NULL;
     // `poetry env use` writes down which Python counts.
-    const char *minor = stem ? regex_first(arena, text_format(arena, "^\\[\"?\\Q%s\\E\"?\\]\\s*minor = \"([\\d.]+)", regex_replaced(arena, "\\\\", stem, "")),
-                                           tree_read_text(unrecorded.tree, arena, path_join(arena, folder, "envs.toml")))
-                             : NULL;
+    const char *minor =
+        stem ? regex_first(
+                   arena,
+                   text_format(arena, "^\\[\"?\\Q%s\\E\"?\\]\\s*minor = \"([\\d.]+)",
+                               regex_replaced(arena, "\\\\", stem, "")),
+                   tree_read_text(unrecorded.tree, arena, path_join(arena, folder, "envs.toml")))
+             : NULL;
     VEC_EACH (prefix, found) {
         if (!text_starts_with(path_name(*prefix), stem))
             return NULL;

@@ -53,18 +53,22 @@ const char *conda_environment_named(const struct world *world, const char *name)
     const char *mamba = world_path_variable(world, "MAMBA_ROOT_PREFIX");
     text_list folders = world_path_list(world, world_variable(world, "CONDA_ENVS_PATH"));
     if (active)
-        VEC_PUSH(arena, folders, text_ends_with(path_parent(arena, active), "/envs")
-                                     ? path_parent(arena, active)
-                                     : path_join(arena, active, "envs"));
+        VEC_PUSH(arena, folders,
+                 text_ends_with(path_parent(arena, active), "/envs")
+                     ? path_parent(arena, active)
+                     : path_join(arena, active, "envs"));
     if (mamba)
         VEC_PUSH(arena, folders, path_join(arena, mamba, "envs"));
-    text_list known = home ? regex_all(arena, "^(.*[/\\\\]envs)[/\\\\][^/\\\\\\n]+$",
-                                       tree_read_text(world->tree, arena, path_join(arena, home, ".conda/environments.txt")))
-                           : (text_list){0};
+    text_list known =
+        home ? regex_all(arena, "^(.*[/\\\\]envs)[/\\\\][^/\\\\\\n]+$",
+                         tree_read_text(world->tree, arena,
+                                        path_join(arena, home, ".conda/environments.txt")))
+             : (text_list){0};
     VEC_EACH (folder, known)
         VEC_PUSH(arena, folders, world_path(world, *folder));
-    const text_list bases[] = {layout_find(world, home, home ? layout_of(world)->at_home : NULL),
-                               layout_find(world, world_root(world), layout_of(world)->environments)};
+    const text_list bases[] = {
+        layout_find(world, home, home ? layout_of(world)->at_home : NULL),
+        layout_find(world, world_root(world), layout_of(world)->environments)};
     for (size_t i = 0; i < COUNT_OF(bases); i++) {
         VEC_EACH (base, bases[i])
             VEC_PUSH(arena, folders, path_join(arena, *base, "envs"));
@@ -81,14 +85,16 @@ static const char *conda_environment_of(const struct world *world, const char *f
     const char *text = tree_read_text(world->tree, world->arena, file);
     const char *name = regex_first(world->arena, "^name\\h*:\\h*[\"']?([-\\w.+]+)", text);
     const char *named = name ? conda_environment_named(world, name) : NULL;
-    const char *prefix = regex_first(world->arena, "^prefix\\h*:\\h*[\"']?(/[^\"'#\\n]*[^\"'#\\s])", text);
+    const char *prefix =
+        regex_first(world->arena, "^prefix\\h*:\\h*[\"']?(/[^\"'#\\n]*[^\"'#\\s])", text);
     return named ? named : is_environment(world, prefix) ? prefix : NULL;
 }
 
 // One of the usual names, or else the only environment that the folder holds.
 static const char *environment_in(const struct world *world, const char *folder)
 {
-    static const char *const usual[] = {".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default"};
+    static const char *const usual[] = {".venv", "venv",   "env",
+                                        ".env",  ".conda", ".pixi/envs/default"};
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
         if (is_environment(world, path_join(world->arena, folder, usual[i])))
             return path_join(world->arena, folder, usual[i]);
@@ -129,7 +135,8 @@ static struct project project_at(const struct world *world, const char *folder)
 static bool is_shared(const struct world *world, const char *folder)
 {
     return text_equal(folder, world_root(world)) || text_equal(folder, "/") ||
-           (world_home(world) && tree_find(world->tree, world_home(world)) == tree_find(world->tree, folder)) ||
+           (world_home(world) &&
+            tree_find(world->tree, world_home(world)) == tree_find(world->tree, folder)) ||
            regex_first(world->arena, "\\A(/opt|/usr(?:/local)?|/tmp|/home|/srv|/mnt)\\z", folder);
 }
 
@@ -137,9 +144,11 @@ struct project project_find(const struct world *world, const char *folder, bool 
 {
     size_t gaps = tree_gaps(world->tree).count;
     struct project nearest = {0};
-    for (bool is_first = true; !nearest.prefix; folder = path_parent(world->arena, folder), is_first = false) {
+    for (bool is_first = true; !nearest.prefix;
+         folder = path_parent(world->arena, folder), is_first = false) {
         bool is_top = is_shared(world, folder);
-        struct project project = is_top && !is_first ? (struct project){0} : project_at(world, folder);
+        struct project project =
+            is_top && !is_first ? (struct project){0} : project_at(world, folder);
         // A member of a workspace has its own pyproject.toml, and the environment of its top.
         if (project.prefix ? !is_top || text_ends_with(project.prefix, "venv") : !nearest.folder)
             nearest = project;
@@ -152,7 +161,8 @@ struct project project_find(const struct world *world, const char *folder, bool 
 
 struct project project_of_environment(const struct world *world, const char *prefix)
 {
-    const char *folder = regex_first(world->arena, "(?s)\\A(.+)/(?:\\.venv|\\.pixi/envs/default)\\z", prefix);
+    const char *folder =
+        regex_first(world->arena, "(?s)\\A(.+)/(?:\\.venv|\\.pixi/envs/default)\\z", prefix);
     struct project project = folder ? project_find(world, folder, false) : (struct project){0};
     return project.manager && text_equal(project.prefix, prefix) ? project : (struct project){0};
 }

@@ -5,7 +5,8 @@
 #include "world/world.h"
 
 // Looks in `folder` and, with `climbs`, in those above it up to the top of the repository. The
-// result's `prefix` is NULL if there is no environment, and its `folder` too if there is no project.
+// result's `prefix` is NULL if there is no environment, and its `folder` too if there is no
+// project.
 struct project project_find(const struct world *world, const char *folder, bool climbs);
 // The project that an environment lies in and is managed by; its `folder` is NULL if there is none.
 struct project project_of_environment(const struct world *world, const char *prefix);

@@ -167,7 +167,8 @@ void python_compute_path(const struct world *world, struct python_start start,
     bool reads_variables = !strpbrk(start.flags, "EI");
     if (!strpbrk(start.flags, "IP") &&
         !(reads_variables && text_is_set(world_variable(world, "PYTHONSAFEPATH")))) {
-        python->start_folder = start.script   ? path_parent(arena, tree_find(world->tree, start.script)->path)
+        python->start_folder = start.script
+                                   ? path_parent(arena, tree_find(world->tree, start.script)->path)
                                : start.project ? start.project
                                                : world->working_folder;
         python_add_entry(world, python->start_folder, python);

@@ -28,7 +28,8 @@ static const char *name_of(struct arena *arena, const struct process *process)
     if (named)
         return build_name(arena, named);
     if (process->builds.count && process->is_traced && !strchr(process->id, ','))
-        return text_format(arena, "`%s` with %s", text_after(process->id, "-m "), build_name(arena, process->builds.items));
+        return text_format(arena, "`%s` with %s", text_after(process->id, "-m "),
+                           build_name(arena, process->builds.items));
     if (process->builds.count)
         return build_name(arena, &process->builds.items[process->builds.count - 1]);
     return process->is_build     ? "a build from source"
@@ -47,7 +48,7 @@ static const char *what_works(struct arena *arena, const struct diagnosis *diagn
         others += first && !process->is_build;
         first = first && !process->is_build ? first : process;
     }
-    if (!first || first->is_build || !others)
+    if (!first || first->is_build || first->is_program || !others)
         return first ? name_of(arena, first) : "it";
     return text_format(arena, "%s and %zu more %s%s", name_of(arena, first), others,
                        first->builds.count ? "package" : "program", others > 1 ? "s" : "");

@@ -98,10 +98,15 @@ static json_t *toolchain_json(const struct toolchain *toolchain)
 
 static json_t *python_json(const struct examination *examination)
 {
-    static const char *const managers[] = {[MANAGER_UV] = "uv", [MANAGER_POETRY] = "poetry", [MANAGER_PIXI] = "pixi", [MANAGER_CONDA] = "conda"};
-    return json_pack("{so so so so ss?}", "executable", json_of_text(examination->python->executable), "environment",
-                     json_of_text(examination->path), "chosen_by", json_of_text(examination->chosen_by), "project",
-                     json_of_text(examination->project.folder), "manager", managers[examination->project.manager]);
+    static const char *const managers[] = {[MANAGER_UV] = "uv",
+                                           [MANAGER_POETRY] = "poetry",
+                                           [MANAGER_PIXI] = "pixi",
+                                           [MANAGER_CONDA] = "conda"};
+    return json_pack(
+        "{so so so so ss?}", "executable", json_of_text(examination->python->executable),
+        "environment", json_of_text(examination->path), "chosen_by",
+        json_of_text(examination->chosen_by), "project", json_of_text(examination->project.folder),
+        "manager", managers[examination->project.manager]);
 }
 
 void json_print_diagnosis(FILE *out, const struct diagnosis *diagnosis)

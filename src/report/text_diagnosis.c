@@ -160,8 +160,10 @@ static void print_scope(struct terminal *terminal, const struct diagnosis *diagn
     const struct examination *examination = &diagnosis->examination;
     if (!examination->path || is_of_log(diagnosis))
         return;
-    const char *how = examination->chosen_by ? text_format(terminal->arena, "%s, ", examination->chosen_by) : "";
-    terminal_put(terminal, DIM, text_format(terminal->arena, "Checked: %s%s ", how, examination->subject));
+    const char *how =
+        examination->chosen_by ? text_format(terminal->arena, "%s, ", examination->chosen_by) : "";
+    terminal_put(terminal, DIM,
+                 text_format(terminal->arena, "Checked: %s%s ", how, examination->subject));
     terminal_put_within(terminal, DIM, from_home(terminal, examination->path),
                         TERMINAL_COLUMNS - terminal->column);
     terminal_end_line(terminal);

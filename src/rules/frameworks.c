@@ -33,21 +33,25 @@ static void report_lack(struct rule_context *context, const struct build *build,
                                         [LACKS_CUDA_TOOL] = "toolkit-missing",
                                         [LACKS_LIBRARY] = "library-missing",
                                         [LACKS_MODULE] = "module-missing"};
-    static const enum severity severities[] = {
-        [USE_SURE] = SEVERITY_ERROR, [USE_LIKELY] = SEVERITY_WARNING, [USE_POSSIBLE] = SEVERITY_NOTE};
-    struct finding *finding =
-        add_finding(context, KEY(codes[lack->kind], build->module, lack->what), severities[lack->use],
-                    "%s finds no %s%s", build_name(context->arena, build), lack->what,
-                    lack->feature ? RULE_TEXT(context, ", so %s will fail", lack->feature) : "");
+    static const enum severity severities[] = {[USE_SURE] = SEVERITY_ERROR,
+                                               [USE_LIKELY] = SEVERITY_WARNING,
+                                               [USE_POSSIBLE] = SEVERITY_NOTE};
+    struct finding *finding = add_finding(
+        context, KEY(codes[lack->kind], build->module, lack->what), severities[lack->use],
+        "%s finds no %s%s", build_name(context->arena, build), lack->what,
+        lack->feature ? RULE_TEXT(context, ", so %s will fail", lack->feature) : "");
     finding->package = build;
     finding->rests_on_recipe = true;
     finding->is_about_feature = lack->feature;
     add_evidence(context, finding, "%s", lack->evidence);
-    const char *cuda = RULE_TEXT(context, "%s", version_cut(process_cuda(context->process), 2).text);
-    struct fix fix = CURE(context, lack->cure, "link", lack->name, "package", lack->name, "file",
-                          "libcuda.so.1", "version", lack->name, "cuda", cuda, "digits", text_squeeze(context->arena, cuda));
+    const char *cuda =
+        RULE_TEXT(context, "%s", version_cut(process_cuda(context->process), 2).text);
+    struct fix fix =
+        CURE(context, lack->cure, "link", lack->name, "package", lack->name, "file", "libcuda.so.1",
+             "version", lack->name, "cuda", cuda, "digits", text_squeeze(context->arena, cuda));
     if (lack->requirement)
-        fix.wanted = (struct wanted_package){WANTED_DEPENDENCY, .owner = &build->owner, .package = lack->requirement};
+        fix.wanted = (struct wanted_package){WANTED_DEPENDENCY, .owner = &build->owner,
+                                             .package = lack->requirement};
     add_fix(context, finding, fix);
 }
 
@@ -130,10 +134,12 @@ void judge_cpu_only(struct rule_context *context, bool beside_cuda)
                      "`%s` will never use an NVIDIA GPU, whatever else is installed",
                      build->folder ? build->folder : build->module);
         finding->package = build;
-        struct fix fix = CURE(context, build->cuda_cure ? build->cuda_cure : "cuda-build", "speaker", build->title);
+        struct fix fix = CURE(context, build->cuda_cure ? build->cuda_cure : "cuda-build",
+                              "speaker", build->title);
         if (build->overwrote) {
             add_evidence(context, finding, "`%s` was installed over `%s`, into the same folder",
-                         build->is_general ? build->owner.package : build->module, build->overwrote);
+                         build->is_general ? build->owner.package : build->module,
+                         build->overwrote);
             fix = CURE(context, "keep-gpu-twin", "package", build->overwrote);
         }
         add_fix(context, finding, advise_another_build(build, fix));
@@ -166,15 +172,18 @@ void soften_dispensable(struct rule_context *context)
 {
     VEC_EACH (build, context->process->builds) {
         VEC_EACH (finding, context->findings) {
-            if (!is_fault(*finding) || (*finding)->is_about_feature || (*finding)->package != build ||
-                text_starts_with((*finding)->key.code, "driver-") || !has_only_optional_kernels(context->process, build))
+            if (!is_fault(*finding) || (*finding)->is_about_feature ||
+                (*finding)->package != build || text_starts_with((*finding)->key.code, "driver-") ||
+                !has_only_optional_kernels(context->process, build))
                 continue;
             (*finding)->severity = SEVERITY_NOTE;
-            add_evidence(context, *finding, "that matters only if the program comes to use that part of `%s`", build->module);
+            add_evidence(context, *finding,
+                         "that matters only if the program comes to use that part of `%s`",
+                         build->module);
         }
         VEC_EACH (finding, context->findings) {
-            if (!build->survives_failure || (*finding)->severity != SEVERITY_ERROR || (*finding)->is_about_feature ||
-                !is_fault_of(context, *finding, build))
+            if (!build->survives_failure || (*finding)->severity != SEVERITY_ERROR ||
+                (*finding)->is_about_feature || !is_fault_of(context, *finding, build))
                 continue;
             (*finding)->severity = SEVERITY_WARNING;
             add_evidence(context, *finding, "`import %s` goes on, without its GPU code",

@@ -58,11 +58,13 @@ static void judge_overwritten(struct rule_context *context, const struct library
     add_fix(context, finding, advise_reinstalling(context, library, owner->rival));
 }
 
-static void explain_by_loss(struct rule_context *context, struct finding *finding, const struct library *library)
+static void explain_by_loss(struct rule_context *context, struct finding *finding,
+                            const struct library *library)
 {
     const struct owner *owner = &library->lost_from;
     add_evidence(context, finding,
-                 "the copy of `%s` is gone, as after uninstalling a wheel that shared its files", owner->package);
+                 "the copy of `%s` is gone, as after uninstalling a wheel that shared its files",
+                 owner->package);
     add_fix(context, finding,
             fix_wanting(CURE(context, "reinstall-package", "package", owner->package),
                         (struct wanted_package){WANTED_REINSTALL, .owner = owner}));
@@ -115,7 +117,8 @@ void judge_packages(struct rule_context *context)
     VEC_EACH (library, context->process->libraries) {
         if (owner_is_wheel(&library->owner))
             judge_overwritten(context, library);
-        struct finding *finding = library->lost_from.package ? finding_about(context, library) : NULL;
+        struct finding *finding =
+            library->lost_from.package ? finding_about(context, library) : NULL;
         if (finding)
             explain_by_loss(context, finding, library);
     }

@@ -32,10 +32,13 @@ static struct finding *fault_from(const struct rule_context *context,
 }
 
 // Cython compares the signatures of the functions that CuPy takes from cuda-bindings.
-static bool is_compiled_against_other_major(const struct rule_context *context, const struct unmet_requirement *unmet)
+static bool is_compiled_against_other_major(const struct rule_context *context,
+                                            const struct unmet_requirement *unmet)
 {
-    struct version least = version_parse(requirement_bound(context->arena, &unmet->requirement, ">="));
-    return text_starts_with(unmet->by->name, "cupy-") && text_equal(unmet->requirement.name, "cuda-bindings") &&
+    struct version least =
+        version_parse(requirement_bound(context->arena, &unmet->requirement, ">="));
+    return text_starts_with(unmet->by->name, "cupy-") &&
+           text_equal(unmet->requirement.name, "cuda-bindings") &&
            process_build(context->process, "cupy") &&
            version_differs(version_cut(least, 1), version_parse(unmet->installed));
 }
@@ -59,7 +62,8 @@ void judge_unmet_requirements(struct rule_context *context)
         bool fails = is_compiled_against_other_major(context, unmet);
         finding->severity = fails ? SEVERITY_ERROR : finding->severity;
         add_evidence(context, finding, "%s",
-                     fails ? "it is compiled against that package, and its import fails with another major release"
+                     fails ? "it is compiled against that package, and its import fails with "
+                             "another major release"
                            : "it may work all the same, but its makers do not support that");
         // Another release of a framework may need another driver, so only a library is named.
         const char *packages =

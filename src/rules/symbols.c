@@ -129,8 +129,9 @@ static void report_fault(struct rule_context *context, const struct symbol_fault
     }
     if (provider && fault->newer)
         advise_preloading(context, finding, fault);
-    bool is_packaged = provider && provider->found_by != FOUND_BY_ENV &&
-                       (provider->owner.manager || (provider->build && provider->identity.component));
+    bool is_packaged =
+        provider && provider->found_by != FOUND_BY_ENV &&
+        (provider->owner.manager || (provider->build && provider->identity.component));
     add_fix(
         context, finding,
         (struct fix){advice,

@@ -194,8 +194,11 @@ static void keep_guards(const struct world *world, const char *path, const char 
 
 static const char *kernel_of_notebook(const struct world *world, const char *path)
 {
-    const char *name = regex_first(world->arena, "\\A([-\\w.]+)\\z", notebook_read(world->tree, world->arena, path).kernel);
-    return text_format(world->arena, "{\"cells\": [], \"metadata\": {\"kernelspec\": {\"name\": \"%s\"}}}", name ? name : "");
+    const char *name = regex_first(world->arena, "\\A([-\\w.]+)\\z",
+                                   notebook_read(world->tree, world->arena, path).kernel);
+    return text_format(world->arena,
+                       "{\"cells\": [], \"metadata\": {\"kernelspec\": {\"name\": \"%s\"}}}",
+                       name ? name : "");
 }
 
 const char *public_shebang(struct arena *arena, const char *line)

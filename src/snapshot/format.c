@@ -254,7 +254,10 @@ static const struct field BINARY[] = {
 
 #define OF(key, kind, member, ...) FIELD(key, kind, struct event, member, __VA_ARGS__)
 static const struct field EVENT[] = {
-    OF("kind", CHOICE, kind, CHOICES("package", "extension", "library-name", "open", "nvidia-library", "absent", "feature"), REQUIRED),
+    OF("kind", CHOICE, kind,
+       CHOICES("package", "extension", "library-name", "open", "nvidia-library", "absent",
+               "feature"),
+       REQUIRED),
     OF("package", TEXT, package, REQUIRED),
     OF("name", TEXT, name, REQUIRED),
     OF("need", CHOICE, need, CHOICES("sure", "optional", "aside")),

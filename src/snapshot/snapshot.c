@@ -60,9 +60,13 @@ const char *snapshot_take(struct world *world, const struct question *question,
 
     struct bystanders bystanders = bystanders_of(world, &diagnosis);
     struct privacy privacy = privacy_of(world);
-    struct stored_snapshot stored = {SNAPSHOT_FORMAT, CUDAWHY_VERSION, question->target,
-                                     question->imports, .world = *world, .python = question->python,
- .traces = traces_made(world->tree)};
+    struct stored_snapshot stored = {SNAPSHOT_FORMAT,
+                                     CUDAWHY_VERSION,
+                                     question->target,
+                                     question->imports,
+                                     .world = *world,
+                                     .python = question->python,
+                                     .traces = traces_made(world->tree)};
     stored.world.environment.assignments = public_variables(arena, world->environment);
     store_tree(&bystanders, &privacy, &stored);
     // It would be recorded as a damaged or forbidden file.
@@ -103,10 +107,11 @@ const char *snapshot_open(struct arena *arena, json_t *document, struct snapshot
     struct stored_snapshot *stored = ARENA_NEW(arena, struct stored_snapshot);
     const char *fault = fields_read(arena, SNAPSHOT_FIELDS, document, stored);
     fault = fault ? fault : replay(arena, stored);
+    fault = fault || traces_restore(stored->world.tree, stored->traces) ? fault : "traces";
     if (fault)
         return text_format(arena, "is a damaged snapshot: a member `%s` is missing or wrong",
                            fault);
-    traces_restore(stored->world.tree, stored->traces);
-    *snapshot = (struct snapshot){stored->world, {stored->target, stored->imports, .python = stored->python}};
+    *snapshot = (struct snapshot){stored->world,
+                                  {stored->target, stored->imports, .python = stored->python}};
     return NULL;
 }

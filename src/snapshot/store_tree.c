@@ -42,8 +42,9 @@ static void store_text(const struct world *world, const struct node *file,
 {
     struct arena scratch = {0};
     // A notebook may be larger than any other text.
-    struct cursor bytes = text_ends_with(file->read_as, ".ipynb") ? (struct cursor){.overrun = true}
-                                                                 : tree_read(world->tree, &scratch, file->path);
+    struct cursor bytes = text_ends_with(file->read_as, ".ipynb")
+                              ? (struct cursor){.overrun = true}
+                              : tree_read(world->tree, &scratch, file->path);
     stored->holds_zeros = !bytes.overrun && memchr(bytes.data, '\0', bytes.size);
     stored->text = excerpt_of(world, file->read_as);
     arena_deinit(&scratch);

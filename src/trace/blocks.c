@@ -31,7 +31,8 @@ static enum ending walk_branch(struct walk *walk, struct scope *scope, unsigned 
 }
 
 // The next clause of the same statement, if it starts with that keyword.
-static const char *clause_at(const struct scope *scope, unsigned at, unsigned end, const char *keyword)
+static const char *clause_at(const struct scope *scope, unsigned at, unsigned end,
+                             const char *keyword)
 {
     return at < end && scope->statements.items[at].is_header
                ? code_after(scope->statements.items[at].code, keyword)
@@ -40,7 +41,8 @@ static const char *clause_at(const struct scope *scope, unsigned at, unsigned en
 
 static bool has_raise(const struct scope *scope, unsigned start, unsigned end, bool at_any_depth)
 {
-    for (unsigned at = start; at < end; at = at_any_depth ? at + 1 : scope->statements.items[at].end) {
+    for (unsigned at = start; at < end;
+         at = at_any_depth ? at + 1 : scope->statements.items[at].end) {
         const char *code = scope->statements.items[at].code;
         if (code_after(code, "raise") || code_after(code, "sys.exit") || code_after(code, "exit"))
             return true;
@@ -52,7 +54,8 @@ static enum ending walk_if(struct walk *walk, struct scope *scope, unsigned *at,
                            struct route route)
 {
     const struct statement *statements = scope->statements.items;
-    struct circumstances circumstances = {walk->finder, walk->request->world->system, scope->is_main};
+    struct circumstances circumstances = {walk->finder, walk->request->world->system,
+                                          scope->is_main};
     enum ending ending = GOES_ON;
     bool is_settled = false;
     bool is_open = false;
@@ -86,7 +89,8 @@ static bool names_one_of(const char *code, const char *const *words)
 // The route into a body whose exceptions of that kind, as `except` writes it, are swallowed.
 static struct route route_catching(const struct scope *scope, struct route route, const char *kind)
 {
-    static const char *const failures[] = {"ImportError", "Exception", "OSError", "RuntimeError", NULL};
+    static const char *const failures[] = {"ImportError", "Exception", "OSError", "RuntimeError",
+                                           NULL};
     static const char *const absences[] = {"ImportError", "Exception", "ModuleNotFoundError", NULL};
     if (!*kind || names_one_of(kind, failures)) {
         route = route_lowered(scope, route);
@@ -104,7 +108,8 @@ static enum ending walk_try(struct walk *walk, struct scope *scope, unsigned *at
     unsigned first_handler = statements[*at].end;
     unsigned after = first_handler;
     struct route inside = route;
-    for (const char *kind; (kind = clause_at(scope, after, end, "except")); after = statements[after].end) {
+    for (const char *kind; (kind = clause_at(scope, after, end, "except"));
+         after = statements[after].end) {
         if (!has_raise(scope, after + 1, statements[after].end, false))
             inside = route_catching(scope, inside, kind);
     }
@@ -123,7 +128,8 @@ static enum ending walk_try(struct walk *walk, struct scope *scope, unsigned *at
     // The user's code may do there what it does when the GPU's package fails.
     for (*at = first_handler; *at < after; *at = statements[*at].end) {
         if (scope->is_read_whole && !is_handled)
-            walk_branch(walk, scope, *at, (struct route){NEED_ASIDE, NEED_ASIDE, .catches_absence = true});
+            walk_branch(walk, scope, *at,
+                        (struct route){NEED_ASIDE, NEED_ASIDE, .catches_absence = true});
     }
     if (clause_at(scope, *at, end, "else")) {
         struct route otherwise = route;

@@ -30,9 +30,11 @@ static const struct {
     const char *name;
     const char *values[3];
 } PLATFORMS[] = {
-    {"sys.platform", {[SYSTEM_LINUX] = "linux", [SYSTEM_WINDOWS] = "win32", [SYSTEM_MACOS] = "darwin"}},
+    {"sys.platform",
+     {[SYSTEM_LINUX] = "linux", [SYSTEM_WINDOWS] = "win32", [SYSTEM_MACOS] = "darwin"}},
     {"os.name", {[SYSTEM_LINUX] = "posix", [SYSTEM_WINDOWS] = "nt", [SYSTEM_MACOS] = "posix"}},
-    {"platform.system()", {[SYSTEM_LINUX] = "Linux", [SYSTEM_WINDOWS] = "Windows", [SYSTEM_MACOS] = "Darwin"}},
+    {"platform.system()",
+     {[SYSTEM_LINUX] = "Linux", [SYSTEM_WINDOWS] = "Windows", [SYSTEM_MACOS] = "Darwin"}},
 };
 
 static enum truth truth_of(bool holds)
@@ -74,7 +76,8 @@ static enum truth test_holds(const struct circumstances *circumstances, struct a
                            text_after(test, PLATFORMS[i].name));
     }
     if (text_starts_with(test, "__name__"))
-        return compare(arena, circumstances->is_main ? "__main__" : "", text_after(test, "__name__"));
+        return compare(arena, circumstances->is_main ? "__main__" : "",
+                       text_after(test, "__name__"));
     const char *call = text_copy(arena, test, code_name_length(test));
     const char *arguments = test + strlen(call);
     const char *name = strrchr(call, '.') ? strrchr(call, '.') + 1 : call;
@@ -123,7 +126,8 @@ static enum truth evaluate(const struct circumstances *circumstances, struct are
     if (*code == '(' && find_outside(code + 1, ")") == code + length - 1)
         return evaluate(circumstances, arena, text_copy(arena, code + 1, length - 2));
     if (text_ends_with(code, " is None"))
-        return opposite(evaluate(circumstances, arena, text_copy(arena, code, length - strlen(" is None"))));
+        return opposite(
+            evaluate(circumstances, arena, text_copy(arena, code, length - strlen(" is None"))));
     length -= text_ends_with(code, " is not None") ? strlen(" is not None") : 0;
     return test_holds(circumstances, arena,
                       text_join(arena, text_words(arena, text_copy(arena, code, length), " "), ""));

@@ -59,7 +59,8 @@ enum ending walk_module(struct walk *walk, struct scope *scope, struct route rou
         unsigned calls = walk->calls;
         walk->calls = 0;
         route.need_of_use = route.need;
-        scope->raised = walk_block(walk, scope, 0, (unsigned)scope->statements.count, route) == RAISES;
+        scope->raised =
+            walk_block(walk, scope, 0, (unsigned)scope->statements.count, route) == RAISES;
         walk->calls = calls;
     }
     return scope->raised && route.catches_absence && route.is_straight ? RAISES : GOES_ON;
@@ -80,7 +81,8 @@ static enum ending note_absence(struct walk *walk, const struct scope *by, const
         return GOES_ON;
     if (route.need != NEED_SURE && !is_gpu_module(name))
         return GOES_ON;
-    const char *importer = is_direct && by->module->path ? path_name(by->module->path) : by->package;
+    const char *importer =
+        is_direct && by->module->path ? path_name(by->module->path) : by->package;
     walk_note(walk, (struct event){EVENT_ABSENT, name, importer, route.need, is_direct,
                                    .is_unsure = walk->has_changed_path});
     return GOES_ON;
@@ -92,10 +94,14 @@ static void walk_first_use(struct walk *walk, struct scope *by, const char *pack
 {
     route.catches_absence = route.is_straight = true;
     FOR_EACH_ROW (row, first_uses) {
-        text_list names = text_words(walk->arena, text_equal(row->module, package) && text_equal(row->when, when) ? row->imports : NULL, " ");
+        text_list names = text_words(
+            walk->arena,
+            text_equal(row->module, package) && text_equal(row->when, when) ? row->imports : NULL,
+            " ");
         VEC_EACH (name, names) {
             walk_import(walk, by, *name, route);
-            walk_note_features(walk, *name, route.need > NEED_OPTIONAL ? route.need : NEED_OPTIONAL);
+            walk_note_features(walk, *name,
+                               route.need > NEED_OPTIONAL ? route.need : NEED_OPTIONAL);
         }
     }
 }
@@ -112,7 +118,9 @@ static enum ending enter(struct walk *walk, struct scope *by, const char *name, 
         return RETURNS;
     // A package may well make up its submodules, as six does.
     if (scope->module->kind == MODULE_ABSENT)
-        return strchr(name, '.') || note_absence(walk, by, scope->package, route) != RAISES ? RETURNS : RAISES;
+        return strchr(name, '.') || note_absence(walk, by, scope->package, route) != RAISES
+                   ? RETURNS
+                   : RAISES;
     int rank = scope->rank;
     enum ending ending = walk_module(walk, scope, route);
     if (scope->rank != rank && scope->role == ROLE_GPU && !strchr(name, '.'))
@@ -123,7 +131,7 @@ static enum ending enter(struct walk *walk, struct scope *by, const char *name, 
 enum ending walk_import(struct walk *walk, struct scope *by, const char *name, struct route route)
 {
     size_t whole = strlen(name);
-    if (!whole || whole > LONGEST_NAME || *name == '.' || text_contains(name, ".."))
+    if (!whole || whole > LONGEST_NAME || strchr(".*", *name) || text_contains(name, ".."))
         return GOES_ON;
     enum ending ending = GOES_ON;
     for (size_t length = 0; ending == GOES_ON && length < whole;) {
@@ -176,7 +184,8 @@ static const char *absolute_name(struct arena *arena, const struct scope *scope,
         while (length && base[--length] != '.')
             continue;
     }
-    return length ? text_format(arena, "%.*s%s%s", (int)length, base, name[dots] ? "." : "", name + dots)
+    return length ? text_format(arena, "%.*s%s%s", (int)length, base, name[dots] ? "." : "",
+                                name + dots)
                   : NULL;
 }
 
@@ -213,7 +222,8 @@ static enum ending walk_from(struct walk *walk, struct scope *scope, const char 
         if (!is_lazy && walk_member(walk, scope, module, name, route) == RAISES)
             return RAISES;
         // Only the names of the user's code and of a GPU package are ever looked up.
-        if (is_lazy || scope->role == ROLE_GPU || scope->is_read_whole || scope->module->folders.count)
+        if (is_lazy || scope->role == ROLE_GPU || scope->is_read_whole ||
+            scope->module->folders.count)
             map_put(arena, is_lazy ? &scope->lazy : &scope->bindings, alias ? alias : name,
                     text_format(arena, "%s.%s", module, name));
     }

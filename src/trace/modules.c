@@ -14,7 +14,8 @@ struct finder *finder_of(const struct world *world, const struct python *python)
     struct finder *finder = map_get(tree_memos(tree), key);
     if (!finder) {
         map_put(arena, tree_memos(tree), key, finder = ARENA_NEW(arena, struct finder));
-        *finder = (struct finder){arena, tree, python, .is_windows = world->system == SYSTEM_WINDOWS};
+        *finder =
+            (struct finder){arena, tree, python, .is_windows = world->system == SYSTEM_WINDOWS};
     }
     return finder;
 }
@@ -46,9 +47,10 @@ static int rank_of(const struct finder *finder, const char *ending)
             return (int)i + 2;
     }
     const char *release = text_squeeze(finder->arena, text_after(finder->python->tag, "python"));
-    return text_matches_glob(
-        ending, text_format(finder->arena, finder->is_windows ? ".cp%s-*.pyd" : ".cpython-%s[-m]*.so",
-                            *release ? release : "*"));
+    return text_matches_glob(ending,
+                             text_format(finder->arena,
+                                         finder->is_windows ? ".cp%s-*.pyd" : ".cpython-%s[-m]*.so",
+                                         *release ? release : "*"));
 }
 
 static bool find_file(struct finder *finder, const char *folder, const char *stem,
@@ -109,14 +111,25 @@ static bool is_standard(const char *name)
 }
 
 // `pip install --target` makes a site of any folder.
+static bool has_distributions(struct finder *finder, const char *folder)
+{
+    text_list *infos = map_get(&finder->distributions, folder);
+    if (!infos) {
+        map_put(finder->arena, &finder->distributions, folder,
+                infos = ARENA_NEW(finder->arena, text_list));
+        *infos = tree_glob(finder->tree, folder, "*.dist-info");
+    }
+    return infos->count;
+}
+
 static bool holds_packages(struct finder *finder, const char *path)
 {
     const struct python *python = finder->python;
     bool holds = text_contains(path, "/site-packages/") || text_contains(path, "/dist-packages/");
     VEC_EACH (entry, python->path) {
-        holds = holds || (path_is_under(path, *entry) && *entry != python->start_folder &&
-                          (text_list_has(python->sites, *entry) ||
-                           tree_glob(finder->tree, *entry, "*.dist-info").count));
+        holds =
+            holds || (path_is_under(path, *entry) && *entry != python->start_folder &&
+                      (text_list_has(python->sites, *entry) || has_distributions(finder, *entry)));
     }
     return holds;
 }
@@ -176,7 +189,8 @@ statement_list finder_read(struct finder *finder, const char *path)
     statement_list *statements = map_get(sources, path);
     if (statements)
         return *statements;
-    map_put(finder->arena, sources, text_format(finder->arena, "%s", path), statements = ARENA_NEW(finder->arena, statement_list));
+    map_put(finder->arena, sources, text_format(finder->arena, "%s", path),
+            statements = ARENA_NEW(finder->arena, statement_list));
     struct arena scratch = {0};
     const char *text = NULL;
     struct node *file = tree_find(finder->tree, path);

@@ -4,7 +4,13 @@
 #include "python/python.h"
 #include "trace/source.h"
 
-enum module_kind { MODULE_ABSENT, MODULE_SOURCE, MODULE_EXTENSION, MODULE_NAMESPACE, MODULE_OPAQUE };
+enum module_kind {
+    MODULE_ABSENT,
+    MODULE_SOURCE,
+    MODULE_EXTENSION,
+    MODULE_NAMESPACE,
+    MODULE_OPAQUE
+};
 
 struct module {
     // The name is whole, with its dots.
@@ -27,6 +33,8 @@ struct finder {
     struct map modules;
     // This maps a folder to its names, by what comes before their first dot.
     struct map folders;
+    // This maps an entry of sys.path to its dist-info folders.
+    struct map distributions;
 };
 
 // Returns the same finder for as long as the files and sys.path are the same.

@@ -9,12 +9,13 @@
 enum { MAX_CALLS = 6, MAX_HOPS = 6, LONGEST_NAME = 250 };
 
 // The functions of ctypes, importlib, cffi and the frameworks that open a binary.
-static const char *const OPENERS[] = {"CDLL",           "LoadLibrary",      "PyDLL",
-                                      "WinDLL",         "dlopen",           "load_library",
-                                      "load_op_library", "module_from_spec", "load_module"};
+static const char *const OPENERS[] = {
+    "CDLL",       "LoadLibrary",  "PyDLL",           "WinDLL",
+    "dlopen",     "load_library", "load_op_library", "module_from_spec",
+    "load_module"};
 // After one of these, a module may come from where no search of sys.path looks.
-static const char *const PATH_CHANGES[] = {"sys.path", "sys.meta_path", "sys.modules", "site.addsitedir",
-                                           "addsitedir", "sys.path_hooks"};
+static const char *const PATH_CHANGES[] = {"sys.path",        "sys.meta_path", "sys.modules",
+                                           "site.addsitedir", "addsitedir",    "sys.path_hooks"};
 
 static bool is_or_is_in(const char *name, const char *whole)
 {
@@ -27,7 +28,8 @@ void walk_note_features(struct walk *walk, const char *name, enum need need)
         for (const char *at = row->names; *at; at += strspn(at, " ")) {
             size_t length = strcspn(at, " ");
             if (strncmp(name, at, length) == 0 && strchr(".", name[length]))
-                walk_note(walk, (struct event){EVENT_FEATURE, row->module, row->feature, .need = need});
+                walk_note(walk,
+                          (struct event){EVENT_FEATURE, row->module, row->needs, .need = need});
             at += length;
         }
     }
@@ -40,7 +42,8 @@ static const char *imported_name(struct walk *walk, const struct scope *scope, c
     size_t length = strcspn(name, ".");
     *(char *)mempcpy(head, name, length) = '\0';
     const char *origin = map_get(&scope->bindings, head);
-    return origin && name[length] ? text_format(walk->arena, "%s%s", origin, name + length) : origin;
+    return origin && name[length] ? text_format(walk->arena, "%s%s", origin, name + length)
+                                  : origin;
 }
 
 static void use_name(struct walk *walk, struct scope *scope, const char *name, struct route route)
@@ -81,7 +84,8 @@ static const struct statement *find_function(struct walk *walk, struct scope **s
 }
 
 // Returns whether the function is one whose code can be read.
-static bool follow_call(struct walk *walk, struct scope *caller, const char *name, struct route route)
+static bool follow_call(struct walk *walk, struct scope *caller, const char *name,
+                        struct route route)
 {
     struct scope *scope = caller;
     const struct statement *function = find_function(walk, &scope, name, 0);
@@ -92,16 +96,18 @@ static bool follow_call(struct walk *walk, struct scope *caller, const char *nam
     struct route *earlier = map_get(&scope->followed, function->code);
     if (earlier && earlier->need <= route.need && earlier->catches_failure <= route.catches_failure)
         return true;
-    map_put(walk->arena, &scope->followed, function->code, earlier = ARENA_NEW(walk->arena, struct route));
+    map_put(walk->arena, &scope->followed, function->code,
+            earlier = ARENA_NEW(walk->arena, struct route));
     *earlier = route;
     walk->calls++;
-    walk_block(walk, scope, (unsigned)(function - scope->statements.items) + 1, function->end, route);
+    walk_block(walk, scope, (unsigned)(function - scope->statements.items) + 1, function->end,
+               route);
     walk->calls--;
     return true;
 }
 
-static void walk_call(struct walk *walk, struct scope *scope, const char *name, const char *arguments,
-                      struct route route)
+static void walk_call(struct walk *walk, struct scope *scope, const char *name,
+                      const char *arguments, struct route route)
 {
     const char *last = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
     bool imports = text_equal(last, "import_module") || text_equal(last, "__import__");
@@ -126,12 +132,14 @@ static void walk_call(struct walk *walk, struct scope *scope, const char *name, 
     }
 }
 
-static void walk_string(struct walk *walk, const struct scope *scope, const char *string, struct route route)
+static void walk_string(struct walk *walk, const struct scope *scope, const char *string,
+                        struct route route)
 {
     const char *name = path_name(string);
     const struct trace_request *request = walk->request;
     if (request->names_binary(request->context, scope->package, name))
-        walk_note(walk, (struct event){EVENT_LIBRARY_NAME, scope->package, name, .need = route.need});
+        walk_note(walk,
+                  (struct event){EVENT_LIBRARY_NAME, scope->package, name, .need = route.need});
 }
 
 static bool changes_path(const char *name, const char *rest)
@@ -149,7 +157,8 @@ void walk_expression(struct walk *walk, struct scope *scope, const char *code, s
     bool is_of_interest = scope->role == ROLE_GPU || scope->is_read_whole;
     if (!is_of_interest && !strstr(code, "sys.") && !strstr(code, "import"))
         return;
-    if (strstr(code, " if ") || strstr(code, "lambda") || strstr(code, " and ") || strstr(code, " or "))
+    if (strstr(code, " if ") || strstr(code, "lambda") || strstr(code, " and ") ||
+        strstr(code, " or "))
         route = route_lowered(scope, route);
     while (*code) {
         size_t length = *code == '"' ? strcspn(code + 1, "\"") + 1 : code_name_length(code);

@@ -18,7 +18,8 @@ static const char *text_of(struct arena *arena, json_t *source)
         if (json_is_string(json_array_get(source, i)))
             VEC_PUSH(arena, lines, json_string_value(json_array_get(source, i)));
     }
-    const char *text = json_is_string(source) ? json_string_value(source) : text_join(arena, lines, "");
+    const char *text =
+        json_is_string(source) ? json_string_value(source) : text_join(arena, lines, "");
     return regex_replaced(arena, "\\r\\n?", text, "\n");
 }
 
@@ -31,10 +32,12 @@ static const char *code_of(struct arena *arena, json_t *cell)
         !regex_first(arena, PYTHON_CELL_MAGICS, text))
         return "";
     // What a notebook installs is not there until it has run, so its imports need not be either.
-    text = regex_replaced(arena, "[!%](?:uv +|python3? -m +)?(?:pip3?|conda|mamba) .*?\\b(?:install|add)\\b.*",
-                          text, "sys.path.append()");
+    text = regex_replaced(
+        arena, "[!%](?:uv +|python3? -m +)?(?:pip3?|conda|mamba) .*?\\b(?:install|add)\\b.*", text,
+        "sys.path.append()");
     // A shell command may hold a bracket or a quote that is never closed.
-    return regex_replaced(arena, "^\\h*(?:[\\w, ]+=\\h*)?\\K(?:!(?!=)|%%?[a-z])(?:.*\\\\\\n)*.*", text, "pass");
+    return regex_replaced(arena, "^\\h*(?:[\\w, ]+=\\h*)?\\K(?:!(?!=)|%%?[a-z])(?:.*\\\\\\n)*.*",
+                          text, "pass");
 }
 
 static struct notebook read_document(struct arena *arena, json_t *document)
@@ -56,12 +59,14 @@ static struct notebook read_document(struct arena *arena, json_t *document)
 
 struct notebook notebook_read(struct tree *tree, struct arena *arena, const char *path)
 {
-    struct source *source = tree_is_file(tree, path) ? tree_open(tree, tree_find(tree, path)) : NULL;
+    struct source *source =
+        tree_is_file(tree, path) ? tree_open(tree, tree_find(tree, path)) : NULL;
     if (!source)
         return (struct notebook){.problem = tree_problem_text(tree, path)};
     if (source->size >> 20 >= MAX_MEGABYTES)
         return (struct notebook){
-            .problem = text_format(arena, "passes the limit of %d MB; clear its outputs", MAX_MEGABYTES)};
+            .problem =
+                text_format(arena, "passes the limit of %d MB; clear its outputs", MAX_MEGABYTES)};
     tree_find(tree, path)->read_as = text_format(tree->arena, "%s", path);
     struct arena scratch = {0};
     char *bytes = arena_alloc(&scratch, source->size + 1);

@@ -8,11 +8,12 @@
 enum { MAX_FILES = 20000, MAX_ENTRIES = 200000, MAX_DEPTH = 8, LARGEST_CODE_FOLDER = 5000 };
 
 // These hold no code of the project's, or only copies of it.
-static const char SKIPPED[] = "\\A([._].*(?<!\\.py)|build|dist|node_modules|site-packages|wandb|mlruns|.*\\.egg-info)\\z";
+static const char SKIPPED[] =
+    "\\A([._].*(?<!\\.py)|build|dist|node_modules|site-packages|wandb|mlruns|.*\\.egg-info)\\z";
 // The program can do without what only these import.
-static const char BESIDE[] =
-    "(?i)\\A(tests?|testing|docs?|examples?|bench(?:marks?)?|third[-_]?party|vendor|legacy|archive|old|"
-    "(?:setup|conftest|noxfile|test_.*|.*_test)\\.py)\\z";
+static const char BESIDE[] = "(?i)\\A(tests?|testing|docs?|examples?|bench(?:marks?)?|third[-_]?"
+                             "party|vendor|legacy|archive|old|"
+                             "(?:setup|conftest|noxfile|test_.*|.*_test)\\.py)\\z";
 
 struct search {
     struct walk *walk;

@@ -46,8 +46,8 @@ const char *code_string(struct arena *arena, const char *code)
 
 static bool opens_block(const char *code)
 {
-    static const char *const keywords[] = {"if",   "else",  "elif",  "def",     "for",
-                                           "try",  "class", "with",  "except",  "while",
+    static const char *const keywords[] = {"if",   "else",  "elif",  "def",    "for",
+                                           "try",  "class", "with",  "except", "while",
                                            "case", "match", "async", "finally"};
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {
         if (*code == *keywords[i] && code_after(code, keywords[i]))
@@ -99,8 +99,9 @@ static void copy_string(struct scanner *scanner)
     *scanner->end = '\0';
     bool is_template = has_fields(scanner->code, scanner->end);
     const char *end = scanner->at = skip_string(at, is_template, 0);
-    for (int i = 0; i < 2 && scanner->end > scanner->code && strchr("rRbBuUfF", scanner->end[-1]) &&
-                    (is_template || scanner->end - scanner->code < 2 || !is_in_name(scanner->end[-2]));
+    for (int i = 0;
+         i < 2 && scanner->end > scanner->code && strchr("rRbBuUfF", scanner->end[-1]) &&
+         (is_template || scanner->end - scanner->code < 2 || !is_in_name(scanner->end[-2]));
          i++)
         scanner->end--;
     *scanner->end++ = '"';
@@ -135,10 +136,9 @@ static void end_statement(struct scanner *scanner, bool is_header)
 static void start_line(struct scanner *scanner)
 {
     for (scanner->indent = 0; *scanner->at && strchr(" \t\f", *scanner->at); scanner->at++)
-        scanner->indent = *scanner->at == '\f' ? 0
-                          : *scanner->at == ' '
-                              ? scanner->indent + 1
-                              : (scanner->indent / TAB_COLUMNS + 1) * TAB_COLUMNS;
+        scanner->indent = *scanner->at == '\f'  ? 0
+                          : *scanner->at == ' ' ? scanner->indent + 1
+                                                : (scanner->indent / TAB_COLUMNS + 1) * TAB_COLUMNS;
 }
 
 static void add_space(struct scanner *scanner)
@@ -159,8 +159,8 @@ static void take_sign(struct scanner *scanner)
     } else if (strchr(" \t\f\n\\", sign)) {
         scanner->at += sign == '\\' && *scanner->at == '\n';
         add_space(scanner);
-    } else if (!scanner->brackets &&
-               (sign == ';' || (sign == ':' && *scanner->at != '=' && opens_block(scanner->code)))) {
+    } else if (!scanner->brackets && (sign == ';' || (sign == ':' && *scanner->at != '=' &&
+                                                      opens_block(scanner->code)))) {
         end_statement(scanner, sign == ':');
     } else {
         scanner->brackets += strchr("([{", sign) != NULL;

@@ -1,3 +1,4 @@
+#include "base/regex.h"
 #include "trace/walk.h"
 
 #include <stdio.h>
@@ -10,10 +11,11 @@ struct traces {
 
 static struct traces *traces_of(struct tree *tree)
 {
-    struct traces *traces = map_get(tree_memos(tree), "traces");
-    if (!traces)
-        map_put(tree->arena, tree_memos(tree), "traces", traces = ARENA_NEW(tree->arena, struct traces));
-    return traces;
+    while (tree->base)
+        tree = tree->base;
+    if (!tree->traces)
+        tree->traces = ARENA_NEW(tree->arena, struct traces);
+    return tree->traces;
 }
 
 trace_list traces_made(struct tree *tree)
@@ -24,10 +26,21 @@ trace_list traces_made(struct tree *tree)
     return made;
 }
 
-void traces_restore(struct tree *tree, trace_list traces)
+bool traces_restore(struct tree *tree, trace_list traces)
 {
-    VEC_EACH (trace, traces)
+    struct regex *plain = regex_compile(tree->arena, "\\A[-\\w./\\x80-\\xff]{1,300}\\z");
+    bool is_sound = true;
+    VEC_EACH (trace, traces) {
         map_put(tree->arena, &traces_of(tree)->by_key, trace->key, trace);
+        VEC_EACH (event, trace->events) {
+            bool has_plain_name = event->kind == EVENT_NVIDIA_LIBRARY ||
+                                  (event->kind == EVENT_ABSENT && !event->is_direct);
+            is_sound = is_sound && regex_find(plain, event->package, strlen(event->package), 0) &&
+                       (!has_plain_name || regex_find(plain, event->name, strlen(event->name), 0));
+        }
+    }
+    regex_release(plain);
+    return is_sound;
 }
 
 void walk_note(struct walk *walk, struct event event)
@@ -47,11 +60,12 @@ void walk_note(struct walk *walk, struct event event)
     VEC_PUSH(walk->arena, walk->trace->events, event);
 }
 
-const struct event *trace_feature(const struct trace *trace, const char *feature)
+const struct event *trace_feature(const struct trace *trace, const struct features_row *feature)
 {
     const struct event *surest = NULL;
     VEC_EACH (event, trace->events) {
-        if (event->kind == EVENT_FEATURE && text_equal(event->name, feature))
+        if (event->kind == EVENT_FEATURE && text_equal(event->package, feature->module) &&
+            text_equal(event->name, feature->needs))
             surest = event;
     }
     return surest;
@@ -64,7 +78,8 @@ static void walk_main_module(struct walk *walk, struct scope *user, const char *
     if (finder_find(walk->finder, name)->folders.count)
         name = text_format(arena, "%s.__main__", name);
     const struct module *module = finder_find(walk->finder, name);
-    walk->trace->lacks_its_start = module->kind == MODULE_ABSENT &&
+    walk->trace->lacks_its_start =
+        module->kind == MODULE_ABSENT &&
         finder_find(walk->finder, text_words(arena, name, ".").items[0])->kind != MODULE_OPAQUE;
     walk_scope(walk, module)->is_main = true;
     walk_import(walk, user, name, (struct route){0});
@@ -107,11 +122,13 @@ static void make_trace(const struct trace_request *request, struct trace *trace)
         walk = (struct walk){&scratch, request, finder, trace, .read_whole = walk.named};
         walk_start(&walk);
     }
-    trace->is_blank = request->kind == START_SCRIPT;
-    statement_list statements = trace->is_blank ? finder_read(finder, request->name) : (statement_list){0};
+    trace->is_blank =
+        request->kind == START_SCRIPT || (request->kind == START_PROJECT && !walk.statements);
+    statement_list statements =
+        request->kind == START_SCRIPT ? finder_read(finder, request->name) : (statement_list){0};
     VEC_EACH (statement, statements)
         trace->is_blank &= *statement->code == '"';
-    struct arena *arena = request->world->arena;
+    struct arena *arena = request->world->tree->arena;
     struct trace kept = *trace;
     kept.events = (event_list){0};
     VEC_EACH (event, trace->events) {
@@ -133,6 +150,8 @@ const struct trace *trace_imports(const struct trace_request *request)
     struct trace *trace = map_get(&traces->by_key, key);
     if (trace)
         return trace;
+    arena = world->tree->arena;
+    key = text_format(arena, "%s", key);
     map_put(arena, &traces->by_key, key, trace = ARENA_NEW(arena, struct trace));
     VEC_PUSH(arena, traces->list, trace);
     *trace = (struct trace){.key = key};

@@ -2,6 +2,7 @@
 // the user's modules and through installed packages, and none of it is run.
 #pragma once
 
+#include "knowledge/table.h"
 #include "python/python.h"
 
 // How surely the program comes to something. These go from the surest to the least sure.
@@ -22,11 +23,12 @@ enum event_kind {
     EVENT_LIBRARY_NAME,
     // Its code calls something that opens a library, such as ctypes.CDLL().
     EVENT_OPEN,
-    // Its code has cuda-pathfinder open one of NVIDIA's libraries. The name is "libnvrtc" or the like.
+    // Its code has cuda-pathfinder open one of NVIDIA's libraries. The name is "libnvrtc" or the
+    // like.
     EVENT_NVIDIA_LIBRARY,
     // The package is imported and not installed. The name is the module or the script that does it.
     EVENT_ABSENT,
-    // The program uses a feature. The name is that of a row of data/features.tsv.
+    // The program uses a feature. The name is what its row of data/features.tsv needs.
     EVENT_FEATURE,
 };
 
@@ -52,7 +54,7 @@ struct trace {
     event_list events;
     // It passed a limit, and so may lack events.
     bool is_cut_short;
-    // The script has no code, and so says nothing of what will run.
+    // The script or the project has no code, and so says nothing of what will run.
     bool is_blank;
     // The module of `python -m` is not installed.
     bool lacks_its_start;
@@ -87,8 +89,9 @@ struct trace_request {
 // Each request is worked out once for a tree.
 const struct trace *trace_imports(const struct trace_request *request);
 // How surely the program uses the feature; NULL if it does not.
-const struct event *trace_feature(const struct trace *trace, const char *feature);
+const struct event *trace_feature(const struct trace *trace, const struct features_row *feature);
 
 // A snapshot holds the traces in place of the code that they were read from.
 trace_list traces_made(struct tree *tree);
-void traces_restore(struct tree *tree, trace_list traces);
+// Returns false if one has a name that no walk could have made.
+bool traces_restore(struct tree *tree, trace_list traces);

@@ -18,6 +18,8 @@ struct tree {
     struct tree *base;
     // tree_memos() and tree_gaps() give these two.
     struct map memos;
+    // What the imports of Python programs lead to. Unlike the memos, this is never thrown away.
+    struct traces *traces;
     // A node's path is then spelled as its folders hold it.
     bool ignores_case;
     text_list gaps;

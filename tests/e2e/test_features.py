@@ -32,7 +32,9 @@ def triton(host):
 
 
 def flashinfer(host):
-    frameworks.wheel(host, SITE, "flashinfer_python-0.7", {"flashinfer/__init__.py": "import torch"})
+    frameworks.wheel(
+        host, SITE, "flashinfer_python-0.7", {"flashinfer/__init__.py": "import torch"}
+    )
     return lambda: host.write("/usr/local/cuda/bin/nvcc", "#!/bin/sh")
 
 
@@ -55,8 +57,20 @@ FEATURES = [
     (triton, "import torch as t", "t.compile(model)", "host-compiler", "`torch.compile`"),
     (triton, "import torch, triton", "triton.jit(f)", "host-compiler", "Triton kernels"),
     (flashinfer, "import flashinfer", "flashinfer.rmsnorm(x)", "toolkit-missing", "its kernels"),
-    (torchcodec, "from torchcodec import decoders", "decoders.VideoDecoder(f)", "library-missing", "video"),
-    (xformers, "import xformers.ops as xo", "xo.memory_efficient_attention(q)", "module-missing", "memory_efficient"),
+    (
+        torchcodec,
+        "from torchcodec import decoders",
+        "decoders.VideoDecoder(f)",
+        "library-missing",
+        "video",
+    ),
+    (
+        xformers,
+        "import xformers.ops as xo",
+        "xo.memory_efficient_attention(q)",
+        "module-missing",
+        "memory_efficient",
+    ),
 ]
 
 
@@ -96,7 +110,9 @@ def test_torch_compile_without_triton(host):
     assert check(host, "import torch, re\nre.compile(f)").codes == []
 
 
-@pytest.mark.parametrize(("back_end", "verdict"), [("cpu", "broken"), ("cuda", "ok"), ("vulkan", "unknown")])
+@pytest.mark.parametrize(
+    ("back_end", "verdict"), [("cpu", "broken"), ("cuda", "ok"), ("vulkan", "unknown")]
+)
 def test_a_build_of_llama_cpp(workstation, back_end, verdict):
     files = {"llama_cpp/__init__.py": "", "llama_cpp/lib/libllama.so": Elf()}
     files[f"llama_cpp/lib/libggml-{back_end}.so"] = KERNELS if back_end == "cuda" else Elf()
@@ -142,7 +158,9 @@ def test_rapids_is_replaced_as_a_family(workstation, other):
     files = {"libcudf/__init__.py": "CDLL('libcudf.so')", "libcudf/libcudf.so": library}
     frameworks.wheel(workstation, site, "libcudf_cu13-26.10.2", files)
     requires = "Requires-Dist: libcudf-cu13\nRequires-Dist: cuda-bindings\n"
-    frameworks.wheel(workstation, site, "cudf_cu13-26.10.2", {"cudf/__init__.py": "import libcudf"}, requires)
+    frameworks.wheel(
+        workstation, site, "cudf_cu13-26.10.2", {"cudf/__init__.py": "import libcudf"}, requires
+    )
     frameworks.wheel(workstation, site, "cuda_bindings-13.0", {})
     frameworks.wheel(workstation, site, "other-1.0", {}, other)
     result = workstation.check("/venv")

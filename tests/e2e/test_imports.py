@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from support import frameworks, replay, vendor
+from support import frameworks, replay, report, vendor
 from support.elf import Elf
+from support.machine import write
 
 SITE = "/venv/lib/python3.11/site-packages"
 UNFIT = ["error gpu-too-old"]
@@ -174,7 +175,9 @@ def test_of_builds_for_several_gpus_one_is_taken(host, gpu, folder):
     }
     install(host, "ops", files)
     result = host.check("/venv", "--import=ops", f"--gpu={gpu}", "--driver=580")
-    assert [path for path in result.paths if "/ops/" in path] == [f"{SITE}/ops/{folder}/common_ops.abi3.so"]
+    assert [path for path in result.paths if "/ops/" in path] == [
+        f"{SITE}/ops/{folder}/common_ops.abi3.so"
+    ]
 
 
 @pytest.mark.parametrize(("name", "codes"), [("_C_cutlass_90a", []), ("_C_kernels", OPTIONAL)])
@@ -215,7 +218,11 @@ def test_a_module_that_is_not_installed(host, code, codes):
 
 
 def test_a_console_script_and_a_module(host):
-    files = {"tool/__init__.py": "", "tool/__main__.py": "import hopper", "tool/cli.py": "import torch"}
+    files = {
+        "tool/__init__.py": "",
+        "tool/__main__.py": "import hopper",
+        "tool/cli.py": "import torch",
+    }
     install(host, "tool", files)
     host.write("/venv/bin/tool", "#!/venv/bin/python\nfrom tool.cli import main\nmain()\n")
     assert host.check("tool", PATH="/venv/bin")["verdict"] == "ok"
@@ -226,7 +233,9 @@ def test_a_console_script_and_a_module(host):
 
 def test_a_command_that_names_no_gpu_package_may_run_any(host):
     install(host, "lab", {"lab/__init__.py": "import json"})
-    assert host.check(host.write("/venv/bin/lab", "#!/venv/bin/python\nimport lab\n")).codes == UNFIT
+    assert (
+        host.check(host.write("/venv/bin/lab", "#!/venv/bin/python\nimport lab\n")).codes == UNFIT
+    )
 
 
 def test_a_fix_is_proven_for_the_script(host):
@@ -248,7 +257,9 @@ def test_imports_past_the_limit_are_never_ok(host):
 
 
 def test_a_snapshot_holds_neither_code_nor_the_names_of_modules(host, tmp_path):
-    host.write("/work/s3cr3t_model.py", "import hopper\nKEY = 's3cr3t'\ndef f():\n  import s3cr3t_too")
+    host.write(
+        "/work/s3cr3t_model.py", "import hopper\nKEY = 's3cr3t'\ndef f():\n  import s3cr3t_too"
+    )
     host.write("/work/s3cr3t_data/x.py")
     cells = [{"cell_type": "code", "source": "import s3cr3t_model"}]
     host.write("/work/a.ipynb", json.dumps({"cells": cells}))
@@ -257,3 +268,35 @@ def test_a_snapshot_holds_neither_code_nor_the_names_of_modules(host, tmp_path):
         words = [target, "--root", host.root, "--python=/venv"]
         text = replay.take(tmp_path / "s.json", *words).read_text()
         assert "hopper" in text and "s3cr3t" not in text
+
+
+def test_an_optional_import_comes_after_the_sure_ones(host):
+    install(
+        host,
+        "late",
+        {
+            "late/__init__.py": "from . import _C",
+            "late/_C.so": Elf(None, ["libcudart.so.12"], sections=vendor.fatbin("sm_80")),
+        },
+    )
+    assert check(host, "import late").codes == ["error library-missing"]
+    assert check(host, "import torch\ndef f():\n  import late").codes == []
+
+
+def test_a_script_on_a_fleet(host, tmp_path):
+    listing = write(
+        tmp_path / "nodes.csv",
+        "name,driver,gpu\na,550.54.14,H100\nb,550.54.14,A100\nc,580.65.06,T4\n",
+    )
+    script = host.write("/work/train.py", "import hopper")
+    result = host.ask("fleet", script, "--python=/venv", "--nodes", listing)
+    assert {node["name"]: node["verdict"] for node in result["nodes"]} == {
+        "a": "ok",
+        "b": "broken",
+        "c": "broken",
+    }
+    snapshot = replay.take(tmp_path / "s.json", script, "--python=/venv", "--root", host.root)
+    assert (
+        report.Report("fleet", "--snapshot", snapshot, "--nodes", listing)["nodes"]
+        == result["nodes"]
+    )

@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from support import frameworks, vendor
+from support import frameworks, vendor, windows, windows_frameworks
 from support.elf import Elf, program
 
 HOME = "/home/ana"
@@ -34,7 +34,9 @@ def conda(host, prefix):
 
 def notebook(host, kernel, *cells, path="/work/app/a.ipynb"):
     code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
-    return host.write(path, json.dumps({"cells": code, "metadata": {"kernelspec": {"name": kernel}}}))
+    return host.write(
+        path, json.dumps({"cells": code, "metadata": {"kernelspec": {"name": kernel}}})
+    )
 
 
 def poetry_name(folder):
@@ -135,7 +137,10 @@ def test_a_folder_of_programs_stays_one(host):
 )
 def test_which_of_its_files_count(host, path, codes):
     with_uv(host)
-    files = {"new/__init__.py": "from . import _C", "new/_C.so": Elf(**vendor.static_cudart("13.0"))}
+    files = {
+        "new/__init__.py": "from . import _C",
+        "new/_C.so": Elf(sections=vendor.fatbin("sm_80"), **vendor.static_cudart("13.0")),
+    }
     frameworks.wheel(host, "/work/app/.venv/lib/python3.11/site-packages", "new-1.0", files)
     if path.endswith(".ipynb"):
         notebook(host, "python3", "import new", path=f"/work/app/{path}")
@@ -194,5 +199,24 @@ def test_a_notebook_that_cannot_be_judged(host, text, problem):
 def test_commands_go_through_the_projects_manager(host, lock, start, target):
     host.write(f"/work/app/{lock}")
     venv(host, "/work/app/.venv", cuda="13.0")
-    host.write("/work/app/.venv/lib/python3.11/site-packages/torch/version.py", "__version__ = '2.14.0'\ncuda = '13.0'")
+    host.write(
+        "/work/app/.venv/lib/python3.11/site-packages/torch/version.py",
+        "__version__ = '2.14.0'\ncuda = '13.0'",
+    )
     assert start in host.check(target).commands
+
+
+@pytest.mark.parametrize(("code", "severity"), [("import json", "warning"), ("", "error")])
+def test_a_project_that_names_no_gpu_package(host, code, severity):
+    with_uv(host, cuda="13.0")
+    host.write("/work/app/train.py", code)
+    assert host.check("/work/app").codes == [f"{severity} driver-too-old"]
+
+
+def test_a_project_on_windows(pc):
+    pc.conda()
+    windows_frameworks.torch(pc, pc.venv(r"C:\app\.venv", r"C:\conda"))
+    pc.write("/app/train.py", "import os\r\nif os.name == 'nt':\r\n    import torch\r\n")
+    for target in (r"C:\app", r"C:\app\train.py"):
+        result = pc.check(target, windows.GPU)
+        assert (result["verdict"], result["python"]["environment"]) == ("ok", r"C:\app\.venv")

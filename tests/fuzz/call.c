@@ -21,9 +21,9 @@ bool call_parse(struct arena *arena, struct cursor input, struct call *call)
         return false;
     text_list operands = options->operands;
     bool has_target = operands.count > (options->command == COMMAND_WHY);
-    call->question =
-        (struct question){has_target ? operands.items[operands.count - 1] : NULL, options->imports,
-                          .is_build = options->build, .is_host = options->host_only};
+    call->question = (struct question){has_target ? operands.items[operands.count - 1] : NULL,
+                                       options->imports, .python = options->python,
+                                       .is_build = options->build, .is_host = options->host_only};
     return true;
 }
 

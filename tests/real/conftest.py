@@ -49,7 +49,9 @@ def driver(stand_in_driver):
 @pytest.fixture(scope="session")
 def trampoline(tmp_path_factory):
     path = tmp_path_factory.mktemp("force") / "open_from.so"
-    subprocess.run(["cc", "-shared", Path(__file__).with_name("open_from.S"), "-o", path], check=True)
+    subprocess.run(
+        ["cc", "-shared", Path(__file__).with_name("open_from.S"), "-o", path], check=True
+    )
     return path
 
 

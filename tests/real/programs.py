@@ -1,11 +1,9 @@
 """Today's environments as people make them, each with a program's first lines."""
 
 import os
-import shutil
 import subprocess
 from dataclasses import dataclass
 
-import pytest
 from environments import CTRANSLATE2, CUPY, JAX, ONNXRUNTIME, TENSORFLOW, TORCH
 
 from support import packages
@@ -24,17 +22,28 @@ torch.cuda.current_device = lambda: 0
 """
 
 
+def llama_cpp_toolkit():
+    specs = "cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-driver-dev cuda-nvml-dev libcublas-dev"
+    return packages.conda_environment("llama-cpp-toolkit", "cuda-version=12.9", *specs.split())
+
+
 def llama_cpp_with_cuda():
     """PyPI has only its source. It is compiled as the fix says, for one GPU and few kernels."""
-    nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
-    if not nvcc:
-        pytest.skip("there is no CUDA toolkit to compile llama.cpp with")
-    options = "-DGGML_CUDA=on -DCMAKE_CUDA_ARCHITECTURES=80-real -DGGML_CUDA_FA=off -DLLAVA_BUILD=off"
+    toolkit = llama_cpp_toolkit()
+    options = (
+        "-DGGML_CUDA=on -DCMAKE_CUDA_ARCHITECTURES=80-real -DGGML_CUDA_FA=off -DLLAVA_BUILD=off"
+    )
     python = packages.conda_environment("python-3.12", "python=3.12", "pip") / "bin/python"
 
     def build(folder):
         words = ["pip", "wheel", "--no-cache-dir", "--no-deps", "-w", folder, LLAMA_CPP]
-        variables = {"CMAKE_ARGS": options, "CUDACXX": nvcc, "CMAKE_BUILD_PARALLEL_LEVEL": "2"}
+        variables = {
+            "CMAKE_ARGS": options,
+            "CUDACXX": f"{toolkit}/bin/nvcc",
+            "PATH": f"{os.defpath}:{toolkit}/nvvm/bin",
+            "CUDAToolkit_ROOT": f"{toolkit}/targets/x86_64-linux",
+            "CMAKE_BUILD_PARALLEL_LEVEL": "2",
+        }
         subprocess.run([python, "-m", *words], env=os.environ | variables, check=True)
 
     return next(packages.cached("wheels/llama-cpp-cuda", build).glob("*.whl"))
@@ -104,7 +113,9 @@ PROGRAMS = [
     ),
     Program("flashinfer", "3.11", "flashinfer-python", "import flashinfer"),
     Program("timm", "3.11", f"{TORCH_NOW} timm", "import timm"),
-    Program("lightning", "3.11", f"{TORCH_NOW} lightning torchaudio", "import lightning, torchaudio"),
+    Program(
+        "lightning", "3.11", f"{TORCH_NOW} lightning torchaudio", "import lightning, torchaudio"
+    ),
     Program(
         "sentence-transformers",
         "3.11",
@@ -112,6 +123,11 @@ PROGRAMS = [
         "from sentence_transformers import SentenceTransformer",
     ),
     Program("peft", "3.11", f"{TORCH_NOW} peft torchao", "import peft, torchao"),
-    Program("dlpack", "3.11", f"{TORCH_NOW} torch-c-dlpack-ext packaging", "import torch, torch_c_dlpack_ext"),
+    Program(
+        "dlpack",
+        "3.11",
+        f"{TORCH_NOW} torch-c-dlpack-ext packaging",
+        "import torch, torch_c_dlpack_ext",
+    ),
     Program("warp", "3.12", "warp-lang", "import warp", "warp.init()"),
 ]

@@ -66,7 +66,9 @@ def test_uv(env):
 
 def test_poetry(env):
     env["PATH"] += f":{packages.venv('poetry', '3.12', 'poetry')}/bin"
-    index = run(env, "python", "-m", "pip", "config", "list").partition("index-url='")[2].split("'")[0]
+    index = (
+        run(env, "python", "-m", "pip", "config", "list").partition("index-url='")[2].split("'")[0]
+    )
     source = f'[[tool.poetry.source]]\nname = "mirror"\nurl = "{index}"\n' if index else ""
     folders = [project(env, "cupy-cuda13x[ctk]==14.3.0"), project(env, "six", "clone")]
     for folder in folders:
@@ -81,9 +83,19 @@ def test_poetry(env):
 
 
 def test_conda(env):
-    folder = write(env["HOME"] / "app/environment.yml", "name: vision\ndependencies: [python=3.12]\n").parent
+    folder = write(
+        env["HOME"] / "app/environment.yml", "name: vision\ndependencies: [python=3.12]\n"
+    ).parent
     root = env["HOME"] / "micromamba"
-    words = ["create", "--yes", "--root-prefix", root, "--override-channels", "--channel", "conda-forge"]
+    words = [
+        "create",
+        "--yes",
+        "--root-prefix",
+        root,
+        "--override-channels",
+        "--channel",
+        "conda-forge",
+    ]
     run(env, shutil.which("micromamba"), *words, "--file", folder / "environment.yml")
     assert check(env, folder)["python"]["environment"] == str(root / "envs/vision")
 
@@ -106,4 +118,6 @@ def test_a_notebooks_kernel(env):
     code = f"v4.new_notebook(cells=[v4.new_code_cell('%time import os\\nimport cupy')], metadata={metadata})"
     run(env, python, "-c", f"from nbformat import v4, write; write({code}, {str(path)!r})")
     result = check(env, path)
-    assert result["python"]["environment"] == str(prefix) and result.codes == ["error module-missing"]
+    assert result["python"]["environment"] == str(prefix) and result.codes == [
+        "error module-missing"
+    ]

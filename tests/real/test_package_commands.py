@@ -24,7 +24,9 @@ def home():
 def install(prefix, command):
     tool, verb, *words = command.split()
     python = prefix / "bin/python"
-    start = [python, "-m", "pip", verb] if tool == "pip" else ["uv", "pip", verb, "--python", python]
+    start = (
+        [python, "-m", "pip", verb] if tool == "pip" else ["uv", "pip", verb, "--python", python]
+    )
     done = real.run(*start, *words, env=packages.installer_variables())
     assert done.returncode == 0, done.stderr
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from environments import gpu_libraries
-from programs import PROGRAMS, llama_cpp_with_cuda
+from programs import PROGRAMS, llama_cpp_toolkit, llama_cpp_with_cuda
 
 from support import packages, real, report
 from support.machine import write
@@ -47,13 +47,19 @@ def test_a_healthy_program(program, driver, trampoline, tmp_path, note_result):
     wheels = [next(prefix.glob(f"lib/*/*/nvidia/{name}/lib")) for name in program.wheels_on_path]
     env = {"LD_LIBRARY_PATH": ":".join(map(str, [*wheels, driver])), "PATH": os.defpath}
     env["HOME"] = tmp_path
-    note_result(*compare(prefix, program.code, program.use, env, trampoline, tmp_path, program.before))
+    note_result(
+        *compare(prefix, program.code, program.use, env, trampoline, tmp_path, program.before)
+    )
 
 
 @pytest.mark.parametrize("name", ["llama-cpp-cuda"])
 def test_a_healthy_program_from_source(name, driver, trampoline, tmp_path, note_result):
     prefix = packages.venv(name, "3.12", llama_cpp_with_cuda())
-    env = {"LD_LIBRARY_PATH": driver, "PATH": os.defpath, "HOME": tmp_path}
+    env = {
+        "LD_LIBRARY_PATH": f"{llama_cpp_toolkit()}/lib:{driver}",
+        "PATH": os.defpath,
+        "HOME": tmp_path,
+    }
     note_result(*compare(prefix, "import llama_cpp", "", env, trampoline, tmp_path))
 
 
@@ -62,7 +68,9 @@ def prefix_of(name):
 
 
 @pytest.mark.parametrize("gpu", ["rtx5090", "t4"])
-@pytest.mark.parametrize("words", [[], ["--import=vllm"], ["-m", "vllm.entrypoints.openai.api_server"]])
+@pytest.mark.parametrize(
+    "words", [[], ["--import=vllm"], ["-m", "vllm.entrypoints.openai.api_server"]]
+)
 def test_vllm_is_not_broken_by_what_it_may_not_load(gpu, words):
     result = report.check(prefix_of("vllm"), *words, "--driver=595", f"--gpu={gpu}")
     assert not errors(result) and result["verdict"] != "unknown"
@@ -75,9 +83,13 @@ def test_a_console_script(command):
     assert report.check(path, "--driver=570", "--gpu=a100").codes == ["error driver-too-old"]
 
 
-@pytest.mark.parametrize(("gpu", "folder"), [("h100", "sm90"), ("a100", "sm100"), ("b200", "sm100")])
+@pytest.mark.parametrize(
+    ("gpu", "folder"), [("h100", "sm90"), ("a100", "sm100"), ("b200", "sm100")]
+)
 def test_sglang_is_judged_by_the_kernels_that_it_picks(gpu, folder):
-    result = report.check(prefix_of("sglang"), "--import=sgl_kernel", "--driver=595", f"--gpu={gpu}")
+    result = report.check(
+        prefix_of("sglang"), "--import=sgl_kernel", "--driver=595", f"--gpu={gpu}"
+    )
     own = [path for path in result.paths if path and "/sgl_kernel/" in path]
     assert [path.split("/sgl_kernel/")[1] for path in own] == [f"{folder}/common_ops.abi3.so"]
 
@@ -95,5 +107,9 @@ def test_no_package_is_said_to_fail_that_imports(name):
     prefix = prefix_of(name)
     modules = [path.parent.name for path in prefix.glob("lib/*/site-packages/*/__init__.py")]
     blamed = [name for name in modules if errors(report.check(prefix, "--import", name, *HOST))]
-    works = [name for name in blamed if not real.run(prefix / "bin/python", "-c", f"import {name}").returncode]
+    works = [
+        name
+        for name in blamed
+        if not real.run(prefix / "bin/python", "-c", f"import {name}").returncode
+    ]
     assert len(modules) > 20 and not works

@@ -102,6 +102,40 @@ def python(root):
     yield [f"{SITE}/ops/__init__.py"], [*SNAPSHOT, "/venv", "--import=ops"]
 
 
+def project(root):
+    machine = _machine(root)
+    site = machine.venv("/app/.venv")
+    frameworks.torch(machine, site, cudnn="7.6.5")
+    frameworks.wheel(
+        machine, site, "ops-1.0", PACKAGES["ops-1.0"] | {"ops/__init__.py": LOADER_CODE}
+    )
+    cells = [{"cell_type": "code", "source": ["%%time\n", "!ls\n", "import ops"]}]
+    files = {
+        "/app/train.py": SCRIPT,
+        "/app/a.ipynb": json.dumps({"cells": cells, "metadata": {"kernelspec": {"name": "a"}}}),
+        "/app/environment.yml": "name: a\nprefix: /opt/a\n",
+    }
+    for path, text in files.items():
+        machine.write(path, text)
+    yield ["/app/train.py", f"{site}/ops/__init__.py"], ["/app/train.py", "--no-fixes"]
+    yield ["/app/a.ipynb"], ["/app/a.ipynb"]
+    yield files, [*SNAPSHOT, "/app"]
+
+
+SCRIPT = """\
+import torch as t, absent; from ops import (run as go, b)
+try: import cupy
+except (ImportError, OSError): pass
+if not TYPE_CHECKING and (sys.platform != "win32" or find_spec("a") is None):
+    def main(): return t.compile(f"{go!r:'>{4}}", '''a''')
+"""
+LOADER_CODE = """\
+if TYPE_CHECKING: from .lazy import run
+def load(name):
+    with suppress(OSError): return CDLL(name)
+    load_nvidia_dynamic_lib("nvrtc")
+load(f"_C.{ending}")
+"""
 TORCH_SCRIPT = "libtorch_global_deps" + frameworks.PRELOAD_TABLE + frameworks.PRELOAD_ALWAYS
 CUDA_USER = Elf(None, ["libcudart.so.12"], sections=vendor.fatbin("sm_80"))
 CUDA_USER.imports = [Import("cudaRuntimeGetVersion")]
@@ -200,7 +234,7 @@ def pc(root):
     yield {"/conda/python311._pth": "Lib\r\n.\r\nimport site\r\n"}, [r"C:\conda\python.exe"]
 
 
-SCENES = [node, unloaded, toolkit, python, starts, conda, application, mac, pc]
+SCENES = [node, unloaded, toolkit, python, project, starts, conda, application, mac, pc]
 
 
 def for_machine(folder):
