@@ -73,6 +73,11 @@ static const char *resolve_for_project(const struct world *world, const char *fo
     return resolve_python(world, project.prefix, target);
 }
 
+static bool is_named_as_script(struct arena *arena, const char *path)
+{
+    return regex_first(arena, "(?i)(\\.pyw?)\\z", path);
+}
+
 // The command of a #! line, behind `env` and its options; the options of a Python go in `flags`.
 static const char *shebang_command(const struct world *world, const char *line,
                                    struct target *target)
@@ -124,7 +129,7 @@ static const char *resolve_script(const struct world *world, const char *path, c
     // Many a script says #!/usr/bin/python3, and is started as `python train.py` all the same.
     bool is_vague = !world_word_is_path(world, command) ||
                     regex_first(arena, "\\A(?:/usr)?(?:/local)?(/bin/)", command);
-    if (!hops && (target->asked_python || (is_vague && text_ends_with(path, ".py"))))
+    if (!hops && (target->asked_python || (is_vague && is_named_as_script(arena, path))))
         return resolve_for_project(world, path_parent(arena, tree_find(world->tree, path)->path),
                                    true, command, target);
     target->chosen_by = hops ? target->chosen_by : "the script's first line";
@@ -253,7 +258,7 @@ static const char *resolve_file(const struct world *world, const char *path, int
     }
     if (shebang && world->system != SYSTEM_WINDOWS)
         return resolve_script(world, path, shebang, hops, target);
-    if (text_ends_with(path, ".py"))
+    if (is_named_as_script(world->arena, path))
         return resolve_script(world, path, default_python(world), hops, target);
     if (text_ends_with(path, ".ipynb") && !hops)
         return resolve_notebook(world, path, target);

@@ -26,7 +26,8 @@ static void add_step(const struct package_search *search, struct fix *fix, text_
 void choose_reinstall(const struct package_search *search, struct fix *fix)
 {
     struct arena *arena = search->world->arena;
-    const struct owner *owner = fix->wanted.owner ? fix->wanted.owner : &fix->wanted.library->owner;
+    const struct owner *owner =
+        fix->wanted.library ? &fix->wanted.library->owner : fix->wanted.owner;
     const char *package = fix->wanted.package ? fix->wanted.package : owner->package;
     if ((fix->wanted.library && choose_system_package(search, fix, "sudo apt install --reinstall",
                                                       "sudo dnf reinstall")) ||

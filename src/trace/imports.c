@@ -81,10 +81,12 @@ static enum ending note_absence(struct walk *walk, const struct scope *by, const
         return GOES_ON;
     if (route.need != NEED_SURE && !is_gpu_module(name))
         return GOES_ON;
+    // What a package adds to the path is its own, and no well-known package.
+    bool is_unsure = is_gpu_module(name) ? walk->user_has_changed_path : walk->has_changed_path;
     const char *importer =
         is_direct && by->module->path ? path_name(by->module->path) : by->package;
     walk_note(walk, (struct event){EVENT_ABSENT, name, importer, route.need, is_direct,
-                                   .is_unsure = walk->has_changed_path});
+                                   .is_unsure = is_unsure});
     return GOES_ON;
 }
 

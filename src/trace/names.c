@@ -13,9 +13,9 @@ static const char *const OPENERS[] = {
     "CDLL",       "LoadLibrary",  "PyDLL",           "WinDLL",
     "dlopen",     "load_library", "load_op_library", "module_from_spec",
     "load_module"};
-// After one of these, a module may come from where no search of sys.path looks.
-static const char *const PATH_CHANGES[] = {"sys.path",        "sys.meta_path", "sys.modules",
-                                           "site.addsitedir", "addsitedir",    "sys.path_hooks"};
+// After a change of one of these, a module may come from where no search of sys.path looks.
+static const char *const PATH_LISTS[] = {"sys.path", "sys.meta_path", "sys.modules",
+                                         "sys.path_hooks"};
 
 static bool is_or_is_in(const char *name, const char *whole)
 {
@@ -113,7 +113,7 @@ static void walk_call(struct walk *walk, struct scope *scope, const char *name,
     bool imports = text_equal(last, "import_module") || text_equal(last, "__import__");
     bool finds = text_equal(last, "load_nvidia_dynamic_lib") && scope->role == ROLE_GPU;
     const char *string = imports || finds ? code_string(walk->arena, arguments) : NULL;
-    bool is_whole = text_is_set(string) && !strchr(string, '*') &&
+    bool is_whole = string && *string && !strchr(string, '*') &&
                     strchr(",)", arguments[strspn(arguments, " ") + strlen(string) + 2]);
     if (is_whole && imports) {
         route.tolerates_absence = true;
@@ -142,12 +142,20 @@ static void walk_string(struct walk *walk, const struct scope *scope, const char
                   (struct event){EVENT_LIBRARY_NAME, scope->package, name, .need = route.need});
 }
 
+// `rest` follows the name in its statement. Most code only looks at these lists.
 static bool changes_path(const char *name, const char *rest)
 {
-    for (size_t i = 0; i < COUNT_OF(PATH_CHANGES); i++) {
-        // Many modules only look themselves up.
-        if (is_or_is_in(name, PATH_CHANGES[i]))
-            return !text_starts_with(rest, "[__name__]") && !text_ends_with(name, ".get");
+    const char *last = strrchr(name, '.');
+    if (text_ends_with(name, "addsitedir"))
+        return true;
+    for (size_t i = 0; last && i < COUNT_OF(PATH_LISTS); i++) {
+        if (!is_or_is_in(name, PATH_LISTS[i]))
+            continue;
+        if (!text_equal(name, PATH_LISTS[i]))
+            return text_contains(".append.insert.extend.update.setdefault", last);
+        rest += *rest == '[' ? strcspn(rest, "]") : 0;
+        rest += strspn(rest, "] +");
+        return *rest == '=' && rest[1] != '=';
     }
     return false;
 }
@@ -155,7 +163,8 @@ static bool changes_path(const char *name, const char *rest)
 void walk_expression(struct walk *walk, struct scope *scope, const char *code, struct route route)
 {
     bool is_of_interest = scope->role == ROLE_GPU || scope->is_read_whole;
-    if (!is_of_interest && !strstr(code, "sys.") && !strstr(code, "import"))
+    if (!is_of_interest && !strstr(code, "sys.") && !strstr(code, "import") &&
+        !strstr(code, "addsitedir"))
         return;
     if (strstr(code, " if ") || strstr(code, "lambda") || strstr(code, " and ") ||
         strstr(code, " or "))
@@ -170,7 +179,9 @@ void walk_expression(struct walk *walk, struct scope *scope, const char *code, s
             if (scope->role == ROLE_GPU && name[1])
                 walk_string(walk, scope, text_copy(walk->arena, name + 1, length - 1), route);
         } else if (*name) {
-            walk->has_changed_path |= changes_path(name, code);
+            bool changes = changes_path(name, code);
+            walk->has_changed_path |= changes;
+            walk->user_has_changed_path |= changes && scope->module->is_own;
             if (scope->module->is_own)
                 use_name(walk, scope, name, route);
             if (*code == '(')

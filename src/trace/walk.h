@@ -57,6 +57,7 @@ struct walk {
     // The packages that the user's code imports, in that order.
     text_list named;
     bool has_changed_path;
+    bool user_has_changed_path;
     unsigned depth;
     unsigned calls;
     size_t statements;

@@ -205,11 +205,15 @@ def test_a_dependency_of_a_well_known_package_counts_if_that_imports_it(host, us
         ("try:\n  import needy\nexcept ImportError:\n  pass", []),
         ("def f():\n  import cupy", []),
         ("sys.path.append('..')\nimport helpers", []),
+        ("print(sys.path, sys.modules['a'] == 1)\nimport helpers", ["warning module-missing"]),
+        ("import vendoring, cupy", ["error module-missing"]),
+        ("import vendoring", []),
         ("import asyncio, _ssl, __future__, data.loaders", []),
     ],
 )
 def test_a_module_that_is_not_installed(host, code, codes):
     install(host, "needy", {"needy/__init__.py": "import yaml"}, "PyYAML>=5")
+    install(host, "vendoring", {"vendoring/__init__.py": "sys.path[:0] = [HERE]\nimport tvm"})
     host.write("/work/data/loaders.py")
     result = check(host, f"import torch\n{code}")
     assert result.codes == codes

@@ -20,6 +20,10 @@ torch.backends.cudnn.version()
 assert ctypes.CDLL("libcudnn.so.9").cudnnGetCudartVersion() >= 13000
 """
 BUILD_LAUNCHER = "from triton.backends.nvidia.driver import CudaUtils\nCudaUtils()"
+RUN_NVCC = """
+from flashinfer.jit.cpp_ext import get_cuda_path
+subprocess.run([get_cuda_path() + "/bin/nvcc", "--version"], check=True)
+"""
 VIDEO = "from torchcodec.decoders import VideoDecoder\ndef main(): VideoDecoder('a.mp4')"
 HAS_FFMPEG = "from torchcodec._core import get_ffmpeg_library_versions as ask\nask()"
 COMPILE = "import torch\ndef main(model): return torch.compile(model)"
@@ -331,7 +335,7 @@ FAULTS = [
         "import flashinfer\ndef main(q): flashinfer.rmsnorm(q, q)",
         "error toolkit-missing",
         "nvcc",
-        "from flashinfer.jit.cpp_ext import get_cuda_path\nsubprocess.run([get_cuda_path() + '/bin/nvcc', '--version'])",
+        RUN_NVCC,
         env={"CUDA_HOME": "/usr"},
         follow=with_nvcc,
     ),

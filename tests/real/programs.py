@@ -23,7 +23,8 @@ torch.cuda.current_device = lambda: 0
 
 
 def llama_cpp_toolkit():
-    specs = "cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-driver-dev cuda-nvml-dev libcublas-dev"
+    specs = "cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-driver-dev"
+    specs += " cuda-nvml-dev libcublas-dev"
     return packages.conda_environment("llama-cpp-toolkit", "cuda-version=12.9", *specs.split())
 
 

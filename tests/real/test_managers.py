@@ -1,4 +1,4 @@
-"""Projects that uv, Poetry, pixi, conda and Jupyter really make, and commands that they really run."""
+"""Projects that uv, Poetry, pixi, conda and Jupyter really make, and the commands for them."""
 
 import json
 import os
@@ -115,7 +115,8 @@ def test_a_notebooks_kernel(env):
     run(env, python, "-m", "ipykernel", "install", "--user", "--name", "GPU-work")
     path = env["HOME"] / "analysis.ipynb"
     metadata = json.dumps({"kernelspec": {"name": "GPU-work", "display_name": "GPU"}})
-    code = f"v4.new_notebook(cells=[v4.new_code_cell('%time import os\\nimport cupy')], metadata={metadata})"
+    cell = "v4.new_code_cell('%time import os\\nimport cupy')"
+    code = f"v4.new_notebook(cells=[{cell}], metadata={metadata})"
     run(env, python, "-c", f"from nbformat import v4, write; write({code}, {str(path)!r})")
     result = check(env, path)
     assert result["python"]["environment"] == str(prefix) and result.codes == [
