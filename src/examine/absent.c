@@ -13,7 +13,8 @@ static bool runs_code_at_start(const struct python *python)
 }
 
 // Finds the requirement that is not installed, and is named as the module is or else the only one.
-static void find_requirement(const struct importer *importer, struct absent_module *absent)
+static void find_requirement(const struct importer *importer, struct absent_module *absent,
+                             bool must_match)
 {
     const struct world *world = importer->examiner->world;
     const char *folder = python_find_module(world, importer->python, absent->by);
@@ -39,7 +40,7 @@ static void find_requirement(const struct importer *importer, struct absent_modu
         if (text_equal(found->name, name))
             break;
     }
-    if (lacking == 1)
+    if (lacking == 1 && (!must_match || text_equal(found->name, name)))
         absent->requirement = text_format(world->arena, "%s%s", found->name, found->specifiers);
 }
 
@@ -62,15 +63,18 @@ void find_absent_modules(const struct importer *importer, const struct trace *tr
             (++asked > MAX_REPORTED && !is_gpu_module(event->package)) ||
             python_has_module(world, importer->python, event->package))
             continue;
-        struct absent_module absent = {event->package, event->name,
-                                       .is_sure =
-                                           !event->is_direct || is_gpu_module(event->package)};
+        struct absent_module absent = {
+            event->package, event->name,
+            .is_sure = !event->is_direct || (is_gpu_module(event->package) && !event->is_caught)};
         size_t gaps = tree_gaps(world->tree).count;
         if (!event->is_direct)
-            find_requirement(importer, &absent);
+            find_requirement(importer, &absent, event->is_unsure);
         tree_excuse_gaps(world->tree, gaps);
         bool may_be_found =
             (event->is_unsure || runs_code_at_start(importer->python)) && !absent.requirement;
+        // Which build of a framework fits is for its own findings to say, once it is there.
+        if (is_gpu_module(event->package) && !text_contains(absent.requirement, "=="))
+            absent.requirement = NULL;
         if (event->need == NEED_SURE && !may_be_found)
             VEC_PUSH(arena, process->absent_modules, absent);
         else if (event->is_direct || is_gpu_module(event->package))

@@ -215,20 +215,12 @@ static void examine_reach(const struct importer *importer, const struct reach *r
 
 void examine_reaches(const struct importer *importer, const struct trace *trace)
 {
-    const struct examination *examination = importer->examiner->examination;
     reach_list reaches = reaches_of(importer->examiner->world, importer->python, trace);
     for (enum need need = NEED_SURE; need <= NEED_ASIDE; need++) {
-        // Where nothing else uses the GPU, what a package picks by itself is all there is to judge.
-        bool has_builds = false;
-        VEC_EACH (process, examination->processes)
-            has_builds |= process->builds.count > 0;
         for (int pass = 0; pass < 2; pass++) {
             VEC_EACH (reach, reaches) {
-                const struct framework *framework = framework_named((*reach)->package);
-                bool is_chosen =
-                    !has_builds && need == NEED_ASIDE && framework && !framework->is_incidental;
                 if ((*reach)->need == need && (*reach)->is_direct == !pass)
-                    examine_reach(importer, *reach, is_chosen ? NEED_OPTIONAL : need);
+                    examine_reach(importer, *reach, need);
             }
         }
     }

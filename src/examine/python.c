@@ -104,12 +104,31 @@ static void drop_idle_start(struct examiner *examiner)
     examination->processes.capacity--;
 }
 
+// Keras and spaCy choose a framework when they run, so one that works earns them no `ok`.
+static void doubt_choice(struct examiner *examiner, const char *what)
+{
+    struct arena *arena = examiner->world->arena;
+    text_list choices = {0};
+    VEC_EACH (process, examiner->examination->processes) {
+        if (process->is_incidental)
+            VEC_PUSH(arena, choices, process->id);
+    }
+    if (choices.count && !has_builds(examiner->examination))
+        doubt_add_vital(
+            arena, &examiner->examination->doubts, text_format(arena, "`%s`", what),
+            text_format(
+                arena,
+                "it chooses only when it runs whether to use `%s`; to check that, add --import %s",
+                text_join(arena, choices, "` or `"), choices.items[0]));
+}
+
 static const char *examine_named(struct importer *importer, text_list modules)
 {
     const char *error = examine_imports(importer, modules, NEED_SURE);
     for (size_t i = 0; !error && i < modules.count; i++)
         examine_reaches(importer, trace_of_import(importer, modules.items[i]));
     drop_idle_start(importer->examiner);
+    doubt_choice(importer->examiner, modules.items[0]);
     return error;
 }
 
@@ -137,6 +156,7 @@ static const char *examine_program(struct importer *importer, struct python_star
     if (importer->program_id)
         return examine_named(importer, (text_list){&importer->program_id, 1, 1});
     examine_reaches(importer, trace);
+    doubt_choice(examiner, path_name(start.project));
     examine_absences(importer, trace, path_name(start.project));
     if (trace->is_cut_short)
         doubt_add_vital(world->arena, &examiner->examination->doubts, start.project,

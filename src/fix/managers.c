@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/regex.h"
+#include "rules/cures.h"
 
 // What a step of pip, uv or conda asks for.
 struct request_of_step {
@@ -34,8 +35,9 @@ static struct request_of_step read_step(struct arena *arena, text_list words)
     return step;
 }
 
-// A manager removes only what the project names itself.
-static bool is_declared(const struct package_search *search, const char *package)
+enum place { UNDECLARED, IN_DEPENDENCIES, IN_GROUP_OR_EXTRA };
+
+static enum place place_of(const struct package_search *search, const char *requirement)
 {
     const struct world *world = search->world;
     const struct project *project = &search->diagnosis->examination.project;
@@ -44,11 +46,20 @@ static bool is_declared(const struct package_search *search, const char *package
                                       path_join(world->arena, project->folder, "pyproject.toml"));
     tree_excuse_gaps(world->tree, gaps);
     text_list names = regex_all(world->arena, PROJECT_GPU_DEPENDENCY, text);
+    const char *package = requirement_parse(world->arena, requirement).name;
+    const char *table = "";
+    enum place place = UNDECLARED;
     VEC_EACH (name, names) {
-        if (text_equal(normal_package_name(world->arena, *name), package))
-            return true;
+        table = **name == '[' ? *name : table;
+        if (!text_equal(normal_package_name(world->arena, *name), package))
+            continue;
+        if (text_equal(table, "[project") || text_equal(table, "[tool.poetry.dependencies"))
+            place = place ? place : IN_DEPENDENCIES;
+        else if (text_contains(table, "dependenc") || text_contains(table, "group") ||
+                 text_equal(table, "[tool.uv"))
+            place = IN_GROUP_OR_EXTRA;
     }
-    return false;
+    return place;
 }
 
 static text_list command_of(const struct package_search *search, const char *start)
@@ -72,7 +83,8 @@ static text_list rewrite(const struct package_search *search, struct request_of_
     } else if (step.repairs || step.is_conda) {
         return words;
     } else if (manager == MANAGER_UV) {
-        words = command_of(search, step.removes ? "uv remove --project" : "uv add --project");
+        words =
+            command_of(search, step.removes ? "uv remove --no-sync --project" : "uv add --project");
         if (step.torch_index)
             add_words(arena, &words,
                       text_format(arena, "--index pytorch-%s=https://download.pytorch.org/whl/%s",
@@ -83,7 +95,7 @@ static text_list rewrite(const struct package_search *search, struct request_of_
     }
     size_t bare = words.count;
     VEC_EACH (package, step.packages) {
-        if (bare && (!step.removes || is_declared(search, *package)))
+        if (bare && (!step.removes || place_of(search, *package)))
             VEC_PUSH(arena, words,
                      step.repairs ? regex_first(arena, "\\A([^=]*)", *package) : *package);
     }
@@ -96,6 +108,16 @@ void use_project_manager(const struct package_search *search, struct fix *fix)
     if (!search->diagnosis->examination.project.manager || fix->wanted.kind == WANTED_COMPAT ||
         fix->wanted.kind == WANTED_DEPENDENCY)
         return;
+    // Which of its groups and extras the project is to have is the user's to say.
+    VEC_EACH (words, fix->steps) {
+        struct request_of_step step = read_step(arena, *words);
+        VEC_EACH (package, step.packages) {
+            if (step.repairs || place_of(search, *package) != IN_GROUP_OR_EXTRA)
+                continue;
+            fix->summary = CURE_TEXT(search->context, "also-in-project", "fix", fix->summary);
+            return;
+        }
+    }
     struct fix before = *fix;
     fix->steps.items = NULL;
     fix->steps.count = fix->steps.capacity = 0;

@@ -115,6 +115,12 @@ reach_list reaches_of(const struct world *world, const struct python *python,
                  framework->is_incidental(world, python))
             reach->need = NEED_ASIDE;
     }
+    FOR_EACH_ROW (row, features) {
+        struct reach *reach = map_get(&seen, row->module);
+        const struct event *use = trace_feature(trace, row);
+        if (reach && use && reach->need == NEED_ASIDE)
+            reach->need = use->need;
+    }
     // torch.compile imports Triton by itself.
     FOR_EACH_ROW (row, features) {
         const struct event *use = table_has(row->needs) ? NULL : trace_feature(trace, row);

@@ -4,9 +4,11 @@
 // The tool that keeps the environment in step with the project's files.
 enum manager { MANAGER_NONE, MANAGER_UV, MANAGER_POETRY, MANAGER_PIXI, MANAGER_CONDA };
 
-// A dependency in pyproject.toml, as PEP 621 or Poetry writes it, that a fix might remove.
-#define PROJECT_GPU_DEPENDENCY \
-    "(?i)(?:^|[\"'])((?:cupy|onnxruntime|faiss|jax|nvidia|[\\w-]+[-_]cu1\\d)[-\\w]*)"
+// In pyproject.toml, the start of a table, or a dependency that a fix might change.
+#define PROJECT_GPU_DEPENDENCY                                                                \
+    "(?i)(?|^(\\[(?:(?:project|tool\\.poetry)(?:\\.[-\\w]+)?|tool\\.uv|dependency-groups)?)|" \
+    "(?:^|[\"'])"                                                                             \
+    "((?:cupy|onnxruntime|faiss|jax|nvidia|torch|tensorflow|xgboost|[\\w-]+[-_]cu1\\d)[-\\w]*))"
 
 struct project {
     const char *folder;

@@ -33,7 +33,8 @@ static void report_absent(struct rule_context *context, const struct absent_modu
                 ? fix_wanting(CURE(context, "install-needed", "package", module->requirement),
                               (struct wanted_package){WANTED_DEPENDENCY, .owner = &module->owner,
                                                       .package = module->requirement})
-                : CURE(context, "install-module", "module", module->name));
+                : CURE(context, module->is_sure ? "install-module" : "find-own-module", "module",
+                       module->name));
 }
 
 void judge_modules(struct rule_context *context)

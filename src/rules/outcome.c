@@ -97,6 +97,8 @@ struct outcome judge(struct arena *arena, const struct examination *examination,
     judge_toolkit(&context, &examination->toolkit);
     if (!process->uses_cuda && !process->builds.count && !process->observation &&
         !process->has_back_ends && !process->absent_modules.count)
-        add_doubt(&context, process->program, "it uses no CUDA, as far as its files show");
+        add_doubt(&context,
+                  process->is_program ? RULE_TEXT(&context, "`%s`", process->id) : process->program,
+                  "it uses no CUDA, as far as its files show");
     return (struct outcome){context, .verdict = verdict_of(&context)};
 }

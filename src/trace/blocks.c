@@ -44,7 +44,8 @@ static bool has_raise(const struct scope *scope, unsigned start, unsigned end, b
     for (unsigned at = start; at < end;
          at = at_any_depth ? at + 1 : scope->statements.items[at].end) {
         const char *code = scope->statements.items[at].code;
-        if (code_after(code, "raise") || code_after(code, "sys.exit") || code_after(code, "exit"))
+        if (code_after(code, "raise") || code_after(code, "sys.exit") || code_after(code, "exit") ||
+            code_after(code, "quit"))
             return true;
     }
     return false;
@@ -92,11 +93,14 @@ static struct route route_catching(const struct scope *scope, struct route route
     static const char *const failures[] = {"ImportError", "Exception", "OSError", "RuntimeError",
                                            NULL};
     static const char *const absences[] = {"ImportError", "Exception", "ModuleNotFoundError", NULL};
-    if (!*kind || names_one_of(kind, failures)) {
+    // A name such as ERRORS may stand for any of them.
+    bool catches_all = !text_contains(kind, "Error") && !text_contains(kind, "Interrupt") &&
+                       !text_contains(kind, "Exit");
+    if (catches_all || names_one_of(kind, failures)) {
         route = route_lowered(scope, route);
         route.catches_failure = true;
     }
-    if (!*kind || names_one_of(kind, absences))
+    if (catches_all || names_one_of(kind, absences))
         route.catches_absence = route.is_straight = true;
     return route;
 }
@@ -157,11 +161,8 @@ static enum ending walk_compound(struct walk *walk, struct scope *scope, unsigne
     if (function && !statement->indent)
         map_put(walk->arena, &scope->functions,
                 text_copy(walk->arena, function, code_name_length(function)), (void *)statement);
-    if (function && scope->is_read_whole) {
-        struct route inside = route_lowered(scope, route);
-        inside.need_of_use = route.need_of_use;
-        walk_body(walk, scope, header, inside);
-    }
+    if (function && scope->is_read_whole)
+        walk_body(walk, scope, header, route_lowered(scope, route));
     if (function)
         return GOES_ON;
     walk_expression(walk, scope, code, route);

@@ -75,24 +75,26 @@ static enum ending note_absence(struct walk *walk, const struct scope *by, const
     if (route.catches_absence)
         return route.is_straight ? RAISES : GOES_ON;
     bool is_direct = by->module->is_own;
-    if (route.need == NEED_SURE && !walk->calls && (is_direct || !route.tolerates_absence))
-        route.need = route.tolerates_absence ? NEED_OPTIONAL : NEED_SURE;
-    else if (!is_direct || route.need == NEED_ASIDE)
-        return GOES_ON;
-    if (route.need != NEED_SURE && !is_gpu_module(name))
+    bool is_sure = route.need == NEED_SURE && !walk->calls;
+    // Of the user's optional imports, only those of well-known packages are worth a word.
+    if (is_direct ? route.need == NEED_ASIDE ||
+                        ((!is_sure || route.tolerates_absence) && !is_gpu_module(name))
+                  : !is_sure)
         return GOES_ON;
     // What a package adds to the path is its own, and no well-known package.
-    bool is_unsure = is_gpu_module(name) ? walk->user_has_changed_path : walk->has_changed_path;
+    bool is_unsure = is_gpu_module(name) || strchr(name, '.') ? walk->user_has_changed_path
+                                                              : walk->has_changed_path;
+    is_unsure |= route.tolerates_absence && !is_direct;
     const char *importer =
         is_direct && by->module->path ? path_name(by->module->path) : by->package;
     walk_note(walk, (struct event){EVENT_ABSENT, name, importer, route.need, is_direct,
-                                   .is_unsure = is_unsure});
+                                   route.tolerates_absence && is_direct, .is_unsure = is_unsure});
     return GOES_ON;
 }
 
 // Some packages import little until they are used, and are of no use without what they import then.
-static void walk_first_use(struct walk *walk, struct scope *by, const char *package,
-                           const char *when, struct route route)
+void walk_first_use(struct walk *walk, struct scope *by, const char *package, const char *when,
+                    struct route route)
 {
     route.catches_absence = route.is_straight = true;
     FOR_EACH_ROW (row, first_uses) {
@@ -108,8 +110,26 @@ static void walk_first_use(struct walk *walk, struct scope *by, const char *pack
     }
 }
 
+// A package may make up its submodules, as six does, and knows its own better than a trace can.
+static bool may_be_made_up(struct walk *walk, const struct scope *by, const struct scope *scope)
+{
+    const char *name = scope->module->name;
+    const char *dot = strrchr(name, '.');
+    if (!dot)
+        return false;
+    const struct module *parent =
+        finder_find(walk->finder, text_copy(walk->arena, name, dot - name));
+    return !by->module->is_own || !parent->folders.count ||
+           map_get(&walk->path_changers, scope->package) ||
+           (parent->kind != MODULE_SOURCE && parent->kind != MODULE_NAMESPACE);
+}
+
 static enum ending enter(struct walk *walk, struct scope *by, const char *name, struct route route)
 {
+    // A script that adds to sys.path mostly adds a folder above its own.
+    if (walk->user_has_changed_path && walk->script && !strchr(name, '.') &&
+        !map_get(&walk->scopes, name))
+        finder_look_above(walk->finder, walk->script, name);
     struct scope *scope = walk_scope(walk, finder_find(walk->finder, name));
     // What another package catches says nothing of what this one can do without.
     route.catches_failure &= text_equal(scope->package, by->package);
@@ -118,9 +138,9 @@ static enum ending enter(struct walk *walk, struct scope *by, const char *name, 
                                        .is_direct = by->module->is_own});
     if (scope->role == ROLE_FRAMEWORK)
         return RETURNS;
-    // A package may well make up its submodules, as six does.
     if (scope->module->kind == MODULE_ABSENT)
-        return strchr(name, '.') || note_absence(walk, by, scope->package, route) != RAISES
+        return may_be_made_up(walk, by, scope) ||
+                       note_absence(walk, by, scope->module->name, route) != RAISES
                    ? RETURNS
                    : RAISES;
     int rank = scope->rank;
@@ -171,7 +191,12 @@ enum ending walk_member(struct walk *walk, struct scope *by, const char *module,
         return GOES_ON;
     // The lazy import may have conditions that the one for the type checker leaves out.
     route.tolerates_absence = true;
-    return walk_import(walk, scope, origin, route);
+    if (walk_import(walk, scope, origin, route) == RAISES)
+        return RAISES;
+    // The part that has the name may be lazy in its turn.
+    const char *dot = strrchr(origin, '.');
+    const char *part = text_copy(walk->arena, origin, dot - origin);
+    return strlen(part) > strlen(module) ? walk_member(walk, scope, part, dot + 1, route) : GOES_ON;
 }
 
 // Returns the module's whole name, or NULL if it climbs above its package.

@@ -183,6 +183,20 @@ const struct module *finder_find(struct finder *finder, const char *name)
     return module;
 }
 
+void finder_look_above(struct finder *finder, const char *script, const char *name)
+{
+    enum { LEVELS = 3 };
+    finder_find(finder, name);
+    struct module *module = map_get(&finder->modules, name);
+    const char *folder = path_parent(finder->arena, script);
+    for (int level = 0; level < LEVELS && module->kind == MODULE_ABSENT; level++) {
+        if (!find_in(finder, path_join(finder->arena, folder, "src"), name, module))
+            find_in(finder, folder, name, module);
+        module->is_own = module->kind != MODULE_ABSENT;
+        folder = path_parent(finder->arena, folder);
+    }
+}
+
 statement_list finder_read(struct finder *finder, const char *path)
 {
     struct map *sources = tree_memos(finder->tree);
@@ -200,6 +214,10 @@ statement_list finder_read(struct finder *finder, const char *path)
         text = notebook_read(finder->tree, &scratch, path).code;
     else if (source && source->size <= TREE_MAX_TEXT_BYTES)
         text = tree_read_text(finder->tree, &scratch, path);
+    // A script that lists its own dependencies (PEP 723) gets them when it is started.
+    if (text &&
+        (text_starts_with(text, "# /// script\n") || text_contains(text, "\n# /// script\n")))
+        text = text_format(&scratch, CHANGES_PATH "\n%s", text);
     *statements = source_read(finder->arena, text);
     arena_deinit(&scratch);
     return *statements;

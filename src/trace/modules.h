@@ -41,5 +41,8 @@ struct finder {
 struct finder *finder_of(const struct world *world, const struct python *python);
 // Never NULL. A module of the standard library is opaque.
 const struct module *finder_find(struct finder *finder, const char *name);
+// If the top-level module is absent, looks for it in the folders above the script, and in their
+// src/.
+void finder_look_above(struct finder *finder, const char *script, const char *name);
 // The statements of a script or a notebook, which are read once.
 statement_list finder_read(struct finder *finder, const char *path);

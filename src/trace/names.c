@@ -46,20 +46,6 @@ static const char *imported_name(struct walk *walk, const struct scope *scope, c
                                   : origin;
 }
 
-static void use_name(struct walk *walk, struct scope *scope, const char *name, struct route route)
-{
-    const char *whole = imported_name(walk, scope, name);
-    if (!whole)
-        return;
-    walk_note_features(walk, whole, route.need_of_use);
-    // A lazy package imports a part when that is first named, as in `vllm.LLM`.
-    text_list parts = text_words(walk->arena, whole, ".");
-    if (parts.count > 1 && strchr(name, '.')) {
-        route.catches_absence = true;
-        walk_member(walk, scope, parts.items[0], parts.items[1], route);
-    }
-}
-
 // Finds the `def` that a name leads to, through the modules that only pass it on.
 static const struct statement *find_function(struct walk *walk, struct scope **scope,
                                              const char *name, int hops)
@@ -81,6 +67,53 @@ static const struct statement *find_function(struct walk *walk, struct scope **s
             return function;
     }
     return NULL;
+}
+
+// The features in one of the user's functions are used as surely as anything names the function.
+static void use_function(struct walk *walk, struct scope *scope, const char *name,
+                         struct route route)
+{
+    const struct statement *function =
+        route.need_of_use == NEED_SURE ? find_function(walk, &scope, name, 0) : NULL;
+    if (!function || !scope->module->is_own || map_get(&scope->used, function->code))
+        return;
+    map_put(walk->arena, &scope->used, function->code, scope);
+    route = route_lowered(scope, route);
+    route.need_of_use = NEED_SURE;
+    walk_block(walk, scope, (unsigned)(function - scope->statements.items) + 1, function->end,
+               route);
+}
+
+static bool names_other_back_end(const char *arguments)
+{
+    const char *keyword =
+        memmem(arguments, strnlen(arguments, LONGEST_NAME), "backend=", strlen("backend="));
+    return keyword && !text_starts_with(keyword, "backend=\"inductor\"");
+}
+
+static void use_name(struct walk *walk, struct scope *scope, const char *name, const char *rest,
+                     struct route route)
+{
+    use_function(walk, scope, name, route);
+    // Of a method, only the name is known.
+    if (strrchr(name, '.'))
+        walk_note_features(walk, strrchr(name, '.'), route.need_of_use);
+    const char *whole = imported_name(walk, scope, name);
+    if (!whole)
+        return;
+    // Only torch.compile's usual back end makes kernels.
+    bool has_back_end = text_equal(whole, "torch.compile") && names_other_back_end(rest);
+    if (!has_back_end)
+        walk_note_features(walk, whole, route.need_of_use);
+    struct route using = route;
+    using.need = route.need_of_use;
+    walk_first_use(walk, scope, whole, "named", using);
+    // A lazy package imports a part when that is first named, as in `vllm.LLM`.
+    text_list parts = text_words(walk->arena, whole, ".");
+    if (parts.count > 1 && strchr(name, '.')) {
+        route.catches_absence = true;
+        walk_member(walk, scope, parts.items[0], parts.items[1], route);
+    }
 }
 
 // Returns whether the function is one whose code can be read.
@@ -146,7 +179,7 @@ static void walk_string(struct walk *walk, const struct scope *scope, const char
 static bool changes_path(const char *name, const char *rest)
 {
     const char *last = strrchr(name, '.');
-    if (text_ends_with(name, "addsitedir"))
+    if (text_ends_with(name, "addsitedir") || text_equal(name, "__path__"))
         return true;
     for (size_t i = 0; last && i < COUNT_OF(PATH_LISTS); i++) {
         if (!is_or_is_in(name, PATH_LISTS[i]))
@@ -164,7 +197,7 @@ void walk_expression(struct walk *walk, struct scope *scope, const char *code, s
 {
     bool is_of_interest = scope->role == ROLE_GPU || scope->is_read_whole;
     if (!is_of_interest && !strstr(code, "sys.") && !strstr(code, "import") &&
-        !strstr(code, "addsitedir"))
+        !strstr(code, "addsitedir") && !strstr(code, "__path__"))
         return;
     if (strstr(code, " if ") || strstr(code, "lambda") || strstr(code, " and ") ||
         strstr(code, " or "))
@@ -179,11 +212,18 @@ void walk_expression(struct walk *walk, struct scope *scope, const char *code, s
             if (scope->role == ROLE_GPU && name[1])
                 walk_string(walk, scope, text_copy(walk->arena, name + 1, length - 1), route);
         } else if (*name) {
-            bool changes = changes_path(name, code);
+            // A command that the user's code runs may be one that installs.
+            bool changes =
+                changes_path(name, code) ||
+                (scope->module->is_own && route.need == NEED_SURE &&
+                 (text_starts_with(name, "subprocess.") || text_equal(name, "os.system")));
+            if (changes)
+                map_put(walk->arena, &walk->path_changers, scope->package, scope);
+            changes &= !text_equal(name, "__path__");
             walk->has_changed_path |= changes;
             walk->user_has_changed_path |= changes && scope->module->is_own;
             if (scope->module->is_own)
-                use_name(walk, scope, name, route);
+                use_name(walk, scope, name, code, route);
             if (*code == '(')
                 walk_call(walk, scope, name, code + 1, route);
         }

@@ -1,6 +1,7 @@
 #include "trace/notebook.h"
 
 #include "base/regex.h"
+#include "trace/source.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -28,13 +29,14 @@ static const char *code_of(struct arena *arena, json_t *cell)
     if (!text_equal(json_string_value(json_object_get(cell, "cell_type")), "code"))
         return "";
     const char *text = text_of(arena, json_object_get(cell, "source"));
+    // What a notebook installs is not there until it has run, so its imports need not be either.
+    static const char installs[] = "^\\h*\\K(?:[!%].{0,200}?\\b)?(?:pip3?|uv|conda|mamba) "
+                                   ".{0,200}?\\b(install|add)\\b(?:.*\\\\\\n)*.*";
     if (text_starts_with(text + strspn(text, " \n"), "%%") &&
         !regex_first(arena, PYTHON_CELL_MAGICS, text))
-        return "";
-    // What a notebook installs is not there until it has run, so its imports need not be either.
-    text = regex_replaced(
-        arena, "[!%](?:uv +|python3? -m +)?(?:pip3?|conda|mamba) .*?\\b(?:install|add)\\b.*", text,
-        "sys.path.append()");
+        return regex_first(arena, "\\b(install)\\b", text) ? CHANGES_PATH : "";
+    text = regex_replaced(arena, installs, text, CHANGES_PATH);
+    text = regex_replaced(arena, "^\\h*\\K%time\\h+", text, "");
     // A shell command may hold a bracket or a quote that is never closed.
     return regex_replaced(arena, "^\\h*(?:[\\w, ]+=\\h*)?\\K(?:!(?!=)|%%?[a-z])(?:.*\\\\\\n)*.*",
                           text, "pass");

@@ -29,6 +29,8 @@ void walk_script(struct walk *walk, const char *name, const char *path, struct r
     *module = (struct module){name, MODULE_SOURCE, path, .is_own = true};
     struct scope *scope = ARENA_NEW(walk->arena, struct scope);
     *scope = (struct scope){module, "", .is_main = true, .is_read_whole = true};
+    walk->script = path;
+    walk->user_has_changed_path = false;
     walk_module(walk, scope, route);
 }
 

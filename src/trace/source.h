@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+// This statement stands for any step after which further modules may be found.
+#define CHANGES_PATH "sys.path.append()"
+
 struct statement {
     // It has no comments and no line breaks, and a header has lost its colon. Each string stands in
     // double quotes, with `*` for the fields of an f-string; one that could name neither a file nor

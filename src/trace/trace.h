@@ -40,7 +40,8 @@ struct event {
     enum need need;
     // The user's code does it, and not an installed package.
     bool is_direct;
-    // It stands under a `try` that lets the import go on.
+    // It stands under a `try` that lets the import go on. Of an absent package: the script that
+    // imports it may not be meant for this environment.
     bool is_caught;
     // Something has changed where Python looks, so an absent module may yet be found.
     bool is_unsure;

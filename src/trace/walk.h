@@ -7,7 +7,7 @@
 // How a statement is reached.
 struct route {
     enum need need;
-    // The same for the use of a feature, which is as sure in a function as outside one.
+    // The same for the use of a feature, which is sure in a function that is surely called.
     enum need need_of_use;
     // A `try` around it catches a module that is not installed.
     bool catches_absence;
@@ -42,6 +42,8 @@ struct scope {
     text_list starred;
     // This maps each function that was followed to its `struct route`.
     struct map followed;
+    // These are the functions of the user's that are surely used.
+    struct map used;
 };
 
 struct walk {
@@ -58,6 +60,10 @@ struct walk {
     text_list named;
     bool has_changed_path;
     bool user_has_changed_path;
+    // The packages whose code has done so.
+    struct map path_changers;
+    // The script that is being walked, or NULL.
+    const char *script;
     unsigned depth;
     unsigned calls;
     size_t statements;
@@ -75,6 +81,9 @@ struct route route_lowered(const struct scope *scope, struct route route);
 struct scope *walk_scope(struct walk *walk, const struct module *module);
 enum ending walk_module(struct walk *walk, struct scope *scope, struct route route);
 enum ending walk_import(struct walk *walk, struct scope *by, const char *name, struct route route);
+// Makes the imports that data/first_uses.tsv has for the name.
+void walk_first_use(struct walk *walk, struct scope *by, const char *package, const char *when,
+                    struct route route);
 // An `import` or `from` statement. With `is_lazy` it only records the names.
 enum ending walk_import_statement(struct walk *walk, struct scope *scope, const char *code,
                                   struct route route, bool is_lazy);

@@ -77,9 +77,10 @@ FEATURES = [
 @pytest.mark.parametrize(("stage", "imports", "use", "code", "feature"), FEATURES)
 def test_it_is_an_error_only_if_the_program_uses_it(host, stage, imports, use, code, feature):
     supply = stage(host)
-    result = check(host, f"{imports}\ndef main():\n  {use}")
+    result = check(host, f"{imports}\ndef step():\n  {use}\ndef main(): step()\nfire(main)")
     assert result.codes == [f"error {code}"] and feature in result.first["message"]
     assert check(host, f"{imports}\nif args.fast:\n  {use}").codes == [f"warning {code}"]
+    assert check(host, f"{imports}\ndef unused():\n  {use}").codes == [f"warning {code}"]
     assert check(host, imports).status == 0 and host.check("/venv").status == 0
     assert check(host, "import torch")["findings"] == []
     supply()
@@ -107,6 +108,7 @@ def test_an_old_torchcodec_needs_ffmpeg_to_be_imported(host):
 
 def test_torch_compile_without_triton(host):
     assert check(host, "import torch\ntorch.compile(f)").codes == ["error module-missing"]
+    assert check(host, "import torch\ntorch.compile(f, backend='eager')").codes == []
     assert check(host, "import torch, re\nre.compile(f)").codes == []
 
 

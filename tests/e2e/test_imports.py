@@ -208,12 +208,20 @@ def test_a_dependency_of_a_well_known_package_counts_if_that_imports_it(host, us
         ("print(sys.path, sys.modules['a'] == 1)\nimport helpers", ["warning module-missing"]),
         ("import vendoring, cupy", ["error module-missing"]),
         ("import vendoring", []),
+        ("import vendoring.made_up", []),
+        ("import hollow.gone", ["warning module-missing"]),
+        ("from hollow import anything", []),
+        ("try:\n  import cupy\nexcept ERRORS:\n  pass", []),
+        ("try:\n  import cupy\nexcept ImportError:\n  quit()", ["error module-missing"]),
+        ("try:\n  import cupy\nexcept ImportError:\n  subprocess.run(pip)\n  import cupy", []),
+        ("# /// script\n# dependencies = ['jax']\n# ///\nimport jax", []),
         ("import asyncio, _ssl, __future__, data.loaders", []),
     ],
 )
 def test_a_module_that_is_not_installed(host, code, codes):
     install(host, "needy", {"needy/__init__.py": "import yaml"}, "PyYAML>=5")
     install(host, "vendoring", {"vendoring/__init__.py": "sys.path[:0] = [HERE]\nimport tvm"})
+    install(host, "hollow", {"hollow/__init__.py": ""})
     host.write("/work/data/loaders.py")
     result = check(host, f"import torch\n{code}")
     assert result.codes == codes
@@ -304,3 +312,33 @@ def test_a_script_on_a_fleet(host, tmp_path):
         report.Report("fleet", "--snapshot", snapshot, "--nodes", listing)["nodes"]
         == result["nodes"]
     )
+
+
+def test_a_lazy_part_of_a_lazy_package(host):
+    lazy = "if TYPE_CHECKING:\n  from .{} import Trainer"
+    files = {"lazy/__init__.py": lazy.format("part"), "lazy/part/__init__.py": lazy.format("sft")}
+    install(host, "lazy", files | {"lazy/part/sft.py": "import torch, extra, needed"}, "needed")
+    result = check(host, "from lazy import Trainer")
+    assert result.codes == ["error module-missing"] and "`needed`" in result.first["message"]
+
+
+def test_a_framework_that_a_package_may_choose_earns_no_ok(host):
+    install(host, "keras", {"keras/__init__.py": "if backend() == 'torch':\n  import torch"})
+    result = check(host, "import keras")
+    assert result.status == 3 and "add --import torch" in result.unchecked
+
+
+def test_a_name_that_imports_a_package_when_it_is_used(host):
+    files = {"bitsandbytes/__init__.py": "", "transformers/__init__.py": ""}
+    install(host, "both", files)
+    imports = "from transformers import BitsAndBytesConfig as Config\n"
+    assert check(host, imports + "Config()").codes == ["error framework-mismatch"]
+    assert check(host, imports).codes == []
+
+
+def test_a_script_that_adds_its_project_to_the_path(host):
+    host.write("/work/lib/model.py", "import hopper")
+    script = host.write(
+        "/work/tools/run.py", "import torch\nsys.path.insert(0, ROOT)\nimport lib.model"
+    )
+    assert host.check(script, "--python=/venv").codes == UNFIT

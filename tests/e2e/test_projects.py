@@ -145,7 +145,7 @@ def test_which_of_its_files_count(host, path, codes):
     if path.endswith(".ipynb"):
         notebook(host, "python3", "import new", path=f"/work/app/{path}")
     else:
-        host.write(f"/work/app/{path}", "import new, tensorrt")
+        host.write(f"/work/app/{path}", "import new, private")
     assert host.check("/work/app", **ENV).codes == codes
 
 
@@ -165,6 +165,9 @@ def test_a_notebooks_kernel(host):
     [
         ("%matplotlib inline\n!echo it's (odd\nfiles = !ls\nimport cupy", "broken"),
         ("%%time\nimport cupy", "broken"),
+        ("%time import cupy", "broken"),
+        ("!{sys.executable} -m pip install cupy\nimport cupy", "unknown"),
+        ("pip install cupy\nimport cupy", "unknown"),
         ("%%writefile x.py\nimport cupy", "ok"),
         ("%pip install -q cupy-cuda12x\nimport cupy", "unknown"),
     ],
@@ -220,3 +223,20 @@ def test_a_project_on_windows(pc):
     for target in (r"C:\app", r"C:\app\train.py"):
         result = pc.check(target, windows.GPU)
         assert (result["verdict"], result["python"]["environment"]) == ("ok", r"C:\app\.venv")
+
+
+def test_a_package_of_a_group_is_not_moved_to_the_dependencies(host):
+    with_uv(host, cuda="13.0")
+    version = "__version__ = '2.14.0'\ncuda = '13.0'"
+    host.write("/work/app/.venv/lib/python3.11/site-packages/torch/version.py", version)
+    host.write("/work/app/pyproject.toml", '[project]\ndependencies = ["torch"]\n')
+    assert "uv add" in host.check("/work/app").commands
+    host.write("/work/app/pyproject.toml", '[project]\n[dependency-groups]\ngpu = ["torch"]\n')
+    result = host.check("/work/app")
+    assert "pip install" in result.commands and "same change in `pyproject.toml`" in result.said
+
+
+def test_a_gpu_package_that_a_script_below_the_top_lacks(host):
+    with_uv(host)
+    host.write("/work/app/tools/export.py", "import tensorrt")
+    assert host.check("/work/app").codes == ["warning module-missing"]

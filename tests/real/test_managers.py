@@ -58,7 +58,9 @@ def test_uv(env):
     folder = project(env, "cupy-cuda13x[ctk]==14.3.0")
     run(env, "uv", "sync", "--project", folder)
     assert check(env, folder / "train.py")["python"]["environment"] == str(folder / ".venv")
+    run(env, "uv", "pip", "install", "--python", folder / ".venv", "tqdm")
     mend(env, folder, "uv")
+    run(env, folder / ".venv/bin/python", "-c", "import tqdm")
     # It first puts the environment back as the lock file has it.
     run(env, "uv", "run", "--exact", "--project", folder, "python", "-c", CUPY_IS_FOR_12)
     assert check(env, folder, *OLD_HOST)["verdict"] == "ok"

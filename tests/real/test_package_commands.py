@@ -58,7 +58,8 @@ def test_the_first_finding_is_the_cause(fault, home, driver, trampoline, note_re
     assert real.run(base, "-m", "venv", prefix).returncode == 0
     for command in [f"uv install {fault.requirements}", *fault.commands]:
         install(prefix, command)
-    script = write(home / "project/main.py", fault.program)
+    call = "\nmain(*sys.argv)" * ("def main" in fault.program)  # which would need a GPU
+    script = write(home / "project/main.py", fault.program + call)
     env = {"PATH": os.defpath, "HOME": home} | fault.env
 
     def run(variables):
