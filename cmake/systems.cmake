@@ -38,6 +38,8 @@ if(CUDAWHY_TARGET)
 endif()
 if(CUDAWHY_TARGET MATCHES ^linux)
   list(APPEND sources ${musl_sources})
+  # Nothing in it throws, so nothing needs these tables to unwind the stack.
+  add_compile_options(-fno-unwind-tables -fno-asynchronous-unwind-tables)
 elseif(WIN32)
   include_directories(src/portable/windows)
   add_compile_definitions(WIN32_LEAN_AND_MEAN)
