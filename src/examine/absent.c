@@ -49,6 +49,9 @@ void find_absent_modules(const struct importer *importer, const struct trace *tr
 {
     const struct world *world = importer->examiner->world;
     struct arena *arena = world->arena;
+    // pip would install what a wheel requires along with it.
+    if (world->wheel)
+        return;
     struct map reported = {0};
     for (size_t i = trace->events.count; i--;) {
         const struct event *event = &trace->events.items[i];

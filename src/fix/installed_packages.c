@@ -85,9 +85,15 @@ void choose_required(const struct package_search *search, struct fix *fix)
 // The name comes from an installed package's own metadata, and pip keeps what already fits.
 void choose_dependency(const struct package_search *search, struct fix *fix)
 {
-    if (owner_is_wheel(fix->wanted.owner))
-        add_step(search, fix, installer_words(search, fix->wanted.owner, "install"),
-                 fix->wanted.package);
+    if (!owner_is_wheel(fix->wanted.owner))
+        return;
+    struct arena *arena = search->world->arena;
+    text_list words = installer_words(search, fix->wanted.owner, "install");
+    text_list requirements = text_words(arena, fix->wanted.package, "\n");
+    for (size_t i = 0; i + 1 < requirements.count; i++)
+        VEC_PUSH(arena, words, requirements.items[i]);
+    if (requirements.count)
+        add_step(search, fix, words, requirements.items[requirements.count - 1]);
 }
 
 // Uninstalling either deletes the files that they share, so both go and one comes back.

@@ -56,7 +56,7 @@ static struct lack check_module(const struct import *import, const struct featur
     VEC_EACH (requirement, import->build->requirements)
         required = text_equal(requirement->name, row->other) ? requirement : required;
     // PyTorch needs Triton also where it does not ask for it, as on Windows.
-    if ((!required && !framework_named(row->module)) ||
+    if (world->wheel || (!required && !framework_named(row->module)) ||
         python_has_module(world, import->python, row->other))
         return (struct lack){0};
     bool is_elsewhere = text_equal(row->needs, "module-from-torch-index");

@@ -14,7 +14,7 @@ struct wanted_package {
         WANTED_FRAMEWORK,
         WANTED_COMPAT,
         WANTED_REQUIREMENT,
-        // Something that a package requires, and that is not installed at all.
+        // What a package requires and is not installed at all, with a line for each.
         WANTED_DEPENDENCY
     } kind;
     const struct library *library;

@@ -342,3 +342,12 @@ def test_a_script_that_adds_its_project_to_the_path(host):
         "/work/tools/run.py", "import torch\nsys.path.insert(0, ROOT)\nimport lib.model"
     )
     assert host.check(script, "--python=/venv").codes == UNFIT
+
+
+def test_all_that_a_package_lacks_is_one_finding(host):
+    install(
+        host, "needy", {"needy/__init__.py": "import torch, einops, regex"}, "einops", "regex>1"
+    )
+    result = check(host, "import needy")
+    assert result.codes == ["error module-missing"] and "also lacks `regex`" in result.said
+    assert result.commands == "/venv/bin/python -m pip install einops 'regex>1'"

@@ -253,3 +253,8 @@ def test_tags_are_read_as_packaging_reads_them(workstation, site, seed):
         tag = f"{chance.choice(pythons)}-{'.'.join(chance.sample(names, chance.choice([1, 2])))}"
         result = ask(workstation, pack(workstation, kernels(), tags=tag), "--python=/venv")
         assert (result.codes == []) == bool(accepted & tags.parse_tag(tag)), tag
+
+
+def test_what_it_imports_may_come_with_it(workstation, site):
+    files = kernels() | {"kernels/__init__.py": b"import einops\nfrom . import _C"}
+    assert ask(workstation, pack(workstation, files, requires=["einops"]))["verdict"] == "ok"

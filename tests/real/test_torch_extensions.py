@@ -7,6 +7,11 @@ from support import packages, real, report
 HOST = ("--driver=580", "--gpu=a100")
 
 
+def of_binaries(result):
+    """The wheels are unpacked without the Python packages that they require."""
+    return [code for code in result.codes if code != "error module-missing"]
+
+
 @pytest.mark.parametrize(
     ("requirement", "codes"),
     [
@@ -20,7 +25,7 @@ def test_extensions_of_torch(torch_env, requirement, codes):
     env = {"PYTHONPATH": f"{packages.wheel(requirement)}:{packages.wheel('pillow')}"}
     imported = real.run_python(torch_env, f"import {requirement.split('==')[0]}", env)
     assert (imported.returncode == 0) == (codes == []), imported.stderr
-    assert report.check(torch_env, *HOST, env=env).codes == codes
+    assert of_binaries(report.check(torch_env, *HOST, env=env)) == codes
 
 
 @pytest.mark.parametrize(
@@ -39,5 +44,5 @@ def test_packages_without_a_script(torch_env, stand_in_driver, requirement, bina
         torch_env, f"import torch; torch.ops.load_library('{folder / binary}')", env
     )
     result = report.check(torch_env, "--gpu=a100", env=env)
-    assert (loaded.returncode == 0, result.codes) == (codes == [], codes), loaded.stderr
+    assert (loaded.returncode == 0, of_binaries(result)) == (codes == [], codes), loaded.stderr
     assert not codes or ("undefined symbol: _Z" in loaded.stderr and "::" in result.said)
