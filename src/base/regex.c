@@ -58,8 +58,10 @@ static text_list capture(struct arena *arena, const char *pattern, const char *t
     size_t length = strlen(text);
     for (size_t start = 0; groups.count < limit && pcre2_match(regex.code, (PCRE2_SPTR)text, length,
                                                                start, 0, regex.match, NULL) > 1;
-         start = span[1] + (span[1] == span[0]))
-        VEC_PUSH(arena, groups, text_copy(arena, text + span[2], span[3] - span[2]));
+         start = span[1] + (span[1] == span[0])) {
+        struct span group = regex_group(&regex, 1);
+        VEC_PUSH(arena, groups, text_copy(arena, text + group.start, group.end - group.start));
+    }
     regex_release(&regex);
     return groups;
 }
