@@ -128,7 +128,7 @@ static const char *examine_named(struct importer *importer, text_list modules)
     for (size_t i = 0; !error && i < modules.count; i++)
         examine_reaches(importer, trace_of_import(importer, modules.items[i]));
     drop_idle_start(importer->examiner);
-    doubt_choice(importer->examiner, modules.items[0]);
+    doubt_choice(importer->examiner, text_join(importer->examiner->world->arena, modules, ","));
     return error;
 }
 
