@@ -141,6 +141,15 @@ static struct import start_process(const struct importer *importer, const char *
     return import;
 }
 
+void refuse_too_many(const struct importer *importer, size_t processes)
+{
+    if (processes > MAX_PROCESSES)
+        importer->examiner->examination->refusal = text_format(
+            importer->examiner->world->arena,
+            "`%s` passes the limit of %d packages that use CUDA; name some with --import",
+            importer->python->executable, MAX_PROCESSES);
+}
+
 static void finish_process(const struct importer *importer, struct import import)
 {
     struct examiner *examiner = importer->examiner;
@@ -152,11 +161,7 @@ static void finish_process(const struct importer *importer, struct import import
     if (!examiner->world->wheel && !process->is_incidental)
         find_unmet_requirements(examiner->world, importer->python,
                                 !importer->is_named && !examiner->observation, process);
-    if (examination->processes.count > MAX_PROCESSES)
-        examination->refusal = text_format(
-            examiner->world->arena,
-            "`%s` passes the limit of %d packages that use CUDA; name some with --import",
-            importer->python->executable, MAX_PROCESSES);
+    refuse_too_many(importer, examination->processes.count);
 }
 
 const char *examine_imports(const struct importer *importer, text_list modules, enum need need)
@@ -196,10 +201,10 @@ bool examination_imports(const struct examination *examination, const char *modu
     return false;
 }
 
-static void examine_reach(const struct importer *importer, const struct reach *reach,
-                          enum need need)
+static void examine_reach(const struct importer *importer, const struct reach *reach)
 {
     const struct examination *examination = importer->examiner->examination;
+    enum need need = reach->need;
     if (examination->refusal || examination_imports(examination, reach->package))
         return;
     const char *module = reach->package;
@@ -220,7 +225,7 @@ void examine_reaches(const struct importer *importer, const struct trace *trace)
         for (int pass = 0; pass < 2; pass++) {
             VEC_EACH (reach, reaches) {
                 if ((*reach)->need == need && (*reach)->is_direct == !pass)
-                    examine_reach(importer, *reach, need);
+                    examine_reach(importer, *reach);
             }
         }
     }

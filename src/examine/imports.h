@@ -22,6 +22,8 @@ struct importer {
 const char *examine_imports(const struct importer *importer, text_list modules, enum need need);
 // A process for each package that the trace comes to, and that none has imported yet.
 void examine_reaches(const struct importer *importer, const struct trace *trace);
+// Gives the examination up if that many processes pass the limit.
+void refuse_too_many(const struct importer *importer, size_t processes);
 bool examination_imports(const struct examination *examination, const char *module);
 const struct trace *trace_of_import(const struct importer *importer, const char *module);
 // Adds a process without builds, if the trace shows modules that are not installed.

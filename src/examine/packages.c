@@ -7,7 +7,7 @@
 #include "python/damage.h"
 #include "python/distributions.h"
 
-enum { MAX_MODULES = 1000, MAX_HOPS = 4 };
+enum { MAX_HOPS = 4 };
 
 // The imports of a well-known package are followed, and show what it needs of its dependencies.
 static bool serves_only_known_packages(const struct distribution *distribution, int hops)
@@ -130,11 +130,7 @@ void examine_each_package(const struct importer *importer, enum need need)
             map_add_once(world->arena, &listed, &chief, row->module);
     }
     doubt_unseen_packages(examiner, python, importer->packages);
-    if (chief.count + incidental.count > MAX_MODULES)
-        examiner->examination->refusal = text_format(
-            world->arena,
-            "`%s` passes the limit of %d packages that use CUDA; name some with --import",
-            python->executable, MAX_MODULES);
+    refuse_too_many(importer, chief.count + incidental.count);
     VEC_EACH (module, chief)
         examine_imports(importer, (text_list){module, 1, 1}, need);
     VEC_EACH (module, incidental) {

@@ -47,7 +47,7 @@ static const char *resolve_python(const struct world *world, const char *word,
 }
 
 // The Python that the user has named, else the project's own, else `usual`.
-static const char *resolve_for_project(const struct world *world, const char *folder, bool climbs,
+static const char *resolve_for_project(const struct world *world, const char *folder,
                                        const char *usual, struct target *target)
 {
     static const char *const owners[] = {[MANAGER_NONE] = "the project's own environment",
@@ -57,7 +57,7 @@ static const char *resolve_for_project(const struct world *world, const char *fo
                                          [MANAGER_CONDA] = "the project's conda environment"};
     if (target->asked_python)
         return resolve_python(world, target->asked_python, target);
-    struct project project = project_find(world, folder, climbs);
+    struct project project = project_find(world, folder, true);
     if (!project.prefix) {
         target->chosen_by = "this shell's Python";
         if (project.manager)
@@ -131,7 +131,7 @@ static const char *resolve_script(const struct world *world, const char *path, c
                     regex_first(arena, "\\A(?:/usr)?(?:/local)?(/bin/)", command);
     if (!hops && (target->asked_python || (is_vague && is_named_as_script(arena, path))))
         return resolve_for_project(world, path_parent(arena, tree_find(world->tree, path)->path),
-                                   true, command, target);
+                                   command, target);
     target->chosen_by = hops ? target->chosen_by : "the script's first line";
     return resolve_command(world, command, hops, target);
 }
@@ -186,10 +186,23 @@ static const char *default_python(const struct world *world)
                                                                                   : "python3";
 }
 
+// Each proof of a fix resolves the target again, and a notebook may be large.
+static struct notebook notebook_read_once(const struct world *world, const char *path)
+{
+    const char *key = text_format(world->arena, "notebook %s", path);
+    struct notebook *notebook = map_get(tree_memos(world->tree), key);
+    if (!notebook) {
+        map_put(world->arena, tree_memos(world->tree), key,
+                notebook = ARENA_NEW(world->arena, struct notebook));
+        *notebook = notebook_read(world->tree, world->arena, path);
+    }
+    return *notebook;
+}
+
 static const char *resolve_notebook(const struct world *world, const char *path,
                                     struct target *target)
 {
-    struct notebook notebook = notebook_read(world->tree, world->arena, path);
+    struct notebook notebook = notebook_read_once(world, path);
     if (notebook.problem)
         return complain(world, path, notebook.problem);
     target->python.script = path;
@@ -213,7 +226,7 @@ static const char *resolve_notebook(const struct world *world, const char *path,
     if (name && !text_equal(name, "python3"))
         doubt_add(world->arena, &target->doubts, path,
                   text_format(world->arena, "its kernel `%s` is not installed here", name));
-    return resolve_for_project(world, folder, true, default_python(world), target);
+    return resolve_for_project(world, folder, default_python(world), target);
 }
 
 static const char *resolve_file(const struct world *world, const char *path, int hops,
@@ -286,8 +299,7 @@ static const char *resolve_prefix(const struct world *world, const char *folder,
                                   struct target *target)
 {
     struct tree *tree = world->tree;
-    bool is_prefix = tree_exists(tree, path_join(world->arena, folder, "pyvenv.cfg")) ||
-                     tree_exists(tree, path_join(world->arena, folder, "conda-meta")) ||
+    bool is_prefix = folder_is_environment(world, folder) ||
                      layout_find(world, folder,
                                  world->system == SYSTEM_WINDOWS ? "Lib/site-packages python*._pth"
                                                                  : "lib/python[23]*/site-packages")
@@ -307,7 +319,7 @@ static const char *resolve_prefix(const struct world *world, const char *folder,
 const char *target_take_as_project(const struct world *world, struct target *target)
 {
     target->python.project = target->path;
-    return resolve_for_project(world, target->path, true, default_python(world), target);
+    return resolve_for_project(world, target->path, default_python(world), target);
 }
 
 static const char *resolve_folder(const struct world *world, const char *folder,
@@ -344,8 +356,7 @@ const char *target_resolve(const struct world *world, const char *word, const ch
         if (!regex_first(world->arena, "\\A(\\w{1,100}(?:\\.\\w{1,100}){0,20})\\z",
                          target->python.module))
             return complain(world, target->python.module, "is not the name of a module");
-        return resolve_for_project(world, world->working_folder, true, default_python(world),
-                                   target);
+        return resolve_for_project(world, world->working_folder, default_python(world), target);
     }
     if (python && !word)
         return resolve_python(world, python, target);

@@ -59,7 +59,6 @@ bool choose_cuda_family(const struct package_search *search, struct fix *fix)
         text_join(arena, regex_all(arena, "([-\\w]+)==", text_join(arena, wanted, " ")), "`, `"));
     const char *harm = NULL;
     text_list words = installer_words(search, owner, "uninstall");
-    add_words(arena, &words, text_equal(owner->manager, "uv") ? NULL : "--yes");
     VEC_EACH (name, family) {
         if (!regex_first(arena, "(-cu13\\z|-cuda13x\\z|\\Acuda-|\\Anvidia-(?!ml-))", *name))
             continue;

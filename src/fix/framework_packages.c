@@ -167,7 +167,6 @@ static void add_removal(const struct package_search *search, struct fix *fix, pa
         version_below(version_cut(version_parse(row->cuda), 1), build->cuda))
         add_newer_libraries(search, build, &names);
     text_list words = installer_words(search, &build->owner, "uninstall");
-    add_words(arena, &words, text_equal(build->owner.manager, "uv") ? NULL : "--yes");
     add_words(arena, &words, text_join(arena, names, " "));
     VEC_PUSH(arena, fix->steps, words);
 }

@@ -110,7 +110,6 @@ void choose_twin(const struct package_search *search, struct fix *fix)
         text_contains(build->overwritten_release, "+"))
         return;
     text_list words = installer_words(search, &build->owner, "uninstall");
-    add_words(arena, &words, text_equal(build->owner.manager, "uv") ? NULL : "--yes");
     VEC_PUSH(arena, words, build->owner.package);
     add_step(search, fix, words, build->overwrote);
     add_step(search, fix, installer_words(search, &build->owner, "install"),

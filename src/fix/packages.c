@@ -37,6 +37,9 @@ text_list installer_words(const struct package_search *search, const struct owne
                         text_format(arena, "%s/EXTERNALLY-MANAGED", python->stdlib)))
             VEC_PUSH(arena, words, "--break-system-packages");
     }
+    // uv asks nothing, and has no such option.
+    if (text_equal(verb, "uninstall") && !text_equal(owner->manager, "uv"))
+        VEC_PUSH(arena, words, "--yes");
     return words;
 }
 

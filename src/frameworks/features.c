@@ -20,6 +20,15 @@ bool package_has_features(const char *package)
     return false;
 }
 
+const struct features_row *gpu_feature_of(const char *module)
+{
+    FOR_EACH_ROW (row, features) {
+        if (text_equal(row->module, module) && !table_has(row->needs))
+            return row;
+    }
+    return NULL;
+}
+
 bool feature_covers(const char *package, const char *path)
 {
     return text_equal(package, "torchcodec") && text_matches_glob(path_name(path), FFMPEG_BINARIES);

@@ -165,8 +165,6 @@ void import_emptied(struct import import, const struct package *package)
 {
     struct arena *arena = import.simulation->world->arena;
     struct process *process = &import.simulation->process;
-    if (process_build(process, package->name))
-        return;
     const struct framework *framework = framework_named(package->name);
     VEC_PUSH(arena, process->builds,
              (struct build){package->name, framework ? framework->title : package->name,

@@ -86,16 +86,6 @@ static bool is_framework(struct arena *arena, const char *package)
     return framework_owning(arena, package);
 }
 
-// Returns NULL for a framework of which the table names no use on the GPU.
-static const struct features_row *gpu_feature_of(const char *module)
-{
-    FOR_EACH_ROW (row, features) {
-        if (text_equal(row->module, module) && !table_has(row->needs))
-            return row;
-    }
-    return NULL;
-}
-
 reach_list reaches_of(const struct world *world, const struct python *python,
                       const struct trace *trace)
 {

@@ -1,7 +1,7 @@
 // Triton compiles its kernels with a ptxas of its own, and their launcher with the machine's C
 // compiler, against the driver (backends/nvidia/driver.py, runtime/build.py).
 #include "base/path.h"
-#include "frameworks/framework.h"
+#include "frameworks/features.h"
 #include "loader/glibc/search.h"
 
 static bool some_folder_has(const struct world *world, text_list folders, const char *name)
@@ -108,7 +108,7 @@ static void import_triton(const struct import *import)
     check_linking(import, driver_py);
     check_tools(import);
     VEC_EACH (lack, import->build->lacks)
-        lack->feature = "`torch.compile` and Triton kernels";
+        lack->feature = gpu_feature_of("triton")->feature;
 }
 
 const struct framework TRITON = {"triton",        "Triton",

@@ -47,7 +47,7 @@ static const char *setting(const struct world *world, const char *project, const
                            own ? path_join(arena, own, "pypoetry/config.toml") : ""};
     const char *value = NULL;
     for (size_t i = 0; !value && i < COUNT_OF(files); i++)
-        value = regex_first(arena, text_format(arena, POETRY_FOLDER_SETTING, key),
+        value = regex_first(arena, text_format(arena, "^%s\\h*=\\h*[\"'](/[^\"'\\n]*)", key),
                             tree_read_text(world->tree, arena, files[i]));
     return value;
 }

@@ -30,7 +30,7 @@ static bool has(const struct world *world, const char *folder, const char *name)
     return tree_exists(world->tree, path_join(world->arena, folder, name));
 }
 
-static bool is_environment(const struct world *world, const char *folder)
+bool folder_is_environment(const struct world *world, const char *folder)
 {
     return folder && (has(world, folder, "pyvenv.cfg") || has(world, folder, "conda-meta"));
 }
@@ -74,7 +74,7 @@ const char *conda_environment_named(const struct world *world, const char *name)
             VEC_PUSH(arena, folders, path_join(arena, *base, "envs"));
     }
     VEC_EACH (folder, folders) {
-        if (is_environment(world, path_join(arena, *folder, name)))
+        if (folder_is_environment(world, path_join(arena, *folder, name)))
             return path_join(arena, *folder, name);
     }
     return NULL;
@@ -87,7 +87,7 @@ static const char *conda_environment_of(const struct world *world, const char *f
     const char *named = name ? conda_environment_named(world, name) : NULL;
     const char *prefix =
         regex_first(world->arena, "^prefix\\h*:\\h*[\"']?(/[^\"'#\\n]*[^\"'#\\s])", text);
-    return named ? named : is_environment(world, prefix) ? prefix : NULL;
+    return named ? named : folder_is_environment(world, prefix) ? prefix : NULL;
 }
 
 // One of the usual names, or else the only environment that the folder holds.
@@ -96,7 +96,7 @@ static const char *environment_in(const struct world *world, const char *folder)
     static const char *const usual[] = {".venv", "venv",   "env",
                                         ".env",  ".conda", ".pixi/envs/default"};
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        if (is_environment(world, path_join(world->arena, folder, usual[i])))
+        if (folder_is_environment(world, path_join(world->arena, folder, usual[i])))
             return path_join(world->arena, folder, usual[i]);
     }
     struct world unrecorded = world_unrecorded(world);
@@ -104,13 +104,13 @@ static const char *environment_in(const struct world *world, const char *folder)
     text_list found = {0};
     for (size_t i = 0; i < names.count && names.count <= LARGEST_PROJECT_FOLDER; i++) {
         const char *path = path_join(world->arena, folder, names.items[i]);
-        if (is_environment(&unrecorded, path))
+        if (folder_is_environment(&unrecorded, path))
             VEC_PUSH(world->arena, found, path);
     }
     if (found.count != 1)
         return NULL;
     tree_list(world->tree, folder);
-    return is_environment(world, found.items[0]) ? found.items[0] : NULL;
+    return folder_is_environment(world, found.items[0]) ? found.items[0] : NULL;
 }
 
 static struct project project_at(const struct world *world, const char *folder)
@@ -122,7 +122,7 @@ static struct project project_at(const struct world *world, const char *folder)
         project.prefix = path_join(world->arena, folder, chosen);
     if (project.manager == MANAGER_PIXI)
         project.prefix = path_join(world->arena, folder, ".pixi/envs/default");
-    if (!is_environment(world, project.prefix))
+    if (!folder_is_environment(world, project.prefix))
         project.prefix = environment_in(world, folder);
     if (!project.prefix && project.manager == MANAGER_CONDA)
         project.prefix = conda_environment_of(world, marker);

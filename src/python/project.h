@@ -10,6 +10,8 @@
 struct project project_find(const struct world *world, const char *folder, bool climbs);
 // The project that an environment lies in and is managed by; its `folder` is NULL if there is none.
 struct project project_of_environment(const struct world *world, const char *prefix);
+// Whether it is a venv or a conda environment. `folder` may be NULL.
+bool folder_is_environment(const struct world *world, const char *folder);
 // Whether the folder has scripts or notebooks at its top, or the files that describe a project.
 bool folder_holds_python(const struct world *world, const char *folder);
 // The prefix of the conda environment of that name, or NULL.

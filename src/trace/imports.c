@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 250, MAX_STARRED = 256 };
+enum { MAX_STARRED = 256 };
 
 // NVIDIA's namespace holds several packages, as in python/binaries.c.
 static const char *package_of(struct arena *arena, const char *name)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_CALLS = 6, MAX_HOPS = 6, LONGEST_NAME = 250 };
+enum { MAX_CALLS = 6, MAX_HOPS = 6 };
 
 // The functions of ctypes, importlib, cffi and the frameworks that open a binary.
 static const char *const OPENERS[] = {

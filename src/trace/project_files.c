@@ -1,6 +1,7 @@
 // The scripts and notebooks of a project's folder, any of which the user may run.
 #include "base/path.h"
 #include "base/regex.h"
+#include "python/project.h"
 #include "trace/walk.h"
 
 #include <string.h>
@@ -19,25 +20,20 @@ struct search {
     struct walk *walk;
     struct regex *skipped;
     struct regex *beside;
+    struct world unrecorded;
     size_t files;
     size_t entries;
 };
 
-void walk_script(struct walk *walk, const char *name, const char *path, struct route route)
+void walk_script(struct walk *walk, const char *path, struct route route)
 {
     struct module *module = ARENA_NEW(walk->arena, struct module);
-    *module = (struct module){name, MODULE_SOURCE, path, .is_own = true};
+    *module = (struct module){"__main__", MODULE_SOURCE, path, .is_own = true};
     struct scope *scope = ARENA_NEW(walk->arena, struct scope);
     *scope = (struct scope){module, "", .is_main = true, .is_read_whole = true};
     walk->script = path;
     walk->user_has_changed_path = false;
     walk_module(walk, scope, route);
-}
-
-static bool is_environment(struct tree *tree, const char *folder)
-{
-    text_list names = tree_list(tree, folder);
-    return text_list_has(names, "pyvenv.cfg") || text_list_has(names, "conda-meta");
 }
 
 static void walk_folder(struct search *search, const char *folder, int depth, struct route route)
@@ -64,9 +60,9 @@ static void walk_folder(struct search *search, const char *folder, int depth, st
             inner.tolerates_absence |= !is_code;
             search->files += is_code;
             if (is_code)
-                walk_script(walk, "__main__", path, inner);
+                walk_script(walk, path, inner);
             else if (depth < MAX_DEPTH && tree_find_link(tree, path)->kind == NODE_FOLDER &&
-                     !is_environment(tree, path))
+                     !folder_is_environment(&search->unrecorded, path))
                 walk_folder(search, path, depth + 1, inner);
         }
     }
@@ -75,7 +71,8 @@ static void walk_folder(struct search *search, const char *folder, int depth, st
 void walk_project(struct walk *walk, const char *folder)
 {
     struct search search = {walk, regex_compile(walk->arena, SKIPPED),
-                            .beside = regex_compile(walk->arena, BESIDE)};
+                            .beside = regex_compile(walk->arena, BESIDE),
+                            .unrecorded = world_unrecorded(walk->request->world)};
     walk_folder(&search, folder, 0, (struct route){0});
     regex_release(search.skipped);
     regex_release(search.beside);

@@ -49,13 +49,12 @@ void walk_note(struct walk *walk, struct event event)
     snprintf(key, sizeof(key), "%d%d %s %s", event.kind, event.is_direct, event.package,
              event.kind == EVENT_ABSENT ? "" : event.name);
     struct event *earlier = map_get(&walk->events, key);
-    if (earlier && earlier->need <= event.need && earlier->is_caught <= event.is_caught)
+    if (earlier && (earlier->need < event.need ||
+                    (earlier->need == event.need && earlier->is_caught <= event.is_caught)))
         return;
     if (!earlier)
         map_put(walk->arena, &walk->events, text_copy(walk->arena, key, strlen(key)),
                 earlier = ARENA_NEW(walk->arena, struct event));
-    else if (earlier->need < event.need)
-        return;
     *earlier = event;
     VEC_PUSH(walk->arena, walk->trace->events, event);
 }
@@ -95,7 +94,7 @@ static void walk_start(struct walk *walk)
     else if (request->kind == START_MODULE)
         walk_main_module(walk, &user, request->name);
     else if (request->kind == START_SCRIPT)
-        walk_script(walk, "__main__", request->name, (struct route){0});
+        walk_script(walk, request->name, (struct route){0});
     else
         walk_project(walk, request->name);
 }

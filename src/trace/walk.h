@@ -4,6 +4,9 @@
 #include "trace/condition.h"
 #include "trace/trace.h"
 
+// A longer name, with its dots, is passed over.
+enum { LONGEST_NAME = 250 };
+
 // How a statement is reached.
 struct route {
     enum need need;
@@ -97,4 +100,4 @@ void walk_note_features(struct walk *walk, const char *name, enum need need);
 
 // project_files.c
 void walk_project(struct walk *walk, const char *folder);
-void walk_script(struct walk *walk, const char *name, const char *path, struct route route);
+void walk_script(struct walk *walk, const char *path, struct route route);
