@@ -63,6 +63,9 @@ const char *options_conflict(const struct options *options)
         is_one_of(options, ONLY(RUN) | ONLY(INSPECT) | ONLY(EXPLAIN) | ONLY(DIFF) | ONLY(LIST)))
         return "-m takes the place of a target, and goes with `check`, `why`, `needs`, `snapshot` "
                "and `fleet`";
+    if (options->python &&
+        (is_real || options->host_only || is_one_of(options, ONLY(LIST) | ONLY(INSPECT))))
+        return "--python goes only with a target to check";
     if (options->log && options->command != COMMAND_CHECK)
         return "--log goes only with `check`; for a log alone: cudawhy explain FILE";
     if (options->command == COMMAND_EXPLAIN &&

@@ -50,10 +50,7 @@ static const char *open_wheel(const struct options *options, struct progress *pr
     const char *target = subject->question.target;
     if (options->command == COMMAND_LIST || options->command == COMMAND_INSPECT ||
         !text_ends_with(target, ".whl") || tree_is_folder(world->tree, world_path(world, target)))
-        return options->python &&
-                       (options->command == COMMAND_LIST || options->command == COMMAND_INSPECT)
-                   ? "--python goes only with a target to check"
-                   : NULL;
+        return NULL;
     if (options->command == COMMAND_SNAPSHOT || options->snapshot)
         return "a snapshot holds no wheel; give the other machine's --driver and --gpu instead";
     return wheel_open(world, world_path(world, target), options->python, progress,

@@ -45,6 +45,16 @@ void keep_largest(binary_list *binaries)
     binaries->count = binaries->count < MAX_OPENED ? binaries->count : MAX_OPENED;
 }
 
+void doubt_if_too_many(const struct import *import, binary_list binaries)
+{
+    if (binaries.count > MAX_OPENED)
+        simulation_doubt(
+            import->simulation, import->build->module,
+            text_format(import->simulation->world->arena,
+                        "of its binaries that use CUDA, only the largest %d are checked",
+                        MAX_OPENED));
+}
+
 // An extension module for another Python is never imported by this one.
 bool is_for_this_python(const struct import *import, const char *path)
 {
@@ -76,16 +86,10 @@ binary_list choose_binaries(const struct import *import, const struct package *p
         if (!map_get(&needed, path_name(file->path)) && !(soname && map_get(&needed, soname)))
             VEC_PUSH(world->arena, chosen, *file);
     }
-    if (chosen.count)
-        qsort(chosen.items, chosen.count, sizeof(*chosen.items), by_size);
-    size_t most = uses_cuda ? MAX_OPENED : 1;
-    if (uses_cuda && chosen.count > most)
-        simulation_doubt(
-            import->simulation, package->name,
-            text_format(world->arena,
-                        "of its binaries that use CUDA, only the largest %d are checked",
-                        MAX_OPENED));
-    chosen.count = chosen.count < most ? chosen.count : most;
+    if (uses_cuda)
+        doubt_if_too_many(import, chosen);
+    keep_largest(&chosen);
+    chosen.count = uses_cuda || !chosen.count ? chosen.count : 1;
     return chosen;
 }
 

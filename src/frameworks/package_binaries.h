@@ -9,6 +9,8 @@ typedef VEC(struct package_binary) binary_list;
 struct traced {
     binary_list sure;
     binary_list possible;
+    // The paths of both, and of those that are too many to open.
+    struct map named;
     bool has_extension;
     // Its code surely opens something by hand.
     bool opens;
@@ -19,6 +21,8 @@ struct traced {
 // main_binary.c
 // The binary, if it uses CUDA or is compiled against PyTorch, and is not one of NVIDIA's; or NULL.
 struct binary *telling_binary(const struct world *world, const char *path);
+// Says so if keep_largest() would leave some out.
+void doubt_if_too_many(const struct import *import, binary_list binaries);
 void keep_largest(binary_list *binaries);
 bool is_for_this_python(const struct import *import, const char *path);
 bool is_extension_module(struct arena *arena, const char *path);

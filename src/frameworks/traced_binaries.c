@@ -51,7 +51,10 @@ struct traced read_trace(const struct import *import, const struct package *pack
         traced.is_caught &= is_caught;
         binary_list *list = is_sure ? &traced.sure : &traced.possible;
         VEC_PUSH(world->arena, *list, *file);
+        map_put(world->arena, &traced.named, file->path, file);
     }
+    doubt_if_too_many(import, traced.sure);
+    doubt_if_too_many(import, traced.possible);
     keep_largest(&traced.sure);
     keep_largest(&traced.possible);
     return traced;
@@ -75,11 +78,9 @@ static void note_the_rest(const struct import *import, const struct package *pac
     struct map loaded = {0};
     VEC_EACH (object, simulation->loader.map.objects)
         map_put(arena, &loaded, (*object)->opened_as, *object);
-    VEC_EACH (file, traced.possible)
-        map_put(arena, &loaded, file->path, file);
     binary_list rest = {0};
     VEC_EACH (file, package->binaries) {
-        if (!map_get(&loaded, file->path) &&
+        if (!map_get(&loaded, file->path) && !map_get(&traced.named, file->path) &&
             !loader_find(&simulation->loader, path_name(file->path)) &&
             telling_binary(simulation->world, file->path) &&
             is_for_this_python(import, file->path) && !feature_covers(package->name, file->path))

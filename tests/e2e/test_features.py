@@ -168,3 +168,22 @@ def test_rapids_is_replaced_as_a_family(workstation, other):
     result = workstation.check("/venv")
     assert result.codes == ["error driver-too-old"] and "`cudf-cu12`" in result.said
     assert ("'cudf-cu12==26.10.*'" in result.commands) == (not other)
+
+
+@pytest.mark.parametrize(
+    ("code", "severity"),
+    [
+        ("from pycuda.compiler import SourceModule\nSourceModule(text)", "error"),
+        ("from deepspeed.ops.adam import FusedAdam\nFusedAdam(weights)", "warning"),
+        ("from torch.utils import cpp_extension\ncpp_extension.load(name)", "warning"),
+    ],
+)
+def test_others_that_compile_when_they_run(host, code, severity):
+    for path in ("pycuda/compiler.py", "deepspeed/ops/adam.py"):
+        name = path.split("/")[0]
+        frameworks.wheel(
+            host, SITE, f"{name}-1.0", {f"{name}/__init__.py": "import torch", path: ""}
+        )
+    assert check(host, code).codes == [f"{severity} toolkit-missing"]
+    host.write("/usr/local/cuda/bin/nvcc", "#!/bin/sh")
+    assert check(host, code).codes == []

@@ -351,3 +351,18 @@ def test_all_that_a_package_lacks_is_one_finding(host):
     result = check(host, "import needy")
     assert result.codes == ["error module-missing"] and "also lacks `regex`" in result.said
     assert result.commands == "/venv/bin/python -m pip install einops 'regex>1'"
+
+
+@pytest.mark.parametrize("count", [12, 13])
+def test_more_extensions_than_are_opened(host, count):
+    files = {f"ops/_k{number}.abi3.so": kernels("sm_80") for number in range(count)}
+    code = "\n".join(f"from . import _k{number}" for number in range(count))
+    install(host, "ops", files | {"ops/__init__.py": code})
+    unchecked = check(host, "import ops").unchecked
+    assert ("only the largest 12" in unchecked) == (count > 12) and "not load" not in unchecked
+
+
+@pytest.mark.parametrize("words", [["list"], ["--host-only"], ["--pid=1"], ["run", "true"]])
+def test_a_python_is_not_passed_over_in_silence(words):
+    result = report.run("--python=/venv", *words)
+    assert result.returncode == 2 and "--python goes only" in result.stderr
